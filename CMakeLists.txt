@@ -1,0 +1,46 @@
+cmake_minimum_required(VERSION 3.22)
+project(kernwell VERSION 0.1.0 LANGUAGES CXX)
+
+option(KERNWELL_GRAPH "Build community detection" ON)
+option(KERNWELL_COMMAND "Build the kernwell command" ${PROJECT_IS_TOP_LEVEL})
+option(KERNWELL_DEVELOP "Build the tests, examples and benchmark tools" OFF)
+option(KERNWELL_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+
+# A fused multiply-add rounds once where the kernels round twice, and would change results.
+add_compile_options(-ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Wconversion)
+if(KERNWELL_SANITIZE)
+  add_compile_options(-fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS KERNWELL_SANITIZE)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+include(cmake/EmbedKernels.cmake)
+find_package(fmt REQUIRED)
+find_package(TBB REQUIRED)
+
+# The internal headers, and what they need.
+add_library(kernwell_internal INTERFACE)
+target_include_directories(kernwell_internal INTERFACE src ${PROJECT_BINARY_DIR}/generated)
+target_link_libraries(kernwell_internal INTERFACE fmt::fmt TBB::tbb)
+
+add_subdirectory(src/runtime)
+add_subdirectory(src/primitives)
+if(KERNWELL_GRAPH)
+  add_subdirectory(src/graph)
+endif()
+if(KERNWELL_COMMAND)
+  add_subdirectory(src/cli)
+endif()
+if(KERNWELL_DEVELOP)
+  enable_testing()
+  add_subdirectory(examples)
+  add_subdirectory(bench)
+  add_subdirectory(tests)
+endif()

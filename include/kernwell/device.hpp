@@ -1,0 +1,83 @@
+#pragma once
+
+#include <cstdint>
+#include <kernwell/monitor.hpp>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kernwell {
+
+namespace detail {
+struct DeviceState;
+}
+
+enum class Backend { cpu, cuda, opencl };
+enum class DeviceType { gpu, accelerator, cpu, simulator };
+
+[[nodiscard]] std::string_view to_string(Backend backend);
+[[nodiscard]] std::string_view to_string(DeviceType type);
+
+/// One device as one back end sees it. Plain data: holding it keeps nothing open.
+struct DeviceInfo {
+  std::string id;  ///< Selects exactly this entry: "cpu", "cuda:0", "opencl:1".
+  Backend backend = Backend::cpu;
+  DeviceType type = DeviceType::cpu;
+  std::string name;
+  std::string driver;
+  std::string pci_address;  ///< Empty if there is none, or the driver does not tell.
+  std::uint64_t memory_bytes = 0;
+  std::uint64_t max_buffer_bytes = 0;
+  std::uint64_t local_memory_bytes = 0;
+  unsigned compute_units = 0;
+  unsigned max_group_size = 0;
+  bool fp64 = false;
+  bool usable = true;
+  std::string reason;  ///< Why it is not usable, and how to mend that.
+};
+
+struct DeviceList {
+  struct Entry {
+    unsigned number = 0;  ///< Counts physical devices, so back ends of one device share it.
+    DeviceInfo info;
+  };
+  std::vector<Entry> entries;      ///< By number, GPUs first; a device's best back end first.
+  std::vector<std::string> notes;  ///< Drivers that gave no device, and why.
+};
+
+/// Loads every driver, once in a process, and lists what they offer.
+[[nodiscard]] DeviceList list_devices();
+
+struct DeviceRequest {
+  /// "auto", "cpu", "gpu", "cuda[:N]", "opencl[:N]", a number from list_devices(), or part of a
+  /// name. Empty means $KERNWELL_DEVICE, or else "auto".
+  std::string selector{};
+  /// Host threads; 0 means the cores that affinity and the cgroup allow.
+  unsigned threads = 0;
+  /// Set by a job that has native CPU code: its estimated time on one core, which "auto" weighs
+  /// against a GPU's start-up. If unset, only devices that run kernels are considered.
+  std::optional<double> cpu_seconds{};
+  /// The device keeps `log` for later messages about its kernels.
+  Monitor monitor{};
+};
+
+/// An open device. Copies share it, and any thread may use it.
+class Device {
+ public:
+  /// Throws DeviceError if the request cannot be met: a named device never falls back to another.
+  explicit Device(const DeviceRequest& request = {});
+
+  [[nodiscard]] const DeviceInfo& info() const;
+  [[nodiscard]] unsigned threads() const;
+  /// What could be allocated now, as far as the driver tells, and within $KERNWELL_MEMORY_LIMIT.
+  [[nodiscard]] std::uint64_t free_bytes() const;
+
+ private:
+  friend class Program;
+  friend class Queue;
+  std::shared_ptr<detail::DeviceState> state_;
+};
+
+}  // namespace kernwell

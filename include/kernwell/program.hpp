@@ -1,0 +1,61 @@
+#pragma once
+
+#include <kernwell/device.hpp>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kernwell {
+
+namespace detail {
+struct KernelState;
+struct ProgramState;
+}  // namespace detail
+
+/// Kernel source in the dialect of docs/runtime.md. Compiler messages cite `name`.
+struct SourceFile {
+  std::string_view name;
+  std::string_view text;
+};
+
+enum class Precision {
+  strict,  ///< IEEE divide and square root, denormals where the device has them, no contraction.
+  fast,
+};
+
+struct ProgramOptions {
+  /// Preprocessor definitions. Names are identifiers; each value is one line.
+  std::map<std::string, std::string> defines{};
+  Precision precision = Precision::strict;
+  /// Work-items in a group, a power of two; 0 means 256, or the device's limit if that is lower.
+  unsigned group_size = 0;
+};
+
+/// One entry point of a Program, which it keeps alive. Any thread may launch it.
+class Kernel {
+ private:
+  friend class Program;
+  friend class Queue;
+  explicit Kernel(std::shared_ptr<const detail::KernelState> state) : state_(std::move(state)) {}
+  std::shared_ptr<const detail::KernelState> state_;
+};
+
+/// Source compiled for one device, or fetched from the disk cache. Throws CompileError.
+class Program {
+ public:
+  Program(const Device& device, std::string_view source, const ProgramOptions& options = {});
+  /// The files are compiled as one text, in order.
+  Program(const Device& device, const std::vector<SourceFile>& files,
+          const ProgramOptions& options = {});
+
+  [[nodiscard]] Kernel kernel(const std::string& name) const;
+  [[nodiscard]] unsigned group_size() const;
+  [[nodiscard]] bool from_cache() const;
+
+ private:
+  std::shared_ptr<const detail::ProgramState> state_;
+};
+
+}  // namespace kernwell

@@ -1,0 +1,166 @@
+#include "runtime/cuda/context.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "runtime/device_state.hpp"
+
+namespace kernwell::detail::cuda {
+namespace {
+
+// Uses the device's primary context, which other libraries in the process share, and leaves each
+// thread's current context as it found it.
+class CudaContext final : public Context {
+ public:
+  CudaContext(const DeviceInfo& info, Ordinal ordinal, int architecture, Nvrtc nvrtc)
+      : label_(label(info)),
+        ordinal_(ordinal),
+        architecture_(architecture),
+        nvrtc_(std::move(nvrtc)) {
+    checked(label_, driver_.context_retain, &context_, ordinal_);
+  }
+  CudaContext(const CudaContext&) = delete;
+  CudaContext& operator=(const CudaContext&) = delete;
+  ~CudaContext() override { driver_.context_release.call(ordinal_); }
+
+  std::optional<std::uint64_t> free_bytes() override {
+    std::size_t free = 0;
+    std::size_t total = 0;
+    call(driver_.memory_info, &free, &total);
+    return free;
+  }
+
+  Handle<NativeMemory> allocate(std::size_t bytes) override {
+    return create(driver_.memory_allocate, driver_.memory_free, bytes);
+  }
+
+  Handle<std::byte> allocate_pinned(std::size_t bytes) override {
+    return create(driver_.pinned_allocate, driver_.pinned_free, bytes, 0U);
+  }
+
+  std::string preamble(Precision /*precision*/) override { return ""; }
+
+  std::string build_identity(Precision precision) override {
+    return fmt::format("NVRTC {} {}", nvrtc_.version(),
+                       fmt::join(nvrtc_.options(architecture_, precision), " "));
+  }
+
+  BuiltModule build(const std::string& source, Precision precision) override {
+    const std::string cubin = nvrtc_.compile(source, architecture_, precision);
+    return {load(cubin, precision), cubin};
+  }
+
+  Handle<NativeModule> load(const std::string& binary, Precision /*precision*/) override {
+    return create(driver_.module_load, driver_.module_unload, binary.data());
+  }
+
+  LoadedKernel find_kernel(const Handle<NativeModule>& module, const std::string& name) override {
+    NativeKernel* kernel = nullptr;
+    call(driver_.module_kernel, &kernel, module.get(), name.c_str());
+    return {Handle<NativeKernel>(module, kernel), parameter_bytes(kernel)};
+  }
+
+  Handle<NativeQueue> create_queue() override {
+    constexpr unsigned non_blocking = 1;  // Independent of the host program's default stream.
+    return create(driver_.stream_create, driver_.stream_destroy, non_blocking);
+  }
+
+  void write(NativeQueue* queue, NativeMemory* to, std::size_t offset,
+             std::span<const std::byte> from) override {
+    call(driver_.to_device, address(to, offset), from.data(), from.size(), queue);
+  }
+
+  void read(NativeQueue* queue, NativeMemory* from, std::size_t offset,
+            std::span<std::byte> to) override {
+    call(driver_.to_host, to.data(), address(from, offset), to.size(), queue);
+  }
+
+  void zero(NativeQueue* queue, NativeMemory* memory, std::size_t bytes) override {
+    call(driver_.fill, memory, static_cast<unsigned char>(0), bytes, queue);
+  }
+
+  void launch(NativeQueue* queue, NativeKernel* kernel, std::size_t groups, unsigned group_size,
+              std::span<const ArgumentBytes> arguments) override {
+    std::vector<const void*> pointers(arguments.size());
+    std::ranges::transform(arguments, pointers.begin(), &ArgumentBytes::data);
+    call(driver_.launch, kernel, static_cast<unsigned>(groups), 1U, 1U, group_size, 1U, 1U, 0U,
+         queue, pointers.data(), nullptr);
+  }
+
+  void finish(NativeQueue* queue) override { call(driver_.stream_finish, queue); }
+
+  Handle<NativeEvent> record(NativeQueue* queue) override {
+    auto event = create(driver_.event_create, driver_.event_destroy, 0U);
+    call(driver_.event_record, event.get(), queue);
+    return event;
+  }
+
+  void wait_on_host(NativeEvent* event) override { call(driver_.event_wait, event); }
+
+  void wait_on_queue(NativeQueue* queue, NativeEvent* event) override {
+    call(driver_.stream_wait, queue, event, 0U);
+  }
+
+  double seconds_between(NativeEvent* earlier, NativeEvent* later) override {
+    float milliseconds = 0;
+    call(driver_.event_milliseconds, &milliseconds, earlier, later);
+    return static_cast<double>(milliseconds) / 1e3;
+  }
+
+ private:
+  static std::byte* address(NativeMemory* memory, std::size_t offset) {
+    return reinterpret_cast<std::byte*>(memory) + offset;
+  }
+
+  template <class Function, class... Arguments>
+  Result in_context(Function* function, Arguments... arguments) const noexcept {
+    if (const Result pushed = driver_.context_push.call(context_); pushed != success) return pushed;
+    const Result result = function(arguments...);
+    NativeContext* ours = nullptr;
+    const Result popped = driver_.context_pop.call(&ours);
+    return result != success ? result : popped;
+  }
+
+  template <class Function, class... Arguments>
+  void call(const Symbol<Function>& function, Arguments... arguments) const {
+    driver_.check(in_context(function.call, arguments...), function.name, label_);
+  }
+
+  template <class Native, class Create, class... Arguments>
+  Handle<Native> create(const Symbol<Create>& make, const Driver::Call<Native*>& release,
+                        Arguments... arguments) {
+    Native* native = nullptr;
+    call(make, &native, arguments...);
+    return {native, [this, alive = shared_from_this(), release](Native* done) {
+              in_context(release.call, done);
+            }};
+  }
+
+  std::optional<std::vector<std::size_t>> parameter_bytes(NativeKernel* kernel) const {
+    if (driver_.parameter_info == nullptr) return std::nullopt;
+    std::vector<std::size_t> sizes;
+    for (std::size_t offset = 0, size = 0;; sizes.push_back(size)) {
+      const Result result =
+          in_context(driver_.parameter_info, kernel, sizes.size(), &offset, &size);
+      if (result == invalid_value) return sizes;  // Past the last parameter.
+      driver_.check(result, "cuFuncGetParamInfo", label_);
+    }
+  }
+
+  const Driver& driver_ = Driver::get();
+  std::string label_;
+  Ordinal ordinal_;
+  int architecture_;
+  Nvrtc nvrtc_;
+  NativeContext* context_ = nullptr;
+};
+
+}  // namespace
+
+std::shared_ptr<Context> open_context(const DeviceInfo& info, Ordinal ordinal, int architecture,
+                                      const Nvrtc& nvrtc) {
+  return std::make_shared<CudaContext>(info, ordinal, architecture, nvrtc);
+}
+
+}  // namespace kernwell::detail::cuda

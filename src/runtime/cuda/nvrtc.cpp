@@ -1,0 +1,143 @@
+#include "runtime/cuda/nvrtc.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "runtime/shared_library.hpp"
+#include "runtime/text.hpp"
+
+namespace kernwell::detail::cuda {
+namespace {
+
+struct Unit;
+constexpr int compilation_failed = 6;
+
+std::vector<std::string> library_candidates(int newest_major) {
+  if (std::string chosen = environment("KERNWELL_NVRTC"); !chosen.empty()) return {chosen};
+  std::vector<std::string> candidates;
+  // A cubin from a newer major version than the driver's does not load.
+  for (int major = newest_major; major >= 11; --major) {
+    const std::string name = fmt::format("libnvrtc.so.{}{}", major, major == 11 ? ".2" : "");
+    candidates.push_back(name);
+    for (const std::string& toolkit :
+         {environment("CUDA_HOME"), environment("CUDA_PATH"), std::string("/usr/local/cuda")}) {
+      if (!toolkit.empty()) candidates.push_back(fmt::format("{}/lib64/{}", toolkit, name));
+    }
+  }
+  return candidates;
+}
+
+}  // namespace
+
+struct Nvrtc::Api {
+  template <class... Parameters>
+  using Call = Symbol<int(Parameters...)>;
+
+  void check(int result, const char* call) const {
+    if (result == 0) return;
+    throw DeviceError(fmt::format("{} returned {} ({})", call, error_name.call(result), result));
+  }
+
+  template <class Function, class... Arguments>
+  void checked(const Symbol<Function>& function, Arguments... arguments) const {
+    check(function.call(arguments...), function.name);
+  }
+
+  std::string fetch(const Call<Unit*, std::size_t*>& size_of, const Call<Unit*, char*>& copy,
+                    Unit* unit) const {
+    std::size_t size = 0;
+    checked(size_of, unit, &size);
+    std::string bytes(size, '\0');
+    checked(copy, unit, bytes.data());
+    return bytes;
+  }
+
+  SharedLibrary library;
+  Symbol<const char*(int)> error_name{library, "nvrtcGetErrorString"};
+  Call<int*, int*> version{library, "nvrtcVersion"};
+  Call<int*> architecture_count{library, "nvrtcGetNumSupportedArchs"};
+  Call<int*> architectures{library, "nvrtcGetSupportedArchs"};
+  Call<Unit**, const char*, const char*, int, const char* const*, const char* const*> create{
+      library, "nvrtcCreateProgram"};
+  Call<Unit**> destroy{library, "nvrtcDestroyProgram"};
+  Call<Unit*, int, const char* const*> compile{library, "nvrtcCompileProgram"};
+  Call<Unit*, std::size_t*> log_size{library, "nvrtcGetProgramLogSize"};
+  Call<Unit*, char*> log{library, "nvrtcGetProgramLog"};
+  Call<Unit*, std::size_t*> cubin_size{library, "nvrtcGetCUBINSize"};
+  Call<Unit*, char*> cubin{library, "nvrtcGetCUBIN"};
+};
+
+Nvrtc::Nvrtc(const std::string& library)
+    : api_(std::make_shared<Api>(Api{SharedLibrary(library)})) {
+  api_->checked(api_->version, &major_, &minor_);
+  int count = 0;
+  api_->checked(api_->architecture_count, &count);
+  architectures_.resize(static_cast<std::size_t>(count));
+  api_->checked(api_->architectures, architectures_.data());
+  std::ranges::sort(architectures_);
+
+  // NVRTC opens its built-ins by name alone, which fails off the loader's path unless they are
+  // already loaded.
+  const auto builtins =
+      std::filesystem::path(library).replace_filename("libnvrtc-builtins.so." + version());
+  std::error_code error;
+  if (builtins.has_parent_path() && exists(builtins, error)) const SharedLibrary loaded(builtins);
+}
+
+std::optional<Nvrtc> Nvrtc::find(int newest_major, std::optional<int> architecture) {
+  for (const std::string& library : library_candidates(newest_major)) {
+    try {
+      Nvrtc nvrtc(library);
+      if (!architecture || nvrtc.target_for(*architecture)) return nvrtc;
+    } catch (const DeviceError&) {
+      continue;  // Most candidates do not exist.
+    }
+  }
+  return std::nullopt;
+}
+
+std::string Nvrtc::version() const { return fmt::format("{}.{}", major_, minor_); }
+
+// A cubin runs on its own major version with an equal or higher minor.
+std::optional<int> Nvrtc::target_for(int architecture) const {
+  std::optional<int> best;
+  for (const int known : architectures_) {
+    if (known / 10 == architecture / 10 && known <= architecture) best = known;
+  }
+  return best;
+}
+
+std::vector<std::string> Nvrtc::options(int architecture, Precision precision) const {
+  std::vector<std::string> list{
+      fmt::format("--gpu-architecture=sm_{}", target_for(architecture).value_or(architecture)),
+      "--std=c++17", "--device-as-default-execution-space"};
+  if (precision == Precision::strict) {
+    list.insert(list.end(), {"--fmad=false", "--prec-div=true", "--prec-sqrt=true", "--ftz=false"});
+  } else {
+    list.emplace_back("--use_fast_math");
+  }
+  return list;
+}
+
+std::string Nvrtc::compile(const std::string& source, int architecture, Precision precision) const {
+  Unit* created = nullptr;
+  api_->checked(api_->create, &created, source.c_str(), "kernwell", 0, nullptr, nullptr);
+  const std::shared_ptr<Unit> unit(created, [this](Unit* done) { api_->destroy.call(&done); });
+
+  const std::vector<std::string> list = options(architecture, precision);
+  std::vector<const char*> pointers(list.size());
+  std::ranges::transform(list, pointers.begin(), &std::string::c_str);
+  const int result = api_->compile.call(unit.get(), static_cast<int>(list.size()), pointers.data());
+  if (result == compilation_failed) {
+    const std::string log = api_->fetch(api_->log_size, api_->log, unit.get());
+    throw CompileError(fmt::format("NVRTC {} cannot compile for sm_{}:\n{}", version(),
+                                   architecture, trimmed(log.substr(0, log.find('\0')))),
+                       result);
+  }
+  api_->check(result, api_->compile.name);
+  return api_->fetch(api_->cubin_size, api_->cubin, unit.get());
+}
+
+}  // namespace kernwell::detail::cuda

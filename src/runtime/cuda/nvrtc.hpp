@@ -1,0 +1,37 @@
+#pragma once
+
+#include <kernwell/program.hpp>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace kernwell::detail::cuda {
+
+// One installed version of NVIDIA's run-time compiler. Architectures are numbers: 90 is sm_90.
+class Nvrtc {
+ public:
+  // The newest version that loads, for each major version from `newest_major` down to 11, until
+  // one builds for `architecture` (any, if unset). $KERNWELL_NVRTC names a library to use instead.
+  static std::optional<Nvrtc> find(int newest_major, std::optional<int> architecture);
+
+  [[nodiscard]] std::string version() const;
+  [[nodiscard]] const std::vector<int>& architectures() const { return architectures_; }
+
+  // A cubin that runs on `architecture`; its PTX could be too new for the driver.
+  [[nodiscard]] std::string compile(const std::string& source, int architecture,
+                                    Precision precision) const;
+  [[nodiscard]] std::vector<std::string> options(int architecture, Precision precision) const;
+
+ private:
+  struct Api;
+  explicit Nvrtc(const std::string& library);
+  [[nodiscard]] std::optional<int> target_for(int architecture) const;
+
+  std::shared_ptr<const Api> api_;
+  int major_ = 0;
+  int minor_ = 0;
+  std::vector<int> architectures_;
+};
+
+}  // namespace kernwell::detail::cuda

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <kernwell/device.hpp>
+#include <kernwell/error.hpp>
+#include <memory>
+#include <string>
+
+#include "runtime/context.hpp"
+
+namespace kernwell::detail {
+
+struct DeviceState {
+  DeviceInfo info;
+  unsigned threads = 1;
+  Monitor monitor;
+  std::shared_ptr<Context> opened;  // Null for the native CPU.
+  std::uint64_t memory_limit = 0;
+  std::atomic<std::uint64_t> reserved_bytes = 0;  // By the pools of all its queues.
+
+  // Throws UsageError for the native CPU.
+  [[nodiscard]] Context& context() const;
+  [[nodiscard]] std::uint64_t free_bytes() const;
+};
+
+// As messages name it: "cuda:0 (NVIDIA H200)".
+std::string label(const DeviceInfo& info);
+
+OutOfMemoryError out_of_memory(const DeviceInfo& info, std::uint64_t needed, std::uint64_t free);
+
+}  // namespace kernwell::detail

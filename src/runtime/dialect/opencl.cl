@@ -1,0 +1,10 @@
+// The dialect's qualifiers in OpenCL C. `__local` has two names here because CUDA marks the
+// declaration of a group's memory (KW_SHARED), but must not mark a pointer to it (KW_LOCAL).
+#ifndef __CUDACC_RTC__
+
+#define KW_KERNEL __kernel __attribute__((reqd_work_group_size(KW_GROUP_SIZE, 1, 1)))
+#define KW_FUNCTION static inline __attribute__((always_inline))
+#define KW_SHARED __local
+#define KW_LOCAL __local
+
+#endif

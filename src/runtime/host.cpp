@@ -1,0 +1,93 @@
+#include "runtime/host.hpp"
+
+#include <fmt/core.h>
+#include <oneapi/tbb/info.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <fstream>
+#include <kernwell/error.hpp>
+#include <string>
+#include <vector>
+
+#include "runtime/text.hpp"
+
+namespace kernwell::detail {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::optional<std::uint64_t> number_in(const fs::path& file, int position = 0) {
+  std::ifstream in(file);
+  std::string word;
+  for (int i = 0; i <= position; ++i) in >> word;
+  return in ? parse_unsigned(word) : std::nullopt;
+}
+
+// This process's cgroup and all above it, since each may set a limit.
+std::vector<fs::path> cgroup_folders(const fs::path& root, const std::string& controller) {
+  std::vector<fs::path> folders;
+  std::ifstream in(root / "proc/self/cgroup");
+  for (std::string id, controllers, path;
+       getline(in, id, ':') && getline(in, controllers, ':') && getline(in, path);) {
+    const bool unified = controllers.empty();
+    if (!unified && !contains("," + controllers + ",", "," + controller + ",")) continue;
+    folders.push_back(root / "sys/fs/cgroup" / (unified ? "" : controller));
+    for (const std::string& part : split(path, "/")) folders.push_back(folders.back() / part);
+  }
+  return folders;
+}
+
+std::string processor_name() {
+  std::ifstream in("/proc/cpuinfo");
+  for (std::string line; getline(in, line);) {
+    if (line.starts_with("model name"))
+      return std::string(trimmed(line.substr(line.find(':') + 1)));
+  }
+  return "CPU";
+}
+
+}  // namespace
+
+unsigned allowed_cores(const fs::path& root) {
+  auto cores = static_cast<std::uint64_t>(tbb::info::default_concurrency());  // Honours affinity.
+  const auto limit = [&](std::optional<std::uint64_t> quota, std::optional<std::uint64_t> period) {
+    if (quota && period > 0U) cores = std::min(cores, (*quota + *period - 1) / *period);
+  };
+  for (const fs::path& folder : cgroup_folders(root, "cpu")) {
+    limit(number_in(folder / "cpu.max"), number_in(folder / "cpu.max", 1));
+    limit(number_in(folder / "cpu.cfs_quota_us"), number_in(folder / "cpu.cfs_period_us"));
+  }
+  return std::max(1U, static_cast<unsigned>(cores));
+}
+
+std::uint64_t allowed_memory_bytes(const fs::path& root) {
+  auto bytes = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  for (const fs::path& folder : cgroup_folders(root, "memory")) {
+    for (const char* file : {"memory.max", "memory.limit_in_bytes"}) {
+      bytes = std::min(bytes, number_in(folder / file).value_or(bytes));
+    }
+  }
+  return bytes;
+}
+
+unsigned resolve_threads(unsigned requested) {
+  constexpr unsigned most = 4096;
+  if (requested > most) {
+    throw UsageError(fmt::format("{} threads were asked for; the limit is {}", requested, most));
+  }
+  return requested != 0 ? requested : allowed_cores();
+}
+
+DeviceInfo describe_host_cpu() {
+  DeviceInfo info;
+  info.id = "cpu";
+  info.name = processor_name();
+  info.driver = "native";
+  info.memory_bytes = info.max_buffer_bytes = allowed_memory_bytes();
+  info.compute_units = allowed_cores();
+  info.fp64 = true;
+  return info;
+}
+
+}  // namespace kernwell::detail

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <span>
+#include <type_traits>
+#include <utility>
+
+namespace kernwell::detail {
+
+struct ReleaseZeroed {
+  std::size_t bytes = 0;
+  void operator()(void* memory) const noexcept;
+};
+std::unique_ptr<void, ReleaseZeroed> allocate_zeroed(std::size_t bytes);
+
+// A fixed array of zeros for big data. Unlike a vector's, its pages are first touched by the
+// threads that use them, are huge where the system allows, and go straight back to the system.
+template <class T>
+class HostArray {
+  static_assert(std::is_trivially_copyable_v<T>);
+
+ public:
+  using value_type = T;
+
+  HostArray() = default;
+  explicit HostArray(std::size_t size) : memory_(allocate_zeroed(size * sizeof(T))) {}
+
+  [[nodiscard]] std::size_t size() const {
+    return memory_ ? memory_.get_deleter().bytes / sizeof(T) : 0;
+  }
+  [[nodiscard]] bool empty() const { return !memory_; }
+  [[nodiscard]] T* data() { return static_cast<T*>(memory_.get()); }
+  [[nodiscard]] const T* data() const { return static_cast<const T*>(memory_.get()); }
+  [[nodiscard]] T* begin() { return data(); }
+  [[nodiscard]] T* end() { return data() + size(); }
+  [[nodiscard]] const T* begin() const { return data(); }
+  [[nodiscard]] const T* end() const { return data() + size(); }
+  T& operator[](std::size_t i) { return data()[i]; }
+  const T& operator[](std::size_t i) const { return data()[i]; }
+
+ private:
+  std::unique_ptr<void, ReleaseZeroed> memory_;
+};
+
+}  // namespace kernwell::detail

@@ -1,0 +1,66 @@
+#include "runtime/memory_pool.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace kernwell::detail {
+
+std::shared_ptr<Block> MemoryPool::take(std::size_t bytes) {
+  auto block = std::make_unique<Block>(reuse_or_reserve(bytes));
+  return {block.release(), [pool = shared_from_this()](Block* released) {
+            const std::unique_ptr<Block> owned(released);
+            const std::lock_guard lock(pool->mutex_);
+            pool->idle_.emplace(owned->bytes, *owned);
+          }};
+}
+
+std::uint64_t MemoryPool::peak_bytes() const {
+  const std::lock_guard lock(mutex_);
+  return peak_bytes_;
+}
+
+Block MemoryPool::reuse_or_reserve(std::size_t bytes) {
+  const std::lock_guard lock(mutex_);
+  // A much larger block is kept for the larger request that is likely to come again.
+  const auto fit = idle_.lower_bound(bytes);
+  if (fit != idle_.end() && fit->first / 2 <= bytes) return idle_.extract(fit).mapped();
+
+  Handle<NativeMemory> memory = try_reserve(bytes);
+  if (!memory) {
+    release_idle();
+    memory = try_reserve(bytes);
+  }
+  if (!memory) {
+    throw out_of_memory(device_->info, held_bytes_ + bytes, held_bytes_ + device_->free_bytes());
+  }
+  device_->reserved_bytes += bytes;
+  held_bytes_ += bytes;
+  peak_bytes_ = std::max(peak_bytes_, held_bytes_);
+  return {std::move(memory), bytes, device_.get()};
+}
+
+Handle<NativeMemory> MemoryPool::try_reserve(std::size_t bytes) {
+  const DeviceInfo& info = device_->info;
+  if (device_->reserved_bytes + bytes > device_->memory_limit) return nullptr;
+  if (bytes > info.max_buffer_bytes) {
+    throw OutOfMemoryError(fmt::format(
+        "{} bytes are needed in one buffer, and {} allows {} bytes; choose another device", bytes,
+        label(info), info.max_buffer_bytes));
+  }
+  try {
+    return device_->context().allocate(bytes);
+  } catch (const OutOfMemoryError&) {
+    return nullptr;
+  }
+}
+
+void MemoryPool::release_idle() {
+  for (const auto& [bytes, block] : idle_) {
+    device_->reserved_bytes -= bytes;
+    held_bytes_ -= bytes;
+  }
+  idle_.clear();
+}
+
+}  // namespace kernwell::detail

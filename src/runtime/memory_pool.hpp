@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "runtime/device_state.hpp"
+
+namespace kernwell::detail {
+
+struct Block {
+  Handle<NativeMemory> memory;
+  std::size_t bytes = 0;
+  const DeviceState* device = nullptr;
+};
+
+// Keeps one queue's released blocks for reuse. The queue's order makes that safe without waiting.
+class MemoryPool : public std::enable_shared_from_this<MemoryPool> {
+ public:
+  explicit MemoryPool(std::shared_ptr<DeviceState> device) : device_(std::move(device)) {}
+  MemoryPool(const MemoryPool&) = delete;
+  MemoryPool& operator=(const MemoryPool&) = delete;
+  ~MemoryPool() { release_idle(); }
+
+  // The block returns here when its last owner lets go.
+  std::shared_ptr<Block> take(std::size_t bytes);
+  [[nodiscard]] std::uint64_t peak_bytes() const;
+
+ private:
+  Block reuse_or_reserve(std::size_t bytes);
+  Handle<NativeMemory> try_reserve(std::size_t bytes);
+  void release_idle();
+
+  std::shared_ptr<DeviceState> device_;
+  mutable std::mutex mutex_;
+  std::multimap<std::size_t, Block> idle_;
+  std::uint64_t held_bytes_ = 0;
+  std::uint64_t peak_bytes_ = 0;
+};
+
+}  // namespace kernwell::detail

@@ -1,0 +1,117 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <kernwell/program.hpp>
+
+#include "embedded/dialect_sources.hpp"
+#include "runtime/kernel_cache.hpp"
+#include "runtime/program_state.hpp"
+#include "runtime/reporting.hpp"
+
+namespace kernwell {
+namespace detail {
+namespace {
+
+bool is_identifier(std::string_view name) {
+  const auto digit = [](char c) { return c >= '0' && c <= '9'; };
+  return !name.empty() && !digit(name.front()) && std::ranges::all_of(name, [&](char c) {
+    return digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+  });
+}
+
+std::string definition(const std::string& name, const std::string& value) {
+  const bool spills = value.find_first_of(std::string_view("\r\n\0", 3)) != std::string::npos ||
+                      value.find("/*") != std::string::npos;
+  if (!is_identifier(name) || spills) {
+    throw UsageError(fmt::format("define '{}' needs an identifier and a one-line value", name));
+  }
+  // The comment keeps a final backslash from joining the next line.
+  return fmt::format("#define {} {} //\n", name, value);
+}
+
+void append(std::string& source, const SourceFile& file) {
+  std::string name(file.name);
+  std::ranges::replace_if(
+      name, [](unsigned char c) { return c == '"' || c == '\\' || c < ' '; }, '_');
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  const std::size_t start = file.text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
+  source += fmt::format("#line 1 \"{}\"\n{}\n", name, file.text.substr(start));
+}
+
+Handle<NativeModule> load_cached(const DeviceState& device, const std::string& key,
+                                 Precision precision) {
+  const auto binary = KernelCache().find(key);
+  try {
+    return binary ? device.context().load(*binary, precision) : nullptr;
+  } catch (const DeviceError& error) {
+    log(device.monitor, LogLevel::debug, fmt::format("rebuilding a kernel: {}", error.what()));
+    return nullptr;
+  }
+}
+
+Handle<NativeModule> build_and_cache(const DeviceState& device, const std::string& source,
+                                     const std::string& key, Precision precision) {
+  log(device.monitor, LogLevel::info, "compiling kernels for " + label(device.info));
+  BuiltModule built = device.context().build(source, precision);
+  if (built.binary.empty() || !KernelCache().store(key, built.binary)) {
+    log(device.monitor, LogLevel::info,
+        "the kernels could not be cached; set XDG_CACHE_HOME to a writable folder");
+  }
+  return std::move(built.handle);
+}
+
+}  // namespace
+
+unsigned default_group_size(const DeviceInfo& info) {
+  return std::min(256U, std::bit_floor(info.max_group_size));
+}
+
+std::string assemble_source(const std::vector<SourceFile>& files, const ProgramOptions& options,
+                            unsigned group_size) {
+  std::string source = fmt::format("#define KW_GROUP_SIZE {}U\n", group_size);
+  for (const auto& [name, value] : options.defines) source += definition(name, value);
+  for (const SourceFile& file : embedded::dialect_sources()) append(source, file);
+  for (const SourceFile& file : files) append(source, file);
+  return source;
+}
+
+}  // namespace detail
+
+Program::Program(const Device& device, std::string_view source, const ProgramOptions& options)
+    : Program(device, std::vector<SourceFile>{{"source", source}}, options) {}
+
+Program::Program(const Device& device, const std::vector<SourceFile>& files,
+                 const ProgramOptions& options) {
+  const DeviceInfo& info = device.info();
+  detail::Context& context = device.state_->context();
+  const unsigned size =
+      options.group_size != 0 ? options.group_size : detail::default_group_size(info);
+  if (!std::has_single_bit(size) || size > info.max_group_size) {
+    throw UsageError(fmt::format("group size {}: {} takes a power of two up to {}", size,
+                                 detail::label(info), info.max_group_size));
+  }
+  const std::string source =
+      context.preamble(options.precision) + detail::assemble_source(files, options, size);
+  const std::string key = fmt::format("{}\n{}\n{}\n{}", info.name, info.driver,
+                                      context.build_identity(options.precision), source);
+  auto module = detail::load_cached(*device.state_, key, options.precision);
+  const bool cached = module != nullptr;
+  if (!cached) module = detail::build_and_cache(*device.state_, source, key, options.precision);
+  state_ = std::make_shared<detail::ProgramState>(
+      detail::ProgramState{device.state_, std::move(module), size, cached});
+}
+
+Kernel Program::kernel(const std::string& name) const {
+  try {
+    return Kernel(std::make_shared<detail::KernelState>(detail::KernelState{
+        state_, name, state_->device->context().find_kernel(state_->module, name)}));
+  } catch (const DeviceError& error) {
+    throw DeviceError(fmt::format("cannot find kernel '{}': {}", name, error.what()), error.code());
+  }
+}
+
+unsigned Program::group_size() const { return state_->group_size; }
+bool Program::from_cache() const { return state_->from_cache; }
+
+}  // namespace kernwell

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <kernwell/program.hpp>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "runtime/device_state.hpp"
+
+namespace kernwell::detail {
+
+struct ProgramState {
+  std::shared_ptr<DeviceState> device;
+  Handle<NativeModule> module;
+  unsigned group_size = 0;
+  bool from_cache = false;
+};
+
+struct KernelState {
+  std::shared_ptr<const ProgramState> program;
+  std::string name;
+  LoadedKernel loaded;
+};
+
+// The group size that a program gets unless it asks for another.
+unsigned default_group_size(const DeviceInfo& info);
+
+// The text that a compiler sees after its preamble: the defines, the dialect, then the files.
+std::string assemble_source(const std::vector<SourceFile>& files, const ProgramOptions& options,
+                            unsigned group_size);
+
+}  // namespace kernwell::detail

@@ -1,0 +1,141 @@
+#include <fmt/core.h>
+
+#include <kernwell/queue.hpp>
+#include <limits>
+
+#include "runtime/queue_state.hpp"
+
+namespace kernwell {
+namespace detail {
+
+struct EventState {
+  std::shared_ptr<QueueState> queue;
+  Handle<NativeEvent> native;
+};
+
+namespace {
+
+void require_same_device(const DeviceState* owner, const QueueState& queue, std::string_view what) {
+  if (owner != queue.device.get()) {
+    throw UsageError(fmt::format("{} belongs to another Device than its queue", what));
+  }
+}
+
+NativeMemory* memory_of(const Block* block, const QueueState& queue) {
+  if (block == nullptr) return nullptr;
+  require_same_device(block->device, queue, "a buffer");
+  return block->memory.get();
+}
+
+// CUDA would read past a short argument, and OpenCL would reuse the last launch's.
+void check_arguments(const KernelState& kernel, std::span<const ArgumentBytes> arguments) {
+  if (!kernel.loaded.parameter_bytes) return;
+  const std::vector<std::size_t>& expected = *kernel.loaded.parameter_bytes;
+  if (arguments.size() != expected.size()) {
+    throw UsageError(fmt::format("kernel '{}' takes {} arguments, not {}", kernel.name,
+                                 expected.size(), arguments.size()));
+  }
+  for (std::size_t i = 0; i < expected.size(); ++i) {
+    if (expected[i] != 0 && expected[i] != arguments[i].size()) {
+      throw UsageError(fmt::format("argument {} of kernel '{}' takes {} bytes, not {}", i + 1,
+                                   kernel.name, expected[i], arguments[i].size()));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace detail
+
+using detail::Context;
+using detail::NativeQueue;
+
+void Event::wait() const { state_->queue->wait_on_host(state_->native.get()); }
+
+double Event::seconds_since(const Event& earlier) const {
+  detail::require_same_device(earlier.state_->queue->device.get(), *state_->queue, "an event");
+  earlier.wait();
+  wait();
+  return state_->queue->device->context().seconds_between(earlier.state_->native.get(),
+                                                          state_->native.get());
+}
+
+Queue::Queue(const Device& device) : state_(std::make_shared<detail::QueueState>(device.state_)) {}
+
+Event Queue::record() {
+  auto native =
+      state_->submit([](Context& context, NativeQueue* queue) { return context.record(queue); });
+  return Event(std::make_shared<detail::EventState>(detail::EventState{state_, std::move(native)}));
+}
+
+void Queue::wait_for(const Event& event) {
+  detail::require_same_device(event.state_->queue->device.get(), *state_, "an event");
+  state_->submit([&](Context& context, NativeQueue* queue) {
+    context.wait_on_queue(queue, event.state_->native.get());
+  });
+}
+
+void Queue::finish() { state_->finish(); }
+
+std::uint64_t Queue::peak_bytes() const { return state_->pool->peak_bytes(); }
+
+void Queue::check_range(std::size_t first, std::size_t count, std::size_t size) {
+  if (first > size || count > size - first) {
+    throw UsageError(
+        fmt::format("{} elements from {} on do not fit a buffer of {}", count, first, size));
+  }
+}
+
+std::shared_ptr<detail::Block> Queue::allocate_block(std::size_t count, std::size_t element_bytes) {
+  if (count > std::numeric_limits<std::ptrdiff_t>::max() / element_bytes) {
+    throw OutOfMemoryError(fmt::format("no buffer holds {} elements", count));
+  }
+  if (count == 0) return nullptr;
+  try {
+    return state_->pool->take(count * element_bytes);
+  } catch (const DeviceError&) {
+    finish();  // An earlier kernel's fault surfaces in any call, and should be reported as that.
+    throw;
+  }
+}
+
+void Queue::write_bytes(const detail::Block* block, std::size_t offset,
+                        std::span<const std::byte> from) {
+  if (!from.empty()) state_->write(detail::memory_of(block, *state_), offset, from);
+}
+
+void Queue::read_bytes(const detail::Block* block, std::size_t offset, std::span<std::byte> to) {
+  if (!to.empty()) state_->read(detail::memory_of(block, *state_), offset, to);
+}
+
+void Queue::zero_bytes(const detail::Block* block, std::size_t bytes) {
+  if (bytes == 0) return;
+  state_->submit([&](Context& context, NativeQueue* queue) {
+    context.zero(queue, detail::memory_of(block, *state_), bytes);
+  });
+}
+
+void Queue::launch_list(const Kernel& kernel, std::size_t work_items,
+                        std::span<const detail::Argument> arguments) {
+  const detail::ProgramState& program = *kernel.state_->program;
+  detail::require_same_device(program.device.get(), *state_, "a kernel");
+  // Both drivers take a buffer as the bytes of its handle.
+  std::vector<detail::NativeMemory*> handles(arguments.size());
+  std::vector<detail::ArgumentBytes> bytes(arguments.size());
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const detail::Argument& given = arguments[i];
+    handles[i] = detail::memory_of(given.block, *state_);
+    bytes[i] = given.value != nullptr
+                   ? std::span(static_cast<const std::byte*>(given.value), given.bytes)
+                   : std::as_bytes(std::span(&handles[i], 1));
+  }
+  detail::check_arguments(*kernel.state_, bytes);
+  if (work_items == 0) return;
+  const std::size_t groups = (work_items - 1) / program.group_size + 1;
+  if (groups > std::numeric_limits<std::int32_t>::max()) {
+    throw UsageError(fmt::format("kernel '{}' was given {} groups; the limit is 2^31 - 1",
+                                 kernel.state_->name, groups));
+  }
+  state_->launch(kernel.state_, groups, bytes);
+}
+
+}  // namespace kernwell

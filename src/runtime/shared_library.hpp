@@ -1,0 +1,49 @@
+#pragma once
+
+#include <dlfcn.h>
+
+#include <kernwell/error.hpp>
+#include <string>
+#include <utility>
+
+namespace kernwell::detail {
+
+// A driver or compiler loaded at run time. It is never unloaded: drivers leave threads and exit
+// handlers behind that would then run unmapped code.
+class SharedLibrary {
+ public:
+  explicit SharedLibrary(std::string name)
+      : name_(std::move(name)), handle_(dlopen(name_.c_str(), RTLD_NOW | RTLD_LOCAL)) {
+    if (handle_ == nullptr) throw DeviceError(dlerror());
+  }
+
+  // Null if the library lacks it.
+  template <class Function>
+  Function* find(const char* symbol) const {
+    return reinterpret_cast<Function*>(dlsym(handle_, symbol));
+  }
+
+  template <class Function>
+  Function* require(const char* symbol) const {
+    auto* function = find<Function>(symbol);
+    if (function == nullptr) throw DeviceError(name_ + " has no " + symbol + "; update it");
+    return function;
+  }
+
+  bool operator==(const SharedLibrary& other) const { return handle_ == other.handle_; }
+
+ private:
+  std::string name_;
+  void* handle_;
+};
+
+// A required function that remembers its name, for error messages.
+template <class Function>
+struct Symbol {
+  Symbol(const SharedLibrary& library, const char* symbol)
+      : name(symbol), call(library.require<Function>(symbol)) {}
+  const char* name;
+  Function* call;
+};
+
+}  // namespace kernwell::detail
