@@ -1,0 +1,19 @@
+#pragma once
+
+#include <bit>
+#include <cstdint>
+
+// What C++ needs to read a header that is also kernel source. Include such a header after this
+// one, inside a namespace under kernwell.
+#define KW_FUNCTION inline
+
+namespace kernwell {
+
+using uchar = std::uint8_t;
+using uint = std::uint32_t;
+using ulong = std::uint64_t;
+
+inline uint as_uint(float value) { return std::bit_cast<uint>(value); }
+inline float as_float(uint bits) { return std::bit_cast<float>(bits); }
+
+}  // namespace kernwell

@@ -1,0 +1,74 @@
+// Sorts rows into bins by round and class: a count, a prefix sum on the host, then placement.
+// A row's stamp is its round + 1, or 0 to leave it out. Without stamps, rows go round in turn.
+
+#define BIN_COUNT (MAX_ROUNDS * MAX_ROW_CLASSES)
+
+KW_FUNCTION uint class_of(uint length) {
+  return min(32 - clz((length - 1) / ARCS_PER_ITEM), HUB_CLASS);
+}
+
+typedef struct {
+  uint row;
+  uint bin;
+  uint tasks;  // 0 for a row that is left out or empty.
+} BinnedRow;
+
+KW_FUNCTION BinnedRow bin_row(uint turn, __global const uint* lengths, __global const uchar* stamps,
+                              uint count, uint rounds) {
+  BinnedRow binned;
+  binned.row = ((uint)get_group_id(0) * ROWS_PER_SORTING_ITEM + turn) * KW_GROUP_SIZE + local_id();
+  const uint stamp = binned.row >= count ? 0
+                     : stamps            ? stamps[binned.row]
+                                         : binned.row % rounds + 1;
+  const uint length = stamp != 0 ? lengths[binned.row] : 0;
+  binned.bin = (stamp - 1) * MAX_ROW_CLASSES + class_of(length);
+  binned.tasks = length != 0 ? chunks_of(length) : 0;
+  return binned;
+}
+
+KW_FUNCTION void clear_bins(KW_LOCAL uint* bins) {
+  for (uint bin = local_id(); bin < BIN_COUNT; bin += KW_GROUP_SIZE) bins[bin] = 0;
+  group_barrier();
+}
+
+KW_KERNEL void count_row_tasks(__global const uint* lengths, __global const uchar* stamps,
+                               uint count, uint rounds, __global uint* bin_sizes) {
+  KW_SHARED uint bins[BIN_COUNT];
+  clear_bins(bins);
+#pragma unroll
+  for (uint turn = 0; turn < ROWS_PER_SORTING_ITEM; ++turn) {
+    const BinnedRow binned = bin_row(turn, lengths, stamps, count, rounds);
+    if (binned.tasks != 0) atomic_add(&bins[binned.bin], binned.tasks);
+  }
+  group_barrier();
+  for (uint bin = local_id(); bin < BIN_COUNT; bin += KW_GROUP_SIZE) {
+    if (bins[bin] != 0) atomic_add(&bin_sizes[bin], bins[bin]);
+  }
+}
+
+// A hub's chunks are placed together and in order.
+KW_KERNEL void place_row_tasks(__global const uint* lengths, __global const uchar* stamps,
+                               uint count, uint rounds, __global uint* bin_cursors,
+                               __global struct RowTask* tasks) {
+  KW_SHARED uint bins[BIN_COUNT];
+  clear_bins(bins);
+  BinnedRow rows[ROWS_PER_SORTING_ITEM];
+  uint places[ROWS_PER_SORTING_ITEM];
+#pragma unroll
+  for (uint turn = 0; turn < ROWS_PER_SORTING_ITEM; ++turn) {
+    rows[turn] = bin_row(turn, lengths, stamps, count, rounds);
+    places[turn] = rows[turn].tasks != 0 ? atomic_add(&bins[rows[turn].bin], rows[turn].tasks) : 0;
+  }
+  group_barrier();
+  for (uint bin = local_id(); bin < BIN_COUNT; bin += KW_GROUP_SIZE) {
+    if (bins[bin] != 0) bins[bin] = atomic_add(&bin_cursors[bin], bins[bin]);
+  }
+  group_barrier();
+#pragma unroll
+  for (uint turn = 0; turn < ROWS_PER_SORTING_ITEM; ++turn) {
+    for (uint chunk = 0; chunk < rows[turn].tasks; ++chunk) {
+      const struct RowTask task = {rows[turn].row, chunk};
+      tasks[bins[rows[turn].bin] + places[turn] + chunk] = task;
+    }
+  }
+}

@@ -1,0 +1,107 @@
+// Sums a row's weights by key: in registers, then in the team's slice of a local hash table, and
+// for a hub's chunks in a global one. Tables hold key + 1, so that zeroed memory is empty.
+
+#define CHUNK_SLOTS (KW_GROUP_SIZE * SLOTS_PER_ITEM)
+
+typedef struct {
+  Weight sums[CHUNK_SLOTS];
+  uint keys[CHUNK_SLOTS];
+} Tally;
+
+typedef struct {
+  Weight sum;
+  uint key;
+} HubSlot;
+
+KW_FUNCTION uint home_slot(uint key, uint slots) { return mul_hi(key * 0x9E3779B1U, slots); }
+
+KW_FUNCTION Arcs merged_within_item(Arcs arcs) {
+#pragma unroll
+  for (uint i = 1; i < ARCS_PER_ITEM; ++i) {
+#pragma unroll
+    for (uint earlier = 0; earlier < i; ++earlier) {
+      if (arcs.keys[earlier] != arcs.keys[i]) continue;
+      arcs.weights[earlier] += arcs.weights[i];
+      arcs.weights[i] = 0;
+    }
+  }
+  return arcs;
+}
+
+// Returns the slot if this call was the key's first, and CHUNK_SLOTS if not. The first keeps its
+// weight to itself, so a key that occurs once costs one atomic.
+KW_FUNCTION uint claim_or_add(uint key, Weight weight, RowTeam team, KW_LOCAL Tally* tally) {
+  const uint slots = team.size * SLOTS_PER_ITEM;
+  const uint slice = (local_id() - team.rank) * SLOTS_PER_ITEM;
+  uint slot = home_slot(key, slots);
+  uint found = atomic_cmpxchg(&tally->keys[slice + slot], 0U, key + 1);
+  while (found != 0 && found != key + 1) {
+    slot = (slot + 1) & (slots - 1);
+    found = atomic_cmpxchg(&tally->keys[slice + slot], 0U, key + 1);
+  }
+  if (found != 0) local_add_weight(&tally->sums[slice + slot], weight);
+  return found == 0 ? slice + slot : CHUNK_SLOTS;
+}
+
+// Leaves one arc in the team for each key, with that key's whole weight.
+KW_FUNCTION Arcs merged_within_team(Arcs arcs, RowTeam team, KW_LOCAL Tally* tally) {
+  arcs = merged_within_item(arcs);
+  const bool shared = team.size > 1;
+#pragma unroll
+  for (uint i = 0; i < SLOTS_PER_ITEM; ++i) {
+    if (!shared) continue;
+    tally->keys[i * KW_GROUP_SIZE + local_id()] = 0;
+    tally->sums[i * KW_GROUP_SIZE + local_id()] = 0;
+  }
+  group_barrier();
+  uint claimed[ARCS_PER_ITEM];
+#pragma unroll
+  for (uint i = 0; i < ARCS_PER_ITEM; ++i) {
+    const bool adds = shared && arcs.weights[i] != 0;
+    claimed[i] = adds ? claim_or_add(arcs.keys[i], arcs.weights[i], team, tally) : CHUNK_SLOTS;
+  }
+  group_barrier();
+#pragma unroll
+  for (uint i = 0; i < ARCS_PER_ITEM; ++i) {
+    if (!shared) continue;
+    arcs.weights[i] = claimed[i] != CHUNK_SLOTS ? arcs.weights[i] + tally->sums[claimed[i]] : 0;
+  }
+  return arcs;
+}
+
+// A hub's table lies in the room of its chunks, and is no larger than `key_count` keys need.
+KW_FUNCTION __global HubSlot* hub_table(RowTeam team, __global HubSlot* tables) {
+  return tables + (ulong)(team.task - team.chunk) * CHUNK_SLOTS;
+}
+
+KW_FUNCTION uint hub_slot_count(RowTeam team, uint key_count) {
+  return 2 * min(team.row_length, key_count);
+}
+
+KW_FUNCTION void add_to_hub(uint key, Weight weight, __global HubSlot* table, uint slots) {
+  uint slot = home_slot(key, slots);
+  uint found = atomic_cmpxchg(&table[slot].key, 0U, key + 1);
+  while (found != 0 && found != key + 1) {
+    slot = slot + 1 < slots ? slot + 1 : 0;
+    found = atomic_cmpxchg(&table[slot].key, 0U, key + 1);
+  }
+  global_add_weight(&table[slot].sum, weight);
+}
+
+// Takes ARCS_PER_ITEM slots, a group's width apart, out of the table, and leaves them empty.
+KW_FUNCTION Arcs drain_hub_slots(__global HubSlot* table, ulong first, uint slots) {
+  Arcs arcs;
+#pragma unroll
+  for (uint i = 0; i < ARCS_PER_ITEM; ++i) {
+    const ulong slot = first + i * KW_GROUP_SIZE;
+    arcs.keys[i] = slot < slots ? table[slot].key - 1 : 0;
+    arcs.weights[i] = slot < slots ? table[slot].sum : 0;
+  }
+#pragma unroll
+  for (uint i = 0; i < ARCS_PER_ITEM; ++i) {
+    if (arcs.weights[i] == 0) continue;
+    table[first + i * KW_GROUP_SIZE].key = 0;
+    table[first + i * KW_GROUP_SIZE].sum = 0;
+  }
+  return arcs;
+}

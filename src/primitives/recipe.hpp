@@ -1,0 +1,20 @@
+#pragma once
+
+#include <kernwell/program.hpp>
+#include <vector>
+
+namespace kernwell::primitives {
+
+// What a Program is built from, apart from any device, so that a compiler alone can check it.
+struct Recipe {
+  std::vector<SourceFile> files;
+  ProgramOptions options;
+
+  [[nodiscard]] Program build(const Device& device) const { return {device, files, options}; }
+};
+
+constexpr std::size_t divide_up(std::size_t count, std::size_t share) {
+  return (count + share - 1) / share;
+}
+
+}  // namespace kernwell::primitives

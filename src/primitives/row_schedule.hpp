@@ -1,0 +1,63 @@
+#pragma once
+
+#include <cstdint>
+#include <kernwell/runtime.hpp>
+#include <vector>
+
+#include "primitives/kernel_language.hpp"
+
+namespace kernwell::primitives {
+
+#include "primitives/kernels/row_layout.h"
+
+// One launch of a kernel that calls join_row_team().
+struct RowLaunch {
+  RowBins bins{};
+  std::size_t work_items = 0;
+  std::uint32_t tasks = 0;
+};
+
+// The same rows in one launch, or in two for kernels that treat hubs apart.
+struct RowRound {
+  RowLaunch all;
+  RowLaunch short_rows;
+  RowLaunch hubs;
+};
+
+// Load-balanced traversal: shares out rows of any lengths so that every work-item gets a few arcs.
+class RowSchedule {
+ public:
+  // `program` holds kernels/row_schedule.cl.
+  RowSchedule(Queue queue, const Program& program);
+
+  // Sorts the non-empty rows into `round_count` rounds, at most MAX_ROUNDS. A row's stamp is its
+  // round + 1, or 0 to leave it out; with no stamps, rows are dealt in turn.
+  void plan(const Buffer<std::uint32_t>& lengths, const Buffer<std::uint8_t>& stamps,
+            std::uint32_t round_count);
+
+  [[nodiscard]] const std::vector<RowRound>& rounds() const { return rounds_; }
+  [[nodiscard]] const Buffer<RowTask>& tasks() const { return tasks_; }
+
+ private:
+  [[nodiscard]] RowLaunch launch_of(const std::uint32_t* bin_starts, unsigned first_class,
+                                    unsigned end_class) const;
+
+  Queue queue_;
+  unsigned group_size_;
+  Kernel count_;
+  Kernel place_;
+  Buffer<std::uint32_t> bins_;
+  Buffer<RowTask> tasks_;
+  std::vector<RowRound> rounds_;
+};
+
+// Makes room for `count` elements in a scratch buffer. Returns whether it was replaced.
+template <class T>
+bool ensure_size(Queue& queue, Buffer<T>& buffer, std::size_t count) {
+  if (count <= buffer.size()) return false;
+  buffer = {};
+  buffer = queue.allocate<T>(count + count / 8);  // The next need is often a little larger.
+  return true;
+}
+
+}  // namespace kernwell::primitives
