@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <iosfwd>
+#include <kernwell/graph.hpp>
+#include <kernwell/monitor.hpp>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace kernwell {
+
+namespace graph {
+struct LoadedGraph;
+}
+
+struct ReadOptions {
+  bool unweighted = false;  ///< Ignore any weights.
+  bool remove_self_loops = false;
+  /// An edge list's column of weights, by its name or its number from 1. By default that is the
+  /// column named "weight", or the third one of a file with no header.
+  std::string weight_column{};
+  /// Whether an edge list has a header row; unset to tell from its first rows.
+  std::optional<bool> header{};
+  unsigned threads = 0;  ///< 0 means the cores that affinity and the cgroup allow.
+  Monitor monitor{};
+};
+
+struct ReadSummary {
+  std::uint64_t edges = 0;  ///< In the graph: each pair once, with any self-loops that were kept.
+  std::uint64_t merged_rows = 0;         ///< That repeated a pair, in either direction.
+  std::uint64_t dropped_self_loops = 0;  ///< Rows, too.
+  bool weighted = false;
+  /// All that was merged, dropped, skipped or assumed, in words for the user.
+  std::vector<std::string> notes;
+};
+
+/// An undirected graph from a Matrix Market file or an edge list, plain or compressed, with the
+/// file's own vertex ids. docs/graph-files.md has the rules. Copies share the data.
+class GraphFile {
+ public:
+  /// "-" reads standard input. Throws FileError, naming the file and line.
+  explicit GraphFile(const std::string& path, const ReadOptions& options = {});
+
+  /// Rows are sorted. The view lasts as long as this object.
+  [[nodiscard]] CsrGraph csr() const&;
+  [[nodiscard]] CsrGraph csr() const&& = delete;
+  [[nodiscard]] std::string vertex_id(std::uint32_t vertex) const;
+  [[nodiscard]] const ReadSummary& summary() const;
+
+  /// Writes "vertex<TAB>community", then a row for each vertex. The caller checks the stream.
+  void write_labels(std::ostream& out, std::span<const std::uint32_t> labels) const;
+
+ private:
+  std::shared_ptr<const graph::LoadedGraph> loaded_;
+};
+
+}  // namespace kernwell

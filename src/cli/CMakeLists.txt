@@ -1,0 +1,14 @@
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+add_executable(kernwell console.cpp devices.cpp main.cpp output_file.cpp)
+target_compile_definitions(kernwell PRIVATE KERNWELL_VERSION="${PROJECT_VERSION}")
+# Nothing here is hot, and the two header libraries are slow to optimise.
+target_compile_options(kernwell PRIVATE $<$<CONFIG:Release>:-O1>)
+target_link_libraries(kernwell PRIVATE kernwell_runtime kernwell_internal CLI11::CLI11
+                                       nlohmann_json::nlohmann_json)
+if(KERNWELL_GRAPH)
+  target_sources(kernwell PRIVATE louvain.cpp)
+  target_compile_definitions(kernwell PRIVATE KERNWELL_GRAPH)
+  target_link_libraries(kernwell PRIVATE kernwell_graph)
+endif()

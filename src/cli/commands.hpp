@@ -1,0 +1,46 @@
+#pragma once
+
+#include <CLI/App.hpp>
+#include <limits>
+#include <string>
+
+#include "runtime/text.hpp"
+
+namespace kernwell::cli {
+
+// Each adds a subcommand whose callback does the work.
+void add_devices(CLI::App& app);
+void add_louvain(CLI::App& app);
+
+struct OutputFlags {
+  bool json = false;
+  bool quiet = false;
+  int verbosity = 0;
+};
+
+inline void add_output_flags(CLI::App& command, OutputFlags& flags) {
+  command.add_flag("--json", flags.json, "Print one JSON document, and nothing else");
+  command.add_flag("-q,--quiet", flags.quiet, "No progress, warnings or summary");
+  command.add_flag("-v,--verbose", flags.verbosity, "Say more; -vv logs every device and step");
+}
+
+// An option for a whole number. CLI11 alone would wrap -1 round, and read 010 as octal.
+template <class Count>
+CLI::Option* add_count(CLI::App& command, const std::string& name, Count& count, Count least,
+                       const std::string& help) {
+  const auto to_plain_decimal = [least](std::string& text) {
+    constexpr Count most = std::numeric_limits<Count>::max();
+    const auto value = detail::parse_unsigned(text);
+    if (!value || *value < least || *value > most) {
+      return "'" + text + "' is not a whole number from " + std::to_string(least) + " to " +
+             std::to_string(most);
+    }
+    text = std::to_string(*value);
+    return std::string();
+  };
+  return command.add_option(name, count, help)
+      ->type_name("N")
+      ->transform(CLI::Validator(to_plain_decimal, ""));
+}
+
+}  // namespace kernwell::cli

@@ -1,0 +1,62 @@
+#include "cli/console.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <kernwell/error.hpp>
+#include <nlohmann/json.hpp>
+#include <system_error>
+
+namespace kernwell::cli {
+
+Console::Console(bool quiet, int verbosity) : quiet_(quiet), verbosity_(verbosity) {}
+
+Monitor Console::monitor() {
+  Monitor monitor;
+  if (quiet_) return monitor;
+  monitor.log = [this](LogLevel level, std::string_view line) { log(level, line); };
+  if (isatty(STDERR_FILENO) != 0) {
+    monitor.progress = [this](std::string_view stage, double done) { draw_bar(stage, done); };
+  }
+  return monitor;
+}
+
+void Console::log(LogLevel level, std::string_view line) {
+  if (static_cast<int>(level) > verbosity_) return;
+  const std::lock_guard lock(mutex_);
+  erase_bar();
+  std::fputs(
+      fmt::format("kernwell: {}{}\n", level == LogLevel::warning ? "warning: " : "", line).c_str(),
+      stderr);
+}
+
+void Console::draw_bar(std::string_view stage, double done) {
+  constexpr int width = 30;
+  const std::lock_guard lock(mutex_);
+  if (Clock::now() - last_drawn_ < std::chrono::milliseconds(100)) return;
+  last_drawn_ = Clock::now();
+  bar_is_shown_ = true;
+  const std::string filled(static_cast<std::size_t>(done * width), '#');
+  std::fputs(fmt::format("\r{:<12}[{:<{}}] {:3.0f}%", stage, filled, width, done * 100).c_str(),
+             stderr);
+}
+
+void Console::erase_bar() {
+  const std::lock_guard lock(mutex_);
+  if (bar_is_shown_) std::fputs("\r\033[K", stderr);
+  bar_is_shown_ = false;
+}
+
+void print(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw FileError("cannot write to standard output: " + std::generic_category().message(errno));
+  }
+}
+
+void print_json(const nlohmann::ordered_json& document) {
+  // File and vertex names need not be UTF-8, but JSON must be.
+  print(document.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
+}
+
+}  // namespace kernwell::cli

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <chrono>
+#include <kernwell/monitor.hpp>
+#include <mutex>
+#include <nlohmann/json_fwd.hpp>
+#include <string_view>
+
+namespace kernwell::cli {
+
+// Log lines and a progress bar on standard error.
+class Console {
+ public:
+  Console(bool quiet, int verbosity);
+  Console(const Console&) = delete;
+  Console& operator=(const Console&) = delete;
+  ~Console() { erase_bar(); }
+
+  // Valid while this object is.
+  Monitor monitor();
+  void erase_bar();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  void log(LogLevel level, std::string_view line);
+  void draw_bar(std::string_view stage, double done);
+
+  bool quiet_;
+  int verbosity_;
+  std::recursive_mutex mutex_;
+  bool bar_is_shown_ = false;
+  Clock::time_point last_drawn_ = Clock::now();
+};
+
+// Both write to standard output, and throw FileError if that fails.
+void print(std::string_view text);
+void print_json(const nlohmann::ordered_json& document);
+
+}  // namespace kernwell::cli

@@ -1,0 +1,48 @@
+#include <CLI/CLI.hpp>
+#include <cstdio>
+#include <kernwell/error.hpp>
+
+#include "cli/commands.hpp"
+
+namespace {
+
+constexpr int bad_request = 2;
+constexpr int device_failure = 3;
+
+int fail(const char* message, int status) {
+  std::fprintf(stderr, "kernwell: %s\n", message);
+  return status;
+}
+
+int run(int argc, char** argv) {
+  CLI::App app("GPU computing that runs, and is right, on the machine you have", "kernwell");
+  app.set_version_flag("--version", "kernwell " KERNWELL_VERSION);
+  app.require_subcommand(0, 1);
+#ifdef KERNWELL_GRAPH
+  kernwell::cli::add_louvain(app);
+#endif
+  kernwell::cli::add_devices(app);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    if (error.get_exit_code() == 0) return app.exit(error);
+    throw kernwell::UsageError(std::string(error.what()) + "; see --help");
+  }
+  if (!app.get_subcommands().empty()) return 0;
+  std::fputs(app.help().c_str(), stderr);
+  return bad_request;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  try {
+    return run(argc, argv);
+  } catch (const kernwell::DeviceError& error) {
+    return fail(error.what(), device_failure);
+  } catch (const std::bad_alloc&) {
+    return fail("the host is out of memory; give the job more", device_failure);
+  } catch (const std::exception& error) {
+    return fail(error.what(), bad_request);
+  }
+}

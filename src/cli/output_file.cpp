@@ -1,0 +1,103 @@
+#include "cli/output_file.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <iostream>
+#include <kernwell/error.hpp>
+#include <random>
+
+namespace kernwell::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+// A signal handler can reach nothing but a global.
+std::atomic<const char*> draft_to_remove = nullptr;
+
+extern "C" void remove_draft_and_die(int signal_number) {
+  if (const char* draft = draft_to_remove.load()) unlink(draft);
+  std::signal(signal_number, SIG_DFL);
+  std::raise(signal_number);
+}
+
+void remove_on_signals(const char* draft) {
+  draft_to_remove = draft;
+  for (const int signal_number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
+    // One that the caller ignores, as nohup does, stays ignored.
+    if (std::signal(signal_number, remove_draft_and_die) == SIG_IGN)
+      std::signal(signal_number, SIG_IGN);
+  }
+  std::signal(SIGXFSZ, SIG_IGN);  // So that a size limit is a failed write, with a message.
+}
+
+// Writing through a link replaces what it points to, even if that does not exist yet.
+fs::path follow_links(fs::path path) {
+  constexpr int most_links = 40;
+  std::error_code error;
+  for (int i = 0; i < most_links && is_symlink(path, error); ++i) {
+    path = path.parent_path() / read_symlink(path, error);
+  }
+  return path;
+}
+
+// Without this, a crash just after the rename could leave an empty file in the old one's place.
+bool reaches_disk(const std::string& path) {
+  const int descriptor = open(path.c_str(), O_WRONLY | O_CLOEXEC);
+  return descriptor >= 0 && (fsync(descriptor) | close(descriptor)) == 0;
+}
+
+}  // namespace
+
+OutputFile::OutputFile(std::string path)
+    : path_(std::move(path)), is_standard_output_(path_ == "-" || path_ == "/dev/stdout") {
+  if (is_standard_output_) return;
+  std::error_code error;
+  const fs::file_status existing = fs::status(path_, error);
+  if (exists(existing) && !is_regular_file(existing)) {
+    file_.open(path_, std::ios::binary);
+  } else if (!exists(existing) || access(path_.c_str(), W_OK) == 0) {
+    open_draft(existing);
+  }
+  if (!file_.is_open()) fail();
+}
+
+void OutputFile::open_draft(const fs::file_status& existing) {
+  destination_ = follow_links(path_);
+  std::random_device random;
+  draft_ = destination_.parent_path() / fmt::format(".kernwell-{:08x}{:08x}", random(), random());
+  remove_on_signals(draft_.c_str());
+  file_.open(draft_, std::ios::binary);
+  std::error_code ignored;  // Some file systems have no permissions.
+  if (file_.is_open() && exists(existing)) fs::permissions(draft_, existing.permissions(), ignored);
+}
+
+std::ostream& OutputFile::stream() { return is_standard_output_ ? std::cout : file_; }
+
+void OutputFile::commit() {
+  if (!stream().flush()) fail();
+  if (is_standard_output_) return;
+  file_.close();
+  if (!file_) fail();
+  if (draft_.empty()) return;
+  if (!reaches_disk(draft_) || std::rename(draft_.c_str(), destination_.c_str()) != 0) fail();
+  draft_to_remove = nullptr;
+  draft_.clear();
+}
+
+void OutputFile::discard_draft() {
+  if (!draft_.empty()) unlink(draft_.c_str());
+  draft_to_remove = nullptr;
+}
+
+void OutputFile::fail() {
+  const std::string reason = std::generic_category().message(errno);
+  discard_draft();
+  throw FileError(fmt::format("cannot write {}: {}",
+                              is_standard_output_ ? "to standard output" : path_, reason));
+}
+
+}  // namespace kernwell::cli

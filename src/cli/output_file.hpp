@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+#include <fstream>
+#include <string>
+
+namespace kernwell::cli {
+
+// A file that appears whole or not at all: it is written under another name, which is removed on
+// failure or on a signal. "-", devices and pipes are written directly. One may exist at a time.
+class OutputFile {
+ public:
+  // Throws FileError now, before any work, if the file cannot be made.
+  explicit OutputFile(std::string path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile() { discard_draft(); }
+
+  [[nodiscard]] bool is_standard_output() const { return is_standard_output_; }
+  std::ostream& stream();
+  // Throws FileError if any write failed.
+  void commit();
+
+ private:
+  void open_draft(const std::filesystem::file_status& existing);
+  void discard_draft();
+  [[noreturn]] void fail();
+
+  std::string path_;
+  bool is_standard_output_;
+  std::filesystem::path destination_;
+  std::string draft_;
+  std::ofstream file_;
+};
+
+}  // namespace kernwell::cli

@@ -1,0 +1,187 @@
+#include "graph/cpu/contraction.hpp"
+
+#include <oneapi/tbb/enumerable_thread_specific.h>
+
+#include <algorithm>
+#include <vector>
+
+#include "graph/cpu/tally.hpp"
+#include "graph/cpu/vector_loops.hpp"
+#include "runtime/parallel.hpp"
+
+namespace kernwell::graph::cpu {
+namespace {
+
+using detail::light_grain;
+using detail::parallel_each;
+using detail::PrefixSum;
+using std::uint32_t;
+
+// For each coarse vertex, the fine vertices that have an arc leaving it.
+struct Members {
+  HostArray<uint32_t> starts;
+  HostArray<uint32_t> vertices;
+};
+
+template <class Weight>
+bool has_leaving_arc(const Level<Weight>& level, std::size_t vertex) {
+  const Row<Weight> row = level.row(vertex);
+  const uint32_t own = level.labels[vertex];
+  for (std::size_t i = 0; i < row.length; ++i) {
+    if (level.labels[row.targets[i]] != own && row.weight(i) != 0) return true;
+  }
+  return false;
+}
+
+// Fills the coarse level's count, origins, strengths and parents.
+template <class Weight>
+Members found_vertices(const Level<Weight>& fine, Level<Weight>& coarse) {
+  // A member's place among its community's members + 1, or 0 for an inner vertex.
+  HostArray<uint32_t> places(fine.count);
+  HostArray<uint32_t> by_label(fine.count);  // First the number of members, then the parent.
+  detail::parallel_ranges(fine.count, fine.grain(), [&](std::size_t first, std::size_t last) {
+    // Apart, because an atomic would wait for all the reads before it.
+    for (std::size_t v = first; v < last; ++v) places[v] = has_leaving_arc(fine, v) ? 1 : 0;
+    for (std::size_t v = first; v < last; ++v) {
+      __builtin_prefetch(&by_label[fine.labels[std::min(v + 16, last - 1)]]);
+      if (places[v] != 0) places[v] += add_shared(by_label[fine.labels[v]], 1U);
+    }
+  });
+
+  const PrefixSum numbers(fine.count, [&](std::size_t c) { return std::min(by_label[c], 1U); });
+  coarse.count = static_cast<uint32_t>(numbers.total());
+  coarse.origins = HostArray<uint32_t>(coarse.count);
+  coarse.strengths = HostArray<Weight>(coarse.count);
+  Members members{HostArray<uint32_t>(coarse.count + 1), {}};
+  numbers.each([&](std::size_t community, std::size_t parent) {
+    const uint32_t size = by_label[community];
+    by_label[community] = size != 0 ? static_cast<uint32_t>(parent) : uint32_t{NO_PARENT};
+    if (size == 0) return;
+    coarse.origins[parent] = static_cast<uint32_t>(community);
+    coarse.strengths[parent] = fine.totals[community];
+    members.starts[parent] = size;
+  });
+
+  const PrefixSum starts(members.starts.size(), [&](std::size_t c) { return members.starts[c]; });
+  starts.each(
+      [&](std::size_t c, std::size_t start) { members.starts[c] = static_cast<uint32_t>(start); });
+  members.vertices = HostArray<uint32_t>(starts.total());
+  coarse.parents = HostArray<uint32_t>(fine.count);
+  parallel_each(fine.count, light_grain, [&](std::size_t v) {
+    const uint32_t parent = coarse.parents[v] = by_label[fine.labels[v]];
+    if (places[v] != 0)
+      members.vertices[members.starts[parent] + places[v] - 1] = static_cast<uint32_t>(v);
+  });
+  return members;
+}
+
+// One thread's workspace: builds coarse rows, and appends them to the level in batches.
+template <class Weight>
+class RowBuilder {
+ public:
+  void build(const Level<Weight>& fine, const Members& members, Level<Weight>& coarse,
+             std::size_t first, std::size_t last) {
+    std::size_t unwritten = first;
+    for (std::size_t parent = first; parent < last; ++parent) {
+      tally_members(fine, members, coarse, parent);
+      coarse.own_bounds[2 * parent] = staged_;
+      stage_row(static_cast<uint32_t>(parent));
+      coarse.own_bounds[2 * parent + 1] = staged_;
+      if (staged_ >= batch_arcs || parent + 1 == last) {
+        append(coarse, std::exchange(unwritten, parent + 1), parent + 1);
+      }
+    }
+  }
+
+ private:
+  static constexpr std::size_t batch_arcs = 8192;
+  static constexpr std::size_t rows_ahead = 8;
+
+  void tally_members(const Level<Weight>& fine, const Members& members, const Level<Weight>& coarse,
+                     std::size_t parent) {
+    const std::size_t first = members.starts[parent];
+    const std::size_t end = members.starts[parent + 1];
+    const std::size_t very_last = members.vertices.size() - 1;
+    std::size_t arcs = 0;
+    for (std::size_t i = first; i < end; ++i) {
+      const std::size_t later = members.vertices[std::min(i + 2 * rows_ahead, very_last)];
+      __builtin_prefetch(fine.bounds + later * fine.stride);
+      arcs += fine.row(members.vertices[i]).length;
+    }
+    tally_.begin(arcs, coarse.count);
+    for (std::size_t i = first; i < end; ++i) {
+      fine.prefetch_row(members.vertices[std::min(i + rows_ahead, very_last)]);
+      const Row<Weight> row = fine.row(members.vertices[i]);
+      for (std::size_t arc = 0; arc < row.length; ++arc) {
+        // An arc of weight zero may lead to a community that has no parent.
+        if (row.weight(arc) == 0) continue;
+        keys_.push_back(row.targets[arc]);
+        weights_.push_back(row.weight(arc));
+      }
+      if (keys_.size() < batch_arcs && i + 1 < end) continue;
+      look_up(coarse.parents.data(), keys_.data(), keys_.size());
+      tally_.add(keys_.data(), weights_.data(), keys_.size());
+      keys_.clear();
+      weights_.clear();
+    }
+  }
+
+  void stage_row(uint32_t parent) {
+    if (staged_targets_.size() < staged_ + tally_.size()) {
+      staged_targets_.resize(staged_ + tally_.size() + batch_arcs);
+      staged_weights_.resize(staged_targets_.size());
+    }
+    std::size_t staged = staged_;
+    tally_.drain([&](uint32_t target, Weight weight) {
+      staged_targets_[staged] = target;
+      staged_weights_[staged] = weight;
+      staged += target != parent ? 1 : 0;
+    });
+    staged_ = staged;
+  }
+
+  void append(Level<Weight>& coarse, std::size_t first, std::size_t last) {
+    const std::uint64_t start = add_shared<std::uint64_t>(coarse.arcs, staged_);
+    std::copy_n(staged_targets_.data(), staged_, coarse.own_targets.data() + start);
+    std::copy_n(staged_weights_.data(), staged_, coarse.own_weights.data() + start);
+    for (std::size_t i = 2 * first; i < 2 * last; ++i) coarse.own_bounds[i] += start;
+    staged_ = 0;
+  }
+
+  Tally<Weight> tally_;
+  std::vector<uint32_t> keys_;
+  std::vector<Weight> weights_;
+  std::vector<uint32_t> staged_targets_;
+  std::vector<Weight> staged_weights_;
+  std::size_t staged_ = 0;
+};
+
+}  // namespace
+
+template <class Weight>
+Level<Weight> contract_level(const Level<Weight>& fine) {
+  Level<Weight> coarse;
+  const Members members = found_vertices(fine, coarse);
+  if (coarse.count == 0) return coarse;
+
+  // Room for the worst case; pages that stay untouched cost nothing.
+  const std::size_t most_arcs = std::min(fine.arcs, std::uint64_t{coarse.count} * coarse.count);
+  coarse.own_bounds = HostArray<std::uint64_t>(std::size_t{2} * coarse.count);
+  coarse.own_targets = HostArray<uint32_t>(most_arcs);
+  coarse.own_weights = HostArray<Weight>(most_arcs);
+  tbb::enumerable_thread_specific<RowBuilder<Weight>> builders;
+  const std::size_t grain = 1 + fine.grain() * coarse.count / fine.count;
+  detail::parallel_ranges(coarse.count, grain, [&](std::size_t first, std::size_t last) {
+    builders.local().build(fine, members, coarse, first, last);
+  });
+  coarse.bounds = coarse.own_bounds.data();
+  coarse.stride = 2;
+  coarse.targets = coarse.own_targets.data();
+  coarse.weights = coarse.own_weights.data();
+  return coarse;
+}
+
+template Level<std::uint32_t> contract_level(const Level<std::uint32_t>&);
+template Level<std::uint64_t> contract_level(const Level<std::uint64_t>&);
+
+}  // namespace kernwell::graph::cpu

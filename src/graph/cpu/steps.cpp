@@ -1,0 +1,199 @@
+#include "graph/cpu/steps.hpp"
+
+#include <oneapi/tbb/enumerable_thread_specific.h>
+
+#include "graph/cpu/census.hpp"
+#include "graph/cpu/chooser.hpp"
+#include "graph/cpu/contraction.hpp"
+#include "runtime/parallel.hpp"
+
+namespace kernwell::graph {
+namespace cpu {
+namespace {
+
+using detail::light_grain;
+using detail::parallel_each;
+using detail::parallel_ranges;
+using std::uint32_t;
+using std::uint8_t;
+
+template <class Weight>
+class CpuSteps final : public LouvainSteps {
+ public:
+  explicit CpuSteps(const FixedGraph<Weight>& graph) : graph_(graph) {}
+
+  void load() override {
+    Level<Weight>& level = levels_.emplace_back();
+    level.count = graph_.vertex_count();
+    level.arcs = graph_.targets.size();
+    level.bounds = graph_.offsets.data();
+    level.targets = graph_.targets.data();
+    level.weights = graph_.weights.data();
+  }
+
+  void start() override {
+    Level<Weight>& level = levels_.front();
+    level.strengths = HostArray<Weight>(level.count);
+    parallel_each(level.count, level.grain(), [&](std::size_t v) {
+      const Row<Weight> row = level.row(v);
+      Weight strength = 0;
+      for (std::size_t i = 0; i < row.length; ++i) {
+        strength += row.weight(i) * (row.targets[i] == v ? 2 : 1);
+      }
+      level.strengths[v] = strength;
+    });
+    stamps_ = HostArray<uint8_t>(level.count);
+    visits_ = HostArray<uint32_t>(level.count);
+    moves_ = HostArray<Move>(level.count);
+    make_singletons(level);
+  }
+
+  // A counting sort by round that keeps the vertices ascending.
+  void plan(const Sweep& sweep, VertexRange owned) override {
+    const std::size_t tiles = (owned.end - owned.first + light_grain - 1) / light_grain;
+    const auto tile_range = [&](std::size_t tile) {
+      const auto first = static_cast<uint32_t>(owned.first + tile * light_grain);
+      return VertexRange{first, std::min<uint32_t>(first + light_grain, owned.end)};
+    };
+    std::vector<std::vector<uint32_t>> places(tiles);
+    parallel_each(tiles, 1,
+                  [&](std::size_t tile) { places[tile] = deal(sweep, tile_range(tile)); });
+    round_starts_.assign(sweep.rounds + 1, 0);
+    uint32_t total = 0;
+    for (uint32_t stamp = 1; stamp <= sweep.rounds; ++stamp) {
+      for (auto& of_tile : places) total += std::exchange(of_tile[stamp], total);
+      round_starts_[stamp] = total;
+    }
+    parallel_each(tiles, 1, [&](std::size_t tile) {
+      const auto [first, end] = tile_range(tile);
+      for (uint32_t v = first; v < end; ++v) {
+        if (stamps_[v] != 0) visits_[places[tile][stamps_[v]]++] = v;
+      }
+    });
+  }
+
+  void choose(const Sweep& sweep, uint32_t round) override {
+    Level<Weight>& level = levels_.back();
+    const auto vertices = vertices_of(round);
+    parallel_ranges(vertices.size(), level.grain(), [&](std::size_t first, std::size_t last) {
+      choosers_.local().choose(level, sweep, vertices.subspan(first, last - first), &moves_[first]);
+    });
+  }
+
+  void exchange_moves(const Sweep& sweep, uint32_t round) override {
+    constexpr std::size_t moves_ahead = 8;
+    Level<Weight>& level = levels_.back();
+    const auto vertices = vertices_of(round);
+    parallel_ranges(vertices.size(), light_grain / 8, [&](std::size_t first, std::size_t last) {
+      std::uint64_t units = 0;
+      for (std::size_t i = first; i < last; ++i) {
+        if (const std::size_t later = i + moves_ahead; later < last && moves_[later].gain > 0) {
+          __builtin_prefetch(&level.totals[moves_[later].community], 1);
+          __builtin_prefetch(&level.totals[level.labels[vertices[later]]], 1);
+        }
+        const auto [community, gain] = moves_[i];
+        if (gain == 0) continue;
+        const Weight strength = level.strengths[vertices[i]];
+        add_shared<Weight>(level.totals[std::exchange(level.labels[vertices[i]], community)],
+                           -strength);
+        add_shared(level.totals[community], strength);
+        units += units_of(gain, sweep);
+      }
+      add_shared(gain_, units);
+    });
+  }
+
+  std::uint64_t take_gain() override { return std::exchange(gain_, 0); }
+
+  uint32_t contract() override {
+    Level<Weight> coarse = contract_level(levels_.back());
+    if (coarse.count == 0) return 0;
+    make_singletons(coarse);
+    return levels_.emplace_back(std::move(coarse)).count;
+  }
+
+  // Mirrors inherit_labels and inherit_totals in kernels/levels.cl.
+  void expand() override {
+    const Level<Weight> coarse = std::move(levels_.back());
+    levels_.pop_back();
+    Level<Weight>& fine = levels_.back();
+    parallel_each(fine.count, light_grain, [&](std::size_t v) {
+      const uint32_t parent = coarse.parents[v];
+      const bool has_parent = parent != NO_PARENT;
+      if (has_parent) fine.labels[v] = coarse.origins[coarse.labels[parent]];
+      const bool wakes = has_parent && (coarse.on_border[parent] | coarse.stirred[parent]) != 0;
+      fine.stirred[v] = wakes ? WIDE_AWAKE : 0;
+      fine.on_border[v] = 0;
+    });
+    parallel_each(coarse.count, light_grain,
+                  [&](std::size_t c) { fine.totals[coarse.origins[c]] = coarse.totals[c]; });
+  }
+
+  Census census() override { return take_census(levels_.front(), listed_labels_); }
+
+  void renumber(std::span<const uint32_t> numbers) override {
+    const Level<Weight>& level = levels_.front();
+    HostArray<uint32_t>& by_label = visits_;  // No longer needed as a list.
+    parallel_each(numbers.size(), light_grain,
+                  [&](std::size_t i) { by_label[listed_labels_[i]] = numbers[i]; });
+    numbered_.resize(level.count);
+    parallel_each(level.count, light_grain,
+                  [&](std::size_t v) { numbered_[v] = by_label[level.labels[v]]; });
+  }
+
+  std::vector<uint32_t> labels() override { return std::move(numbered_); }
+
+  [[nodiscard]] std::uint64_t peak_device_bytes() const override { return 0; }
+
+ private:
+  static void make_singletons(Level<Weight>& level) {
+    level.labels = HostArray<uint32_t>(level.count);
+    level.totals = HostArray<Weight>(level.count);
+    level.stirred = HostArray<uint8_t>(level.count);
+    level.on_border = HostArray<uint8_t>(level.count);
+    parallel_each(level.count, light_grain, [&](std::size_t v) {
+      level.labels[v] = static_cast<uint32_t>(v);
+      level.totals[v] = level.strengths[v];
+      level.stirred[v] = WIDE_AWAKE;
+    });
+  }
+
+  // Stamps the vertices, and returns how many got each stamp.
+  std::vector<uint32_t> deal(const Sweep& sweep, VertexRange range) {
+    uint8_t* const stamps = stamps_.data();
+    deal_rounds(sweep, range, levels_.back().stirred.data(), stamps);
+    std::vector<uint32_t> counts(sweep.rounds + 1);
+    for (uint32_t v = range.first; v < range.end; ++v) {
+      if (stamps[v] != 0) ++counts[stamps[v]];
+    }
+    return counts;
+  }
+
+  [[nodiscard]] std::span<const uint32_t> vertices_of(uint32_t round) const {
+    return {visits_.data() + round_starts_[round], visits_.data() + round_starts_[round + 1]};
+  }
+
+  const FixedGraph<Weight>& graph_;
+  std::vector<Level<Weight>> levels_;
+  HostArray<uint8_t> stamps_;
+  HostArray<uint32_t> visits_;
+  std::vector<uint32_t> round_starts_;
+  HostArray<Move> moves_;
+  std::uint64_t gain_ = 0;
+  tbb::enumerable_thread_specific<Chooser<Weight>> choosers_;
+  std::vector<uint32_t> listed_labels_;
+  std::vector<uint32_t> numbered_;
+};
+
+}  // namespace
+}  // namespace cpu
+
+template <class Weight>
+std::unique_ptr<LouvainSteps> make_cpu_steps(const FixedGraph<Weight>& graph) {
+  return std::make_unique<cpu::CpuSteps<Weight>>(graph);
+}
+
+template std::unique_ptr<LouvainSteps> make_cpu_steps(const FixedGraph<std::uint32_t>&);
+template std::unique_ptr<LouvainSteps> make_cpu_steps(const FixedGraph<std::uint64_t>&);
+
+}  // namespace kernwell::graph

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <memory>
+
+#include "graph/fixed_point.hpp"
+#include "graph/louvain_steps.hpp"
+
+namespace kernwell::graph {
+
+// The steps on the calling thread's oneTBB arena. `graph` must outlive them, and have a vertex.
+template <class Weight>
+std::unique_ptr<LouvainSteps> make_cpu_steps(const FixedGraph<Weight>& graph);
+
+}  // namespace kernwell::graph

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+namespace kernwell::graph::cpu {
+
+// Sums weights by key, for one row at a time, in a hash table just large enough to stay in cache.
+template <class Weight>
+class Tally {
+ public:
+  // Prepares for up to `arcs` additions, with keys below `key_count`.
+  void begin(std::size_t arcs, std::uint32_t key_count) {
+    // A sparse table keeps collisions, and so mispredicted branches, rare.
+    const std::size_t wanted = arcs * (arcs < sparse_below ? 16 : 2);
+    const std::size_t slots =
+        std::bit_ceil(std::clamp<std::size_t>(key_count, 2, std::max(wanted, least_slots)));
+    const bool direct = slots >= key_count;
+    multiplier_ = direct ? 1 : 0x9E3779B1;
+    shift_ = direct ? 0 : 32 - std::countr_zero(slots);
+    mask_ = static_cast<std::uint32_t>(slots - 1);
+    if (slots_.size() < slots) slots_.resize(slots);
+    const std::size_t most_keys = std::min<std::size_t>(arcs, key_count) + 1;
+    if (used_.size() < most_keys) used_.resize(most_keys);
+  }
+
+  // Adds weights[i], or 1 if they are null, under keys[i].
+  void add(const std::uint32_t* keys, const Weight* weights, std::size_t count) {
+    // Copies, or the compiler would reload them after every store.
+    Slot* const slots = slots_.data();
+    std::uint32_t* used = used_.data() + used_count_;
+    const std::uint32_t multiplier = multiplier_;
+    const std::uint32_t mask = mask_;
+    const int shift = shift_;
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::uint32_t key = keys[i] + 1;
+      std::uint32_t place = keys[i] * multiplier >> shift;
+      // One branch for "neither empty nor this key", since which of the two cannot be predicted.
+      while (std::min(slots[place].key, slots[place].key ^ key) != 0) place = (place + 1) & mask;
+      *used = place;
+      used += slots[place].key == 0 ? 1 : 0;
+      slots[place].key = key;
+      slots[place].sum += weights != nullptr ? weights[i] : 1;
+    }
+    used_count_ = static_cast<std::size_t>(used - used_.data());
+  }
+
+  [[nodiscard]] std::size_t size() const { return used_count_; }
+
+  // Calls visit(key, sum) for each key, and empties the table.
+  template <class Visit>
+  void drain(const Visit& visit) {
+    Slot* const slots = slots_.data();
+    const std::uint32_t* const used = used_.data();
+    for (std::size_t i = 0, count = used_count_; i < count; ++i) {
+      const Slot slot = std::exchange(slots[used[i]], Slot{});
+      visit(slot.key - 1, slot.sum);
+    }
+    used_count_ = 0;
+  }
+
+ private:
+  static constexpr std::size_t least_slots = 1024;
+  static constexpr std::size_t sparse_below = 16384;
+
+  struct Slot {
+    std::uint32_t key = 0;  // The key + 1, or 0 if empty.
+    Weight sum = 0;
+  };
+
+  std::vector<Slot> slots_;
+  std::vector<std::uint32_t> used_;
+  std::size_t used_count_ = 0;
+  std::uint32_t multiplier_ = 1;
+  std::uint32_t mask_ = 0;
+  int shift_ = 0;
+};
+
+}  // namespace kernwell::graph::cpu

@@ -1,0 +1,272 @@
+#include "graph/device_steps.hpp"
+
+#include "embedded/louvain_sources.hpp"
+#include "primitives/rows.hpp"
+#include "primitives/scan.hpp"
+#include "runtime/parallel.hpp"
+
+namespace kernwell::graph {
+namespace {
+
+using std::uint32_t;
+using std::uint64_t;
+using std::uint8_t;
+
+constexpr std::size_t vertices_per_counter = 8;
+
+struct HubFinding {
+  uint64_t best;
+  uint64_t home;
+};
+
+struct Kernels {
+  Program program;
+  Kernel deal_rounds = program.kernel("deal_rounds");
+  Kernel choose_moves = program.kernel("choose_moves");
+  Kernel search_hub_tables = program.kernel("search_hub_tables");
+  Kernel choose_hub_moves = program.kernel("choose_hub_moves");
+  Kernel apply_moves = program.kernel("apply_moves");
+
+  Kernel measure_rows = program.kernel("measure_rows");
+  Kernel sum_strengths = program.kernel("sum_strengths");
+  Kernel make_singletons = program.kernel("make_singletons");
+  Kernel count_leaving_arcs = program.kernel("count_leaving_arcs");
+  Kernel found_coarse_vertices = program.kernel("found_coarse_vertices");
+  Kernel find_parents = program.kernel("find_parents");
+  Kernel gather_leaving_arcs = program.kernel("gather_leaving_arcs");
+  Kernel inherit_labels = program.kernel("inherit_labels");
+  Kernel inherit_totals = program.kernel("inherit_totals");
+
+  Kernel sum_cut = program.kernel("sum_cut");
+  Kernel count_members = program.kernel("count_members");
+  Kernel flag_first_members = program.kernel("flag_first_members");
+  Kernel list_communities = program.kernel("list_communities");
+  Kernel index_numbers = program.kernel("index_numbers");
+  Kernel renumber_labels = program.kernel("renumber_labels");
+};
+
+template <class Offset, class Weight>
+class DeviceSteps final : public LouvainSteps {
+ public:
+  DeviceSteps(const FixedGraph<Weight>& graph, const Device& device, const ProgramOptions& options)
+      : graph_(graph),
+        queue_(device),
+        kernels_{louvain_recipe<Offset, Weight>(options).build(device)},
+        scan_(device, queue_, options),
+        traversal_(queue_, kernels_.program) {}
+
+  void load() override {
+    detail::HostArray<Offset> offsets(graph_.offsets.size());
+    detail::parallel_each(offsets.size(), detail::light_grain, [&](std::size_t v) {
+      offsets[v] = static_cast<Offset>(graph_.offsets[v]);
+    });
+    Rows& rows = levels_.emplace_back().rows;
+    rows.starts = queue_.upload(offsets);
+    rows.targets = queue_.upload(graph_.targets);
+    rows.weights = queue_.upload(graph_.weights);
+  }
+
+  void start() override {
+    Level& level = levels_.front();
+    const uint32_t count = graph_.vertex_count();
+    level.rows.lengths = queue_.allocate<uint32_t>(count);
+    queue_.launch(kernels_.measure_rows, count, level.rows.starts, count, level.rows.lengths);
+    level.strengths = zeros<Weight>(count);
+    traversal_.launch(kernels_.sum_strengths, traversal_.plan_all(level.rows), level.rows,
+                      level.strengths);
+    stamps_ = zeros<uint8_t>(count);
+    gain_ = zeros<uint64_t>(1);
+    gain_taken_ = 0;
+    make_singletons(level);
+  }
+
+  void plan(const Sweep& sweep, VertexRange owned) override {
+    const Level& level = levels_.back();
+    queue_.launch(kernels_.deal_rounds, owned.end - owned.first, owned.first, owned.end, sweep,
+                  level.stirred, stamps_);
+    rounds_ = traversal_.plan(level.rows, stamps_, sweep.rounds);
+  }
+
+  void choose(const Sweep& sweep, uint32_t round) override {
+    const Level& level = levels_.back();
+    const auto& [all, short_rows, hubs] = rounds_[round];
+    primitives::ensure_size(queue_, moves_, all.tasks);
+    primitives::ensure_size(queue_, findings_, hubs.tasks);
+    traversal_.launch(kernels_.choose_moves, short_rows, level.rows, level.strengths, level.labels,
+                      level.totals, level.stirred, level.on_border, sweep, moves_);
+    const auto& tables = traversal_.tally_hubs(hubs, level.rows, level.labels);
+    traversal_.launch(kernels_.search_hub_tables, hubs, level.rows, level.strengths, level.labels,
+                      level.totals, sweep, level.rows.count(), tables, findings_);
+    traversal_.launch(kernels_.choose_hub_moves, hubs, level.rows, level.strengths, level.labels,
+                      level.totals, level.stirred, level.on_border, sweep, findings_, moves_,
+                      short_rows.tasks);
+  }
+
+  void exchange_moves(const Sweep& sweep, uint32_t round) override {
+    const Level& level = levels_.back();
+    const primitives::RowLaunch& all = rounds_[round].all;
+    queue_.launch(kernels_.apply_moves, all.tasks, traversal_.tasks(), all.bins.first_task[0],
+                  all.tasks, moves_, level.strengths, level.labels, level.totals, sweep, gain_);
+  }
+
+  uint64_t take_gain() override {
+    const uint64_t before = std::exchange(gain_taken_, queue_.download(gain_).front());
+    return gain_taken_ - before;
+  }
+
+  uint32_t contract() override {
+    Level& fine = levels_.back();
+    const primitives::RowLaunch all = traversal_.plan_all(fine.rows);
+    auto leaving = zeros<uint32_t>(fine.rows.count());
+    traversal_.launch(kernels_.count_leaving_arcs, all, fine.rows, fine.labels, leaving);
+
+    Level coarse;
+    coarse.origins = scan_.indices_of_nonzero(leaving);
+    const auto count = static_cast<uint32_t>(coarse.origins.size());
+    if (count == 0) return 0;
+    coarse.rows.lengths = queue_.allocate<uint32_t>(count);
+    coarse.strengths = queue_.allocate<Weight>(count);
+    queue_.launch(kernels_.found_coarse_vertices, count, count, coarse.origins, leaving,
+                  fine.totals, coarse.rows.lengths, coarse.strengths);
+    coarse.parents = queue_.allocate<uint32_t>(fine.rows.count());
+    queue_.launch(kernels_.find_parents, fine.rows.count(), fine.rows.count(), fine.labels, leaving,
+                  coarse.parents);
+    leaving = {};
+
+    auto [starts, arcs] = scan_.exclusive<Offset>(coarse.rows.lengths);
+    coarse.rows.starts = std::move(starts);
+    coarse.rows.targets = queue_.allocate<uint32_t>(arcs);
+    coarse.rows.weights = queue_.allocate<Weight>(arcs);
+    traversal_.launch(kernels_.gather_leaving_arcs, all, fine.rows, coarse.parents,
+                      coarse.rows.starts, zeros<uint32_t>(count), coarse.rows.targets,
+                      coarse.rows.weights);
+    traversal_.merge_duplicates(coarse.rows);
+    make_singletons(levels_.emplace_back(std::move(coarse)));
+    return count;
+  }
+
+  void expand() override {
+    const Level coarse = std::move(levels_.back());
+    levels_.pop_back();
+    const Level& fine = levels_.back();
+    queue_.launch(kernels_.inherit_labels, fine.rows.count(), fine.rows.count(), coarse.parents,
+                  coarse.origins, coarse.labels, coarse.stirred, coarse.on_border, fine.labels,
+                  fine.stirred, fine.on_border);
+    queue_.launch(kernels_.inherit_totals, coarse.rows.count(), coarse.rows.count(), coarse.origins,
+                  coarse.totals, fine.totals);
+  }
+
+  Census census() override {
+    const Level& level = levels_.front();
+    const uint32_t count = level.rows.count();
+    const auto cut = zeros<uint64_t>(1);
+    traversal_.launch(kernels_.sum_cut, traversal_.plan_all(level.rows), level.rows, level.labels,
+                      cut);
+
+    const auto sizes = zeros<uint32_t>(count);
+    const auto complemented_firsts = zeros<uint32_t>(count);
+    const auto flags = queue_.allocate<uint32_t>(count);
+    queue_.launch(kernels_.count_members, primitives::divide_up(count, vertices_per_counter), count,
+                  level.labels, sizes, complemented_firsts);
+    queue_.launch(kernels_.flag_first_members, count, count, level.labels, complemented_firsts,
+                  flags);
+    first_members_ = scan_.indices_of_nonzero(flags);
+
+    const auto communities = static_cast<uint32_t>(first_members_.size());
+    const auto listed_sizes = queue_.allocate<uint32_t>(communities);
+    const auto listed_totals = queue_.allocate<uint64_t>(communities);
+    queue_.launch(kernels_.list_communities, communities, communities, first_members_, level.labels,
+                  sizes, level.totals, listed_sizes, listed_totals);
+    return {queue_.download(listed_sizes), queue_.download(listed_totals),
+            queue_.download(cut).front()};
+  }
+
+  void renumber(std::span<const uint32_t> numbers) override {
+    const Level& level = levels_.front();
+    const uint32_t count = level.rows.count();
+    const auto by_label = queue_.allocate<uint32_t>(count);
+    queue_.launch(kernels_.index_numbers, numbers.size(), static_cast<uint32_t>(numbers.size()),
+                  first_members_, level.labels, queue_.upload(numbers), by_label);
+    queue_.launch(kernels_.renumber_labels, count, count, by_label, level.labels);
+    queue_.finish();
+  }
+
+  std::vector<uint32_t> labels() override { return queue_.download(levels_.front().labels); }
+
+  [[nodiscard]] uint64_t peak_device_bytes() const override { return queue_.peak_bytes(); }
+
+ private:
+  using Rows = primitives::Rows<Offset, Weight>;
+
+  struct Level {
+    Rows rows;
+    Buffer<Weight> strengths;
+    Buffer<uint32_t> labels;
+    Buffer<Weight> totals;
+    Buffer<uint8_t> stirred;
+    Buffer<uint8_t> on_border;
+    Buffer<uint32_t> origins;  // For each vertex, the finer level's community that it stands for.
+    Buffer<uint32_t> parents;  // For each vertex of the finer level, its parent here.
+  };
+
+  template <class T>
+  Buffer<T> zeros(std::size_t count) {
+    auto buffer = queue_.allocate<T>(count);
+    queue_.zero(buffer);
+    return buffer;
+  }
+
+  void make_singletons(Level& level) {
+    const uint32_t count = level.rows.count();
+    level.labels = queue_.allocate<uint32_t>(count);
+    level.totals = queue_.allocate<Weight>(count);
+    level.stirred = queue_.allocate<uint8_t>(count);
+    level.on_border = queue_.allocate<uint8_t>(count);
+    queue_.launch(kernels_.make_singletons, count, count, level.strengths, level.labels,
+                  level.totals, level.stirred, level.on_border);
+  }
+
+  const FixedGraph<Weight>& graph_;
+  Queue queue_;
+  Kernels kernels_;
+  primitives::Scan scan_;
+  primitives::RowTraversal<Offset, Weight> traversal_;
+
+  std::vector<Level> levels_;
+  Buffer<uint8_t> stamps_;
+  std::vector<primitives::RowRound> rounds_;
+  Buffer<Move> moves_;
+  Buffer<HubFinding> findings_;
+  Buffer<uint64_t> gain_;  // Only ever grows, which spares clearing it.
+  uint64_t gain_taken_ = 0;
+  Buffer<uint32_t> first_members_;
+};
+
+}  // namespace
+
+template <class Offset, class Weight>
+primitives::Recipe louvain_recipe(ProgramOptions options) {
+  options.defines["VERTICES_PER_COUNTER"] = std::to_string(vertices_per_counter);
+  return primitives::row_recipe<Offset, Weight>(embedded::louvain_sources(), std::move(options));
+}
+
+template <class Offset, class Weight>
+std::unique_ptr<LouvainSteps> make_device_steps(const FixedGraph<Weight>& graph,
+                                                const Device& device, ProgramOptions options) {
+  if (options.group_size == 0)
+    options.group_size = primitives::row_group_size<Weight>(device.info());
+  return std::make_unique<DeviceSteps<Offset, Weight>>(graph, device, options);
+}
+
+using Steps = std::unique_ptr<LouvainSteps>;
+template Steps make_device_steps<uint32_t>(const FixedGraph<uint32_t>&, const Device&,
+                                           ProgramOptions);
+template Steps make_device_steps<uint32_t>(const FixedGraph<uint64_t>&, const Device&,
+                                           ProgramOptions);
+template Steps make_device_steps<uint64_t>(const FixedGraph<uint64_t>&, const Device&,
+                                           ProgramOptions);
+template primitives::Recipe louvain_recipe<uint32_t, uint32_t>(ProgramOptions);
+template primitives::Recipe louvain_recipe<uint32_t, uint64_t>(ProgramOptions);
+template primitives::Recipe louvain_recipe<uint64_t, uint64_t>(ProgramOptions);
+
+}  // namespace kernwell::graph

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <kernwell/runtime.hpp>
+#include <memory>
+
+#include "graph/fixed_point.hpp"
+#include "graph/louvain_steps.hpp"
+#include "primitives/recipe.hpp"
+
+namespace kernwell::graph {
+
+// Louvain's kernels. Offset and Weight are std::uint32_t or std::uint64_t.
+template <class Offset, class Weight>
+primitives::Recipe louvain_recipe(ProgramOptions options);
+
+// The steps on CUDA or OpenCL. `graph` must outlive them, and have a vertex.
+template <class Offset, class Weight>
+std::unique_ptr<LouvainSteps> make_device_steps(const FixedGraph<Weight>& graph,
+                                                const Device& device, ProgramOptions options);
+
+}  // namespace kernwell::graph

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstdint>
+#include <kernwell/graph.hpp>
+
+namespace kernwell::graph {
+
+// Roughly what Louvain takes on one core.
+inline double cpu_seconds(std::uint64_t vertices, std::uint64_t arcs) {
+  return 200e-9 * static_cast<double>(vertices) + 80e-9 * static_cast<double>(arcs);
+}
+
+// What the first level takes on a device. The coarser levels depend on the communities found.
+inline std::uint64_t least_device_bytes(const CsrGraph& graph, std::uint64_t weight_bytes) {
+  return graph.vertex_count() * (27 + 2 * weight_bytes) + graph.targets.size_bytes() +
+         graph.weights.size() * weight_bytes;
+}
+
+// What reading and clustering take on the host for each vertex, even one without edges.
+constexpr std::uint64_t host_bytes_per_vertex = 48;
+
+}  // namespace kernwell::graph

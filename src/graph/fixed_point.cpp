@@ -1,0 +1,141 @@
+#include "graph/fixed_point.hpp"
+
+#include <fmt/core.h>
+#include <oneapi/tbb/parallel_reduce.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <kernwell/error.hpp>
+
+#include "runtime/parallel.hpp"
+
+namespace kernwell::graph {
+namespace {
+
+std::uint64_t to_units(double weight, int exponent) {
+  return static_cast<std::uint64_t>(std::nearbyint(std::ldexp(weight, exponent)));
+}
+
+// Folds add(result, vertex) over all vertices; Result has an order-free merge().
+template <class Result, class Add>
+Result fold_rows(const CsrGraph& graph, const Add& add) {
+  return tbb::parallel_reduce(
+      tbb::blocked_range<std::size_t>(0, graph.vertex_count(), detail::light_grain / 4), Result{},
+      [&](const auto& range, Result result) {
+        for (std::size_t v = range.begin(); v < range.end(); ++v) add(result, v);
+        return result;
+      },
+      [](Result a, const Result& b) { return a.merge(b); });
+}
+
+void check_shape(const CsrGraph& graph) {
+  if (graph.vertex_count() > max_vertices) {
+    throw UsageError(fmt::format("the graph has {} vertices; the limit is {}", graph.vertex_count(),
+                                 max_vertices));
+  }
+  const bool spans_targets =
+      graph.offsets.empty()
+          ? graph.targets.empty()
+          : graph.offsets.front() == 0 && graph.offsets.back() == graph.targets.size();
+  if (!spans_targets) throw UsageError("the offsets must run from 0 to the number of targets");
+  if (!graph.weights.empty() && graph.weights.size() != graph.targets.size()) {
+    throw UsageError("there must be as many weights as targets, or none");
+  }
+  detail::parallel_each(graph.vertex_count(), detail::light_grain, [&](std::size_t v) {
+    if (graph.offsets[v + 1] - graph.offsets[v] > UINT32_MAX) {
+      throw UsageError(fmt::format("row {} ends before it starts, or has 2^32 arcs or more", v));
+    }
+  });
+}
+
+struct Survey {
+  std::uint64_t imbalance = 0;  // Each arc's hash is cancelled by its reverse's.
+  std::uint64_t loops = 0;
+  double heaviest = 0;
+  bool whole_numbers = true;
+
+  Survey merge(const Survey& other) const {
+    return {imbalance + other.imbalance, loops + other.loops, std::max(heaviest, other.heaviest),
+            whole_numbers && other.whole_numbers};
+  }
+};
+
+std::uint64_t mix(std::uint64_t bits) {
+  bits = (bits ^ bits >> 32) * 0xD6E8FEB86659FD93;
+  bits = (bits ^ bits >> 32) * 0xD6E8FEB86659FD93;
+  return bits ^ bits >> 32;
+}
+
+// Returns the weight's share of the arc's hash.
+std::uint64_t survey_weight(Survey& survey, double weight, std::size_t vertex) {
+  if (!std::isfinite(weight) || weight < 0) {
+    throw UsageError(
+        fmt::format("vertex {} has an edge of weight {}; weights must be finite and "
+                    "not negative",
+                    vertex, weight));
+  }
+  survey.heaviest = std::max(survey.heaviest, weight);
+  survey.whole_numbers = survey.whole_numbers && weight == std::floor(weight);
+  return mix(std::bit_cast<std::uint64_t>(std::abs(weight)));
+}
+
+void survey_row(const CsrGraph& graph, Survey& survey, std::uint64_t v) {
+  for (std::uint64_t arc = graph.offsets[v]; arc < graph.offsets[v + 1]; ++arc) {
+    const std::uint64_t u = graph.targets[arc];
+    if (u >= graph.vertex_count()) {
+      throw UsageError(fmt::format("vertex {} has the neighbour {}, in a graph of {} vertices", v,
+                                   u, graph.vertex_count()));
+    }
+    const std::uint64_t salt =
+        graph.weights.empty() ? 0 : survey_weight(survey, graph.weights[arc], v);
+    const std::uint64_t hash = mix((std::min(u, v) << 32 | std::max(u, v)) + salt);
+    survey.imbalance += hash * static_cast<std::uint64_t>((u > v ? 1 : 0) - (u < v ? 1 : 0));
+    survey.loops += u == v ? 1 : 0;
+  }
+}
+
+struct Total {
+  std::uint64_t sum = 0;
+  Total merge(const Total& other) const { return {sum + other.sum}; }
+};
+
+}  // namespace
+
+WeightScale check_and_scale(const CsrGraph& graph) {
+  check_shape(graph);
+  const auto survey = fold_rows<Survey>(
+      graph, [&](Survey& result, std::size_t v) { survey_row(graph, result, v); });
+  if (survey.imbalance != 0) {
+    throw UsageError("the graph is not symmetric: each arc needs a reverse of the same weight");
+  }
+  const std::uint64_t terms = graph.targets.size() + survey.loops;
+  if (graph.weights.empty()) return {0, terms};
+  if (survey.heaviest == 0) return {};
+
+  // The finest power of two under which no sum can reach 2^62. Whole numbers that fit stay as they
+  // are, since their sums may then be narrow.
+  const int finest = 61 - std::ilogb(survey.heaviest) - static_cast<int>(std::bit_width(terms));
+  const int exponent = survey.whole_numbers ? std::min(finest, 0) : finest;
+  const auto total = fold_rows<Total>(graph, [&](Total& result, std::size_t v) {
+    for (std::uint64_t arc = graph.offsets[v]; arc < graph.offsets[v + 1]; ++arc) {
+      result.sum += to_units(graph.weights[arc], exponent) * (graph.targets[arc] == v ? 2 : 1);
+    }
+  });
+  return {exponent, total.sum};
+}
+
+template <class Weight>
+FixedGraph<Weight> to_fixed_point(const CsrGraph& graph, const WeightScale& scale) {
+  FixedGraph<Weight> fixed{graph.offsets, graph.targets,
+                           detail::HostArray<Weight>(graph.weights.size())};
+  detail::parallel_each(graph.weights.size(), detail::light_grain, [&](std::size_t arc) {
+    fixed.weights[arc] = static_cast<Weight>(to_units(graph.weights[arc], scale.exponent));
+  });
+  return fixed;
+}
+
+template FixedGraph<std::uint32_t> to_fixed_point(const CsrGraph&, const WeightScale&);
+template FixedGraph<std::uint64_t> to_fixed_point(const CsrGraph&, const WeightScale&);
+
+}  // namespace kernwell::graph

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <kernwell/graph.hpp>
+#include <span>
+
+#include "runtime/host_array.hpp"
+
+namespace kernwell::graph {
+
+// A graph with integer weights, whose sums do not depend on their order. Weight is std::uint32_t if
+// the total strength fits that, and else std::uint64_t.
+template <class Weight>
+struct FixedGraph {
+  std::span<const std::uint64_t> offsets;
+  std::span<const std::uint32_t> targets;
+  detail::HostArray<Weight> weights;  // Empty for weights of 1.
+
+  [[nodiscard]] std::uint32_t vertex_count() const {
+    return static_cast<std::uint32_t>(offsets.size() - 1);
+  }
+};
+
+struct WeightScale {
+  int exponent = 0;                  // Weights are multiplied by 2^exponent, then rounded.
+  std::uint64_t total_strength = 0;  // Twice the weight of all edges, after scaling.
+
+  [[nodiscard]] bool is_narrow() const { return total_strength <= UINT32_MAX; }
+};
+
+// Checks all that CsrGraph promises, and throws UsageError otherwise.
+WeightScale check_and_scale(const CsrGraph& graph);
+
+template <class Weight>
+FixedGraph<Weight> to_fixed_point(const CsrGraph& graph, const WeightScale& scale);
+
+}  // namespace kernwell::graph

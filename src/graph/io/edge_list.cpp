@@ -1,0 +1,125 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "graph/io/header.hpp"
+#include "graph/io/layout.hpp"
+#include "runtime/text.hpp"
+
+namespace kernwell::graph {
+namespace {
+
+std::optional<std::size_t> column_named(const std::vector<std::string>& header,
+                                        const std::string& name) {
+  const auto found = std::ranges::find(header, detail::lower_case(name), detail::lower_case);
+  if (found == header.end()) return std::nullopt;
+  return static_cast<std::size_t>(found - header.begin());
+}
+
+void choose_ends(Layout& layout) {
+  // A data frame's row labels come first, in a column without a name.
+  const std::size_t first = layout.header.size() > 2 && layout.header[0].empty() ? 1 : 0;
+  std::tie(layout.source, layout.target) =
+      named_ends(layout.header).value_or(std::pair(first, first + 1));
+}
+
+void choose_weight(Layout& layout, const ReadOptions& options) {
+  if (options.unweighted) return;
+  if (options.weight_column.empty()) {
+    layout.weight_is_assumed = layout.header.empty() && layout.most_fields > 2;
+    layout.weight = layout.weight_is_assumed ? 2 : column_named(layout.header, "weight");
+    return;
+  }
+  const auto number = detail::parse_unsigned(options.weight_column);
+  layout.weight = number ? *number - 1 : column_named(layout.header, options.weight_column);
+  if (!layout.weight || layout.weight >= layout.most_fields || layout.weight == layout.source ||
+      layout.weight == layout.target) {
+    throw Error(fmt::format("--weight {} is none of the {} columns beside the edge's ends",
+                            quoted(options.weight_column), layout.most_fields - 2));
+  }
+}
+
+void note_columns(Layout& layout) {
+  const auto name = [&](std::size_t column) {
+    return column < layout.header.size() ? quoted(layout.header[column])
+                                         : std::to_string(column + 1);
+  };
+  if (layout.weight_is_assumed) {
+    layout.notes.emplace_back("took the third column as weights; --unweighted ignores it");
+  }
+  std::vector<std::string> ignored;
+  for (std::size_t column = 0; column < layout.most_fields; ++column) {
+    if (column != layout.source && column != layout.target && column != layout.weight) {
+      ignored.push_back(name(column));
+    }
+  }
+  if (ignored.empty()) return;
+  layout.notes.push_back(fmt::format("took columns {} and {} as the ends, and ignored {}",
+                                     name(layout.source), name(layout.target),
+                                     fmt::join(ignored, ", ")));
+}
+
+// SNAP's files say "Nodes: 5242 Edges: 28980", which gives away one that was cut off.
+void find_promise(const Sample& sample, Layout& layout) {
+  for (const SampleRow& comment : sample.comments) {
+    const auto words = detail::split(fmt::format("{}", fmt::join(comment.fields, " ")), " \t");
+    if (words.size() == 4 && words[0] == "Nodes:" && words[2] == "Edges:") {
+      layout.promised_rows = detail::parse_unsigned(words[3]);
+      layout.promise_line = comment.line;
+    }
+  }
+}
+
+void note_preamble(const Sample& sample, const Preamble& preamble, Layout& layout) {
+  for (std::size_t i = 0; i < preamble.titles; ++i) {
+    layout.notes.push_back(fmt::format("skipped line {} as a title", sample.rows[i].line));
+  }
+  if (preamble.first_edge > preamble.titles) {
+    layout.notes.push_back(fmt::format("took line {} as a header; --header=false makes it an edge",
+                                       sample.rows[preamble.titles].line));
+  } else if (!preamble.header && !sample.rows.empty() &&
+             !sample.rows[preamble.titles].is_numeric()) {
+    layout.notes.push_back(fmt::format("took line {} as an edge; --header=true makes it a header",
+                                       sample.rows[preamble.titles].line));
+  }
+}
+
+}  // namespace
+
+Layout edge_list_layout(TextFile& file, const ReadOptions& options) {
+  const Sample sample(file.head());
+  const Preamble preamble = find_preamble(sample, options.header, file);
+  const bool has_edges = preamble.first_edge < sample.rows.size();
+
+  Lines lines(file.head());
+  while (!lines.done() &&
+         (!has_edges || lines.taken() + 1 < sample.rows[preamble.first_edge].line)) {
+    lines.take();
+  }
+  file.consume(lines);
+
+  Layout layout;
+  layout.separator = sample.separator;
+  if (preamble.header) layout.header = preamble.header->fields;
+  // Without a header, the first edge sets the width, so that the odd row is the one reported.
+  const std::size_t first_width = has_edges ? sample.rows[preamble.first_edge].fields.size() : 2;
+  layout.most_fields =
+      std::max<std::size_t>(2, preamble.header ? layout.header.size() : first_width);
+  choose_ends(layout);
+  try {
+    choose_weight(layout, options);
+  } catch (const Error& error) {
+    throw file.error(preamble.header ? preamble.header->line : lines.taken() + 1, error.what());
+  }
+  // Only between separators can a field be left empty.
+  layout.least_fields =
+      layout.separator == blanks || !preamble.header
+          ? layout.most_fields
+          : std::max({layout.source, layout.target, layout.weight.value_or(0)}) + 1;
+  find_promise(sample, layout);
+  note_preamble(sample, preamble, layout);
+  note_columns(layout);
+  return layout;
+}
+
+}  // namespace kernwell::graph

@@ -1,0 +1,95 @@
+#include "graph/io/fields.hpp"
+
+#include <fast_float/fast_float.h>
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "graph/io/text_file.hpp"
+
+namespace kernwell::graph {
+namespace {
+
+bool is_blank(char c) { return c == ' ' || c == '\t'; }
+
+std::optional<double> parse_decimal_comma(std::string_view field, char separator) {
+  const std::size_t comma = field.find(',');
+  if (comma == std::string_view::npos) return std::nullopt;
+  // Semicolons separate fields exactly where the comma is the decimal mark.
+  if (separator != ';' && field.size() == comma + 4 && comma <= 3 && field.front() != '0') {
+    throw Error(
+        fmt::format("the comma in the weight {} could mark decimals or thousands; write "
+                    "weights with a decimal point only",
+                    quoted(field)));
+  }
+  std::string pointed(field);
+  pointed[comma] = '.';
+  return parse_number(pointed);
+}
+
+}  // namespace
+
+bool is_comment(std::string_view line) {
+  while (!line.empty() && is_blank(line.front())) line.remove_prefix(1);
+  return line.starts_with('#') || line.starts_with('%');
+}
+
+std::string_view FieldSplitter::take_quoted(std::string_view& rest) {
+  const std::size_t first = unquoted_.size();
+  for (std::size_t i = 1; i < rest.size(); ++i) {
+    if (rest[i] == '"' && !rest.substr(++i).starts_with('"')) {
+      rest.remove_prefix(i);
+      return std::string_view(unquoted_).substr(first);
+    }
+    unquoted_ += rest[i];
+  }
+  throw Error("a quote is not closed on its line");
+}
+
+const std::vector<std::string_view>& FieldSplitter::split(std::string_view line) {
+  fields_.clear();
+  unquoted_.clear();
+  unquoted_.reserve(line.size());  // So that fields within it never move.
+  // Typed files mix rows of tabs with rows of spaces.
+  const bool by_blanks =
+      separator_ == blanks || (separator_ == '\t' && line.find('\t') == std::string_view::npos);
+  const auto separates = [&](char c) { return by_blanks ? is_blank(c) : c == separator_; };
+  const auto pads = [&](char c) { return is_blank(c) && (by_blanks || c != separator_); };
+  while (true) {
+    while (!line.empty() && pads(line.front())) line.remove_prefix(1);
+    if (line.empty() || (by_blanks && fields_.size() >= 2 && line.front() == '#')) break;
+    const bool is_quoted = line.front() == '"';
+    const std::string_view inside = is_quoted ? take_quoted(line) : "";
+    std::size_t length = 0;
+    while (length < line.size() && !separates(line[length])) ++length;
+    std::string_view bare = line.substr(0, length);
+    while (!bare.empty() && is_blank(bare.back())) bare.remove_suffix(1);
+    if (is_quoted && !bare.empty()) throw Error("text follows a closing quote: " + quoted(bare));
+    fields_.push_back(is_quoted ? inside : bare);
+    line.remove_prefix(std::min(length + 1, line.size()));
+  }
+  while (!fields_.empty() && fields_.back().empty()) fields_.pop_back();
+  return fields_;
+}
+
+std::optional<double> parse_number(std::string_view field) {
+  if (field.starts_with('+')) field.remove_prefix(1);
+  double value = 0;
+  const auto [end, error] =
+      fast_float::from_chars(field.data(), field.data() + field.size(), value);
+  if (error != std::errc{} || end != field.data() + field.size()) return std::nullopt;
+  return value;
+}
+
+double parse_weight(std::string_view field, char separator) {
+  auto weight = parse_number(field);
+  if (!weight) weight = parse_decimal_comma(field, separator);
+  if (weight && std::isfinite(*weight) && *weight >= 0) return *weight;
+  const char* fault = !weight || std::isnan(*weight) ? "not a number"
+                      : *weight < 0                  ? "negative"
+                                                     : "infinite";
+  throw Error(fmt::format("the weight {} is {}; mend it, or ignore weights with --unweighted",
+                          quoted(field), fault));
+}
+
+}  // namespace kernwell::graph

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kernwell::graph {
+
+// As a separator, stands for any run of spaces and tabs.
+constexpr char blanks = ' ';
+
+bool is_comment(std::string_view line);
+
+// Splits lines into trimmed fields, with CSV's double quotes. Empty fields at the end are dropped.
+class FieldSplitter {
+ public:
+  explicit FieldSplitter(char separator) : separator_(separator) {}
+
+  // The result lasts until the next call. Throws Error for a quote that is not closed.
+  const std::vector<std::string_view>& split(std::string_view line);
+
+ private:
+  std::string_view take_quoted(std::string_view& rest);
+
+  char separator_;
+  std::vector<std::string_view> fields_;
+  std::string unquoted_;
+};
+
+// Unset unless the whole field is a number. NaN and infinity count.
+std::optional<double> parse_number(std::string_view field);
+
+// Also takes a decimal comma. Throws Error, saying what to do, unless it is finite and not
+// negative.
+double parse_weight(std::string_view field, char separator);
+
+}  // namespace kernwell::graph

@@ -1,0 +1,145 @@
+#include "graph/io/input_file.hpp"
+
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <zstd.h>
+
+#include <boost/iostreams/filter/bzip2.hpp>
+#include <boost/iostreams/filter/gzip.hpp>
+#include <boost/iostreams/filter/lzma.hpp>
+#include <boost/iostreams/filter/symmetric.hpp>
+#include <boost/iostreams/filtering_streambuf.hpp>
+#include <cstdio>
+#include <kernwell/error.hpp>
+#include <system_error>
+
+namespace kernwell::graph {
+namespace {
+
+namespace io = boost::iostreams;
+
+constexpr int filter_buffer_bytes = 1 << 16;
+
+// Boost's own zstd filter takes a cut-off stream for a whole one.
+class ZstdDecoder {
+ public:
+  using char_type = char;
+
+  bool filter(const char*& from, const char* from_end, char*& to, char* to_end, bool at_end) {
+    ZSTD_inBuffer in{from, static_cast<std::size_t>(from_end - from), 0};
+    ZSTD_outBuffer out{to, static_cast<std::size_t>(to_end - to), 0};
+    const std::size_t pending = ZSTD_decompressStream(context_.get(), &out, &in);
+    from += in.pos;
+    to += out.pos;
+    const bool stalled = in.pos + out.pos == 0;
+    if (!stalled) within_frame_ = pending != 0;
+    if (ZSTD_isError(pending) != 0 || (at_end && stalled && within_frame_)) {
+      throw std::ios::failure("zstd");
+    }
+    return !(at_end && stalled);
+  }
+
+  void close() {}
+
+ private:
+  std::shared_ptr<ZSTD_DCtx> context_{ZSTD_createDCtx(), ZSTD_freeDCtx};
+  bool within_frame_ = false;
+};
+
+// The file as it is stored. Its first bytes are looked at before they are read.
+class StoredBytes {
+ public:
+  using char_type = char;
+  using category = io::source_tag;
+
+  explicit StoredBytes(const std::string& path)
+      : file_(path == "-" ? stdin : std::fopen(path.c_str(), "rbe"), close_file) {
+    struct stat status {};
+    if (!file_ || fstat(fileno(file_.get()), &status) != 0) fail();
+    size_ = static_cast<double>(status.st_size);
+    head_.resize(read_file(head_.data(), head_.size()));
+  }
+
+  std::streamsize read(char* to, std::streamsize wanted) {
+    std::size_t got = head_.copy(to, static_cast<std::size_t>(wanted));
+    head_.erase(0, got);
+    got += read_file(to + got, static_cast<std::size_t>(wanted) - got);
+    return got != 0 ? static_cast<std::streamsize>(got) : -1;
+  }
+
+  [[nodiscard]] bool starts_with(std::string_view magic) const { return head_.starts_with(magic); }
+  [[nodiscard]] double share_read() const { return size_ > 0 ? std::min(1.0, done_ / size_) : 0; }
+
+ private:
+  static void close_file(std::FILE* file) {
+    if (file != nullptr && file != stdin) std::fclose(file);
+  }
+  [[noreturn]] static void fail() { throw Error(std::generic_category().message(errno)); }
+
+  std::size_t read_file(char* to, std::size_t wanted) {
+    const std::size_t got = std::fread(to, 1, wanted, file_.get());
+    if (std::ferror(file_.get()) != 0) fail();
+    done_ += static_cast<double>(got);
+    return got;
+  }
+
+  std::shared_ptr<std::FILE> file_;
+  std::string head_ = std::string(8, '\0');
+  double size_ = 0;
+  double done_ = 0;
+};
+
+}  // namespace
+
+struct InputFile::State {
+  explicit State(const std::string& path) : stored(path) {
+    if (stored.starts_with("\x1F\x8B")) {
+      decode("gzip", io::gzip_decompressor(io::gzip::default_window_bits, filter_buffer_bytes));
+    } else if (stored.starts_with("BZh")) {
+      decode("bzip2", io::bzip2_decompressor(false, filter_buffer_bytes));
+    } else if (stored.starts_with("\3757zXZ")) {
+      decode("xz", io::lzma_decompressor(filter_buffer_bytes));
+    } else if (stored.starts_with("\x28\xB5\x2F\xFD")) {
+      decode("zstd", io::symmetric_filter<ZstdDecoder>(filter_buffer_bytes));
+    }
+  }
+
+  template <class Filter>
+  void decode(std::string_view name, const Filter& filter) {
+    compression = name;
+    decoded.push(filter, filter_buffer_bytes);
+    decoded.push(boost::ref(stored), filter_buffer_bytes);
+  }
+
+  StoredBytes stored;
+  std::string_view compression;
+  io::filtering_istreambuf decoded;
+};
+
+InputFile::InputFile(const std::string& path) {
+  try {
+    state_ = std::make_unique<State>(path);
+  } catch (const Error& error) {
+    throw FileError(fmt::format("cannot read {}: {}", path, error.what()));
+  }
+}
+
+InputFile::~InputFile() = default;
+
+std::size_t InputFile::read(std::span<char> to) {
+  const auto wanted = static_cast<std::streamsize>(to.size());
+  try {
+    const std::streamsize got = state_->compression.empty()
+                                    ? state_->stored.read(to.data(), wanted)
+                                    : state_->decoded.sgetn(to.data(), wanted);
+    return static_cast<std::size_t>(std::max<std::streamsize>(got, 0));
+  } catch (const std::ios::failure&) {
+    throw Error(
+        fmt::format("the {} data is cut off, damaged or fails its checksum; get the file again",
+                    state_->compression));
+  }
+}
+
+double InputFile::share_read() const { return state_->stored.share_read(); }
+
+}  // namespace kernwell::graph

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <span>
+#include <string>
+
+namespace kernwell::graph {
+
+// The bytes of a file or of standard input ("-"), decompressed if they are gzip, bzip2, xz or zstd.
+class InputFile {
+ public:
+  // Throws FileError.
+  explicit InputFile(const std::string& path);
+  InputFile(const InputFile&) = delete;
+  InputFile& operator=(const InputFile&) = delete;
+  ~InputFile();
+
+  // Fills `to`, except at the end. Throws Error, with a reason but no file name.
+  std::size_t read(std::span<char> to);
+  // Stays 0 for a pipe.
+  [[nodiscard]] double share_read() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace kernwell::graph

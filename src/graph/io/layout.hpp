@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <kernwell/graph_file.hpp>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "graph/io/fields.hpp"
+#include "graph/io/text_file.hpp"
+
+namespace kernwell::graph {
+
+// How to read a file's rows, as its first lines tell.
+struct Layout {
+  char separator = blanks;
+  std::size_t least_fields = 2;
+  std::size_t most_fields = 2;
+  std::size_t source = 0;
+  std::size_t target = 1;
+  std::optional<std::size_t> weight;
+  bool weight_is_assumed = false;
+  std::vector<std::string> header;
+
+  // Set for a matrix, whose ids run from 1 to this.
+  std::optional<std::uint32_t> matrix_size;
+  // A count of rows that the file states, and the line that states it.
+  std::optional<std::uint64_t> promised_rows;
+  std::uint64_t promise_line = 0;
+
+  std::vector<std::string> notes;
+};
+
+// Throws FileError for a format that is known, and would be misread as an edge list.
+void refuse_other_formats(const TextFile& file);
+
+bool is_matrix_market(const TextFile& file);
+
+// Each consumes the lines before the first row.
+Layout matrix_market_layout(TextFile& file, const ReadOptions& options);
+Layout edge_list_layout(TextFile& file, const ReadOptions& options);
+
+}  // namespace kernwell::graph

@@ -1,0 +1,107 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "graph/estimates.hpp"
+#include "graph/io/layout.hpp"
+#include "runtime/host.hpp"
+#include "runtime/text.hpp"
+
+namespace kernwell::graph {
+namespace {
+
+using Words = std::vector<std::string>;
+
+Words words_of(std::string_view line) { return detail::split(detail::lower_case(line), " \t"); }
+
+// Advances past the banner, which must come before all but comments. Empty if there is none.
+Words find_banner(Lines& lines) {
+  while (!lines.done()) {
+    const std::string_view line = lines.take();
+    Words words = words_of(detail::trimmed(line, " \t%"));
+    if (is_comment(line) && !words.empty() && words.front() == "matrixmarket") return words;
+    if (!is_comment(line) && !words.empty()) break;
+  }
+  return {};
+}
+
+bool is_one_of(const std::string& word, std::initializer_list<std::string_view> choices) {
+  return std::ranges::find(choices, word) != choices.end();
+}
+
+void read_banner(const Words& banner, const ReadOptions& options, Layout& layout) {
+  if (banner.size() > 2 && banner[2] == "array") {
+    throw Error("this is a dense Matrix Market array; save it in coordinate form");
+  }
+  if (banner.size() != 5 || banner[1] != "matrix" || banner[2] != "coordinate" ||
+      !is_one_of(banner[3], {"pattern", "integer", "real", "double", "complex"}) ||
+      !is_one_of(banner[4], {"general", "symmetric", "skew-symmetric", "hermitian"})) {
+    throw Error("expected '%%MatrixMarket matrix coordinate', then a field and a symmetry");
+  }
+  const std::string& field = banner[3];
+  if (!options.unweighted && (field == "complex" || banner[4] == "skew-symmetric")) {
+    throw Error(
+        "complex or skew-symmetric values cannot be weights; ignore them with --unweighted");
+  }
+  layout.least_fields = layout.most_fields = field == "pattern" ? 2 : field == "complex" ? 4 : 3;
+  if (field != "pattern" && !options.unweighted) layout.weight = 2;
+  if (!options.weight_column.empty() && (!layout.weight || options.weight_column != "3")) {
+    throw Error("--weight chooses a column of an edge list; this matrix has no such column");
+  }
+}
+
+void read_size(const Words& words, Layout& layout) {
+  std::vector<std::uint64_t> counts;
+  for (const std::string& word : words) {
+    if (const auto count = detail::parse_unsigned(word)) counts.push_back(*count);
+  }
+  if (words.size() != 3 || counts.size() != 3) {
+    throw Error("expected the numbers of rows, columns and entries");
+  }
+  const std::uint64_t size = counts[0];
+  if (size != counts[1]) {
+    throw Error(
+        fmt::format("the matrix is {} x {}, and a graph's must be square", size, counts[1]));
+  }
+  if (size > max_vertices) {
+    throw Error(
+        fmt::format("the header promises {} vertices; the limit is {}", size, max_vertices));
+  }
+  if (const auto memory = detail::allowed_memory_bytes(); size * host_bytes_per_vertex > memory) {
+    throw Error(fmt::format("{} vertices need at least {} bytes of memory, and there are {}", size,
+                            size * host_bytes_per_vertex, memory));
+  }
+  layout.matrix_size = static_cast<std::uint32_t>(size);
+  layout.promised_rows = counts[2];
+}
+
+Words next_content(Lines& lines) {
+  while (!lines.done()) {
+    const std::string_view line = lines.take();
+    if (Words words = words_of(line); !is_comment(line) && !words.empty()) return words;
+  }
+  throw Error("the file ends before the numbers of rows, columns and entries");
+}
+
+}  // namespace
+
+bool is_matrix_market(const TextFile& file) {
+  Lines lines(file.head());
+  return !find_banner(lines).empty();
+}
+
+Layout matrix_market_layout(TextFile& file, const ReadOptions& options) {
+  Lines lines(file.head());
+  Layout layout;
+  try {
+    read_banner(find_banner(lines), options, layout);
+    read_size(next_content(lines), layout);
+  } catch (const Error& error) {
+    throw file.error(lines.taken(), error.what());
+  }
+  layout.promise_line = lines.taken();
+  file.consume(lines);
+  return layout;
+}
+
+}  // namespace kernwell::graph

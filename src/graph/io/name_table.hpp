@@ -1,0 +1,39 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+namespace kernwell::graph {
+
+// Gives each distinct name a ticket, from any number of threads. Tickets depend on timing, so they
+// only stand in until the names are sorted.
+class NameTable {
+ public:
+  struct Entry {
+    std::string name;
+    std::uint32_t ticket;
+  };
+
+  std::uint32_t ticket_for(std::string_view name);
+  // Empties the table.
+  std::vector<Entry> take_entries();
+
+ private:
+  static constexpr std::uint32_t shard_count = 128;
+
+  struct Shard {
+    std::mutex mutex;
+    std::deque<std::string> names;  // A deque keeps them in place for the views below.
+    std::unordered_map<std::string_view, std::uint32_t> tickets;
+  };
+
+  std::array<Shard, shard_count> shards_;
+};
+
+}  // namespace kernwell::graph

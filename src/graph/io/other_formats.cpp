@@ -1,0 +1,84 @@
+#include <fmt/core.h>
+
+#include <array>
+
+#include "graph/io/layout.hpp"
+#include "runtime/text.hpp"
+
+namespace kernwell::graph {
+namespace {
+
+struct Sign {
+  std::string_view text;
+  std::string_view format;
+};
+
+// These are rows of bare numbers, so only the name gives them away.
+constexpr auto extensions = std::to_array<Sign>({
+    {"graph", "METIS"},
+    {"metis", "METIS"},
+    {"adjlist", "an adjacency list"},
+    {"mtx", "Matrix Market without its %%MatrixMarket line"},
+});
+
+// Matched against the start of a line in lower case, with single spaces and a final line break.
+constexpr auto openings = std::to_array<Sign>({
+    {"<?xml", "XML, such as GraphML or GEXF"},
+    {"<graphml", "GraphML"},
+    {"<!doctype", "a web page"},
+    {"<html", "a web page"},
+    {"graph [", "GML"},
+    {"graph\n", "GML"},
+    {"graph {", "DOT"},
+    {"digraph ", "DOT"},
+    {"strict graph ", "DOT"},
+    {"*vertices", "Pajek"},
+    {"% bip ", "a bipartite KONECT graph, whose two columns number different vertices"},
+    {"p sp ", "DIMACS"},
+    {"p edge ", "DIMACS"},
+    {"{\"", "JSON"},
+    {"{\n", "JSON"},
+    {"version https://git-lfs", "a Git LFS pointer, not the graph itself"},
+});
+
+std::string_view format_by_name(const std::string& path) {
+  std::vector<std::string> parts = detail::split(detail::lower_case(path), ".");
+  for (const char* packing : {"gz", "bz2", "xz", "zst"}) {
+    if (!parts.empty() && parts.back() == packing) parts.pop_back();
+  }
+  for (const Sign& sign : extensions) {
+    if (parts.size() > 1 && parts.back() == sign.text) return sign.format;
+  }
+  return "";
+}
+
+std::string_view format_by_line(std::string_view line) {
+  std::string plain;
+  for (const std::string& word : detail::split(detail::lower_case(line.substr(0, 80)), " \t")) {
+    plain += (plain.empty() ? "" : " ") + word;
+  }
+  plain += '\n';
+  for (const Sign& sign : openings) {
+    if (plain.starts_with(sign.text)) return sign.format;
+  }
+  return "";
+}
+
+}  // namespace
+
+void refuse_other_formats(const TextFile& file) {
+  constexpr std::uint64_t lines_searched = 30;
+  const auto refuse = [&](std::uint64_t line, std::string_view format) {
+    if (format.empty()) return;
+    throw file.error(line, fmt::format("this looks like {}; Kernwell reads Matrix Market "
+                                       "coordinate files and edge lists",
+                                       format));
+  };
+  for (Lines lines(file.head()); !lines.done() && lines.taken() < lines_searched;) {
+    const std::string_view format = format_by_line(lines.take());
+    refuse(lines.taken(), format);
+  }
+  refuse(1, format_by_name(file.name()));
+}
+
+}  // namespace kernwell::graph

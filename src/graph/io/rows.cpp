@@ -1,0 +1,98 @@
+#include "graph/io/rows.hpp"
+
+#include <fmt/core.h>
+#include <oneapi/tbb/parallel_pipeline.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include <algorithm>
+
+#include "runtime/reporting.hpp"
+
+namespace kernwell::graph {
+namespace {
+
+// Seconds from 1980 to 2100, or their thousandths, millionths or billionths.
+bool look_like_unix_times(const RowFacts& facts) {
+  const std::initializer_list<double> units{1, 1e3, 1e6, 1e9};
+  return facts.rows != 0 && std::ranges::any_of(units, [&](double unit) {
+           return facts.lightest >= 3.15e8 * unit && facts.heaviest <= 4.11e9 * unit;
+         });
+}
+
+void check_row_count(const TextFile& file, const Layout& layout, const RowFacts& facts) {
+  if (!layout.promised_rows || facts.rows == *layout.promised_rows) return;
+  if (layout.matrix_size) {
+    throw file.error(facts.lines,
+                     fmt::format("the file ends after {} entries, but line {} promises {}; it is "
+                                 "cut off, or that count is wrong",
+                                 facts.rows, layout.promise_line, *layout.promised_rows));
+  }
+  // An edge list may well count each pair once and list it twice.
+  if (facts.rows > *layout.promised_rows) return;
+  throw file.error(facts.lines,
+                   fmt::format("the file ends after {} edges, but line {} promises {}; it is cut "
+                               "off, or else delete that line",
+                               facts.rows, layout.promise_line, *layout.promised_rows));
+}
+
+void check_rows(const TextFile& file, const Layout& layout, const RowFacts& facts) {
+  check_row_count(file, layout, facts);
+  if (facts.first_bad_number && !facts.first_name) {
+    throw file.error(facts.first_bad_number->line,
+                     fmt::format("the id {} is out of range: numeric ids must be 0 or more",
+                                 facts.first_bad_number->text));
+  }
+  if (layout.weight_is_assumed && look_like_unix_times(facts)) {
+    throw file.error(file.lines_consumed() + 1,
+                     "the third column looks like Unix times; ignore it with --unweighted, or take "
+                     "it as weights with --weight 3");
+  }
+}
+
+}  // namespace
+
+FileRows read_rows(TextFile& file, const Layout& layout, NameTable& names, const Monitor& monitor) {
+  struct Job {
+    detail::HostArray<char> room;
+    std::string_view text;
+    double share_read = 0;
+    ParsedBlock parsed;
+  };
+  // Jobs end in order, so one is free again by the time its turn comes round.
+  std::vector<Job> jobs(2 * static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()));
+  std::size_t started = 0;
+  std::optional<std::string> read_fault;
+  FileRows rows;
+  rows.facts.lines = file.lines_consumed();
+
+  const auto read = [&](tbb::flow_control& flow) {
+    Job& job = jobs[started++ % jobs.size()];
+    try {
+      job.text = file.next_block(job.room);
+    } catch (const Error& error) {
+      read_fault = error.what();
+    }
+    job.share_read = file.share_read();
+    if (read_fault || job.text.empty()) flow.stop();
+    return &job;
+  };
+  const auto parse = [&](Job* job) {
+    job->parsed = parse_block(job->text, layout, names);
+    return job;
+  };
+  const auto collect = [&](Job* job) {
+    rows.facts.append(job->parsed.facts);
+    if (const auto& fault = rows.facts.fault) throw file.error(fault->line, fault->text);
+    rows.blocks.push_back(std::move(job->parsed.edges));
+    detail::checkpoint(monitor, "reading", job->share_read);
+  };
+  tbb::parallel_pipeline(
+      jobs.size(), tbb::make_filter<void, Job*>(tbb::filter_mode::serial_in_order, read) &
+                       tbb::make_filter<Job*, Job*>(tbb::filter_mode::parallel, parse) &
+                       tbb::make_filter<Job*, void>(tbb::filter_mode::serial_in_order, collect));
+  if (read_fault) throw file.error(rows.facts.lines + 1, *read_fault);
+  check_rows(file, layout, rows.facts);
+  return rows;
+}
+
+}  // namespace kernwell::graph

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <kernwell/monitor.hpp>
+#include <vector>
+
+#include "graph/io/block_parser.hpp"
+
+namespace kernwell::graph {
+
+struct FileRows {
+  std::vector<EdgeBlock> blocks;
+  RowFacts facts;
+};
+
+// Reads the rest of the file on one thread while the others parse it. Throws FileError for the
+// first bad line, or for rows that are wrong as a whole.
+FileRows read_rows(TextFile& file, const Layout& layout, NameTable& names, const Monitor& monitor);
+
+}  // namespace kernwell::graph

@@ -1,0 +1,58 @@
+#include "graph/io/text_file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace kernwell::graph {
+
+TextFile::TextFile(const std::string& path)
+    : input_(path), name_(path == "-" ? "standard input" : path) {
+  try {
+    head_ = next_block(head_room_);
+  } catch (const Error& failure) {
+    throw error(1, failure.what());
+  }
+  if (head_.starts_with("\xEF\xBB\xBF")) head_.remove_prefix(3);
+}
+
+void TextFile::consume(const Lines& lines) {
+  head_ = lines.rest();
+  lines_consumed_ += lines.taken();
+}
+
+std::string_view TextFile::next_block(detail::HostArray<char>& room) {
+  if (!head_.empty()) return std::exchange(head_, {});
+  if (room.empty()) room = detail::HostArray<char>(block_bytes);
+  const std::size_t carried = unfinished_line_.copy(room.data(), block_bytes);
+  std::string_view text(room.data(), carried + input_.read(std::span(room).subspan(carried)));
+  if (text.find('\0') != std::string_view::npos) {
+    throw Error(
+        "there are NUL bytes from here on: unpack an archive first, and save a "
+        "spreadsheet or UTF-16 text as UTF-8 text");
+  }
+  std::size_t length = text.size();
+  if (text.size() == block_bytes) {
+    // A CR in the last place may be half of a CRLF.
+    length = text.find_last_of("\r\n", text.size() - (text.back() == '\r' ? 2 : 1)) + 1;
+    if (length == 0) throw Error(fmt::format("the line is over {} bytes long", block_bytes));
+  }
+  unfinished_line_ = text.substr(length);
+  return text.substr(0, length);
+}
+
+FileError TextFile::error(std::uint64_t line, std::string_view reason) const {
+  FileError located(fmt::format("{}:{}: {}", name_, line, reason));
+  return located;
+}
+
+std::string quoted(std::string_view text) {
+  constexpr std::size_t longest = 60;
+  std::string shown(text.substr(0, longest));
+  std::ranges::replace_if(
+      shown, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
+  return fmt::format("'{}{}'", shown, text.size() > longest ? "..." : "");
+}
+
+}  // namespace kernwell::graph

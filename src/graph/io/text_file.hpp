@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstdint>
+#include <kernwell/error.hpp>
+#include <string>
+#include <string_view>
+
+#include "graph/io/input_file.hpp"
+#include "runtime/host_array.hpp"
+
+namespace kernwell::graph {
+
+// Walks over lines that end in LF, CRLF or CR.
+class Lines {
+ public:
+  explicit Lines(std::string_view text) : rest_(text) {}
+
+  [[nodiscard]] bool done() const { return rest_.empty(); }
+  [[nodiscard]] std::string_view rest() const { return rest_; }
+  // How many were taken, which is also the number of the last one.
+  [[nodiscard]] std::uint64_t taken() const { return taken_; }
+
+  std::string_view take() {
+    std::size_t length = 0;
+    while (length < rest_.size() && rest_[length] != '\n' && rest_[length] != '\r') ++length;
+    const std::string_view line = rest_.substr(0, length);
+    skip(length);
+    return line;
+  }
+
+  // Takes a line whose length is known.
+  void skip(std::size_t length) {
+    rest_.remove_prefix(length);
+    if (!rest_.empty()) rest_.remove_prefix(rest_.starts_with("\r\n") ? 2 : 1);
+    ++taken_;
+  }
+
+ private:
+  std::string_view rest_;
+  std::uint64_t taken_ = 0;
+};
+
+// A text file in blocks of whole lines, so that threads can parse them apart.
+class TextFile {
+ public:
+  static constexpr std::size_t block_bytes = std::size_t{1} << 20;  // Also the longest line.
+
+  explicit TextFile(const std::string& path);
+
+  // The first block, without a byte-order mark, for reading what comes before the data.
+  [[nodiscard]] std::string_view head() const { return head_; }
+  // Drops the lines that were taken from head().
+  void consume(const Lines& lines);
+  [[nodiscard]] std::uint64_t lines_consumed() const { return lines_consumed_; }
+
+  // First what is left of the head, then blocks read into `room`; empty at the end.
+  // Throws Error, with a reason but no place.
+  std::string_view next_block(detail::HostArray<char>& room);
+
+  [[nodiscard]] double share_read() const { return input_.share_read(); }
+  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] FileError error(std::uint64_t line, std::string_view reason) const;
+
+ private:
+  InputFile input_;
+  std::string name_;
+  detail::HostArray<char> head_room_;
+  std::string_view head_;
+  std::string unfinished_line_;
+  std::uint64_t lines_consumed_ = 0;
+};
+
+// A user's text in quotes for a message: short, and with no control characters.
+std::string quoted(std::string_view text);
+
+}  // namespace kernwell::graph

@@ -1,0 +1,109 @@
+#include "graph/io/vertex_ids.hpp"
+
+#include <fmt/core.h>
+#include <oneapi/tbb/parallel_sort.h>
+
+#include <algorithm>
+#include <atomic>
+
+#include "runtime/parallel.hpp"
+#include "runtime/text.hpp"
+
+namespace kernwell::graph {
+namespace {
+
+using detail::HostArray;
+using std::uint32_t;
+
+template <class Body>
+void each_block(std::vector<EdgeBlock>& blocks, const Body& body) {
+  detail::parallel_each(blocks.size(), 1, [&](std::size_t i) { body(blocks[i]); });
+}
+
+void translate(std::vector<EdgeBlock>& blocks, const HostArray<uint32_t>& indices) {
+  each_block(blocks, [&](EdgeBlock& block) {
+    for (uint32_t& end : block.ends()) end = indices[end];
+  });
+}
+
+std::size_t end_limit(std::vector<EdgeBlock>& blocks) {
+  std::vector<uint32_t> largest(blocks.size() + 1);
+  detail::parallel_each(blocks.size(), 1, [&](std::size_t i) {
+    if (blocks[i].count != 0) largest[i] = std::ranges::max(blocks[i].ends());
+  });
+  return std::size_t{std::ranges::max(largest)} + 1;
+}
+
+// For small numbers with few gaps, which need only a table.
+VertexIds index_dense_numbers(std::vector<EdgeBlock>& blocks, std::size_t limit) {
+  HostArray<uint32_t> indices(limit);
+  each_block(blocks, [&](EdgeBlock& block) {
+    for (const uint32_t end : block.ends()) {
+      const std::atomic_ref seen(indices[end]);
+      if (seen.load(std::memory_order_relaxed) == 0) seen.store(1, std::memory_order_relaxed);
+    }
+  });
+  const detail::PrefixSum ranks(limit, [&](std::size_t id) { return indices[id]; });
+  VertexIds ids{static_cast<uint32_t>(ranks.total()), HostArray<uint32_t>(ranks.total()), {}};
+  ranks.each([&](std::size_t id, std::size_t rank) {
+    if (indices[id] != 0) ids.numbers[rank] = static_cast<uint32_t>(id);
+    indices[id] = static_cast<uint32_t>(rank);
+  });
+  translate(blocks, indices);
+  return ids;
+}
+
+// Orders numbers of any length: by their nearest double, then by the digits that this may have
+// lost.
+std::pair<double, std::string_view> numeric_key(std::string_view id) {
+  const double value = parse_number(id).value_or(0);
+  if (value < 0x1p53) return {value, ""};
+  return {value, id.substr(id.find_first_not_of("+0"))};
+}
+
+void sort_as_numbers(std::vector<NameTable::Entry>& entries) {
+  const auto key = [](const NameTable::Entry& entry) { return numeric_key(entry.name); };
+  tbb::parallel_sort(entries, [&](const auto& a, const auto& b) { return key(a) < key(b); });
+  const auto twin = std::ranges::adjacent_find(entries, {}, key);
+  if (twin == entries.end()) return;
+  const auto [first, second] = std::minmax(twin->name, std::next(twin)->name);
+  throw Error(
+      fmt::format("the ids {} and {} could be one vertex or two; spell each number one way, "
+                  "or put a letter before every id",
+                  quoted(first), quoted(second)));
+}
+
+VertexIds index_names(FileRows& rows, NameTable& names) {
+  each_block(rows.blocks, [&](EdgeBlock& block) { issue_tickets(block, names); });
+  std::vector<NameTable::Entry> entries = names.take_entries();
+  if (entries.size() > max_vertices) {
+    throw Error(
+        fmt::format("there are {} vertices; the limit is {}", entries.size(), max_vertices));
+  }
+  if (rows.facts.first_name) {
+    tbb::parallel_sort(entries, [](const auto& a, const auto& b) { return a.name < b.name; });
+  } else {
+    sort_as_numbers(entries);
+  }
+  HostArray<uint32_t> indices(end_limit(rows.blocks));
+  VertexIds ids;
+  ids.names.reserve(entries.size());
+  for (NameTable::Entry& entry : entries) {
+    indices[entry.ticket] = ids.count++;
+    ids.names.push_back(std::move(entry.name));
+  }
+  translate(rows.blocks, indices);
+  return ids;
+}
+
+}  // namespace
+
+VertexIds index_vertices(FileRows& rows, NameTable& names) {
+  if (std::ranges::none_of(rows.blocks, &EdgeBlock::has_tickets)) {
+    const std::size_t limit = end_limit(rows.blocks);
+    if (limit <= 16 * rows.facts.rows + 1024) return index_dense_numbers(rows.blocks, limit);
+  }
+  return index_names(rows, names);
+}
+
+}  // namespace kernwell::graph

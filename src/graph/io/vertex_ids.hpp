@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "graph/io/rows.hpp"
+
+namespace kernwell::graph {
+
+// The file's own id for each vertex. With neither numbers nor names, they run from 1.
+struct VertexIds {
+  std::uint32_t count = 0;
+  detail::HostArray<std::uint32_t> numbers;
+  std::vector<std::string> names;
+
+  [[nodiscard]] std::uint32_t number(std::size_t vertex) const {
+    return numbers.empty() ? static_cast<std::uint32_t>(vertex + 1) : numbers[vertex];
+  }
+};
+
+// Replaces an edge list's ends by vertex indices: ascending if all ids are numbers, else bytewise.
+// Throws Error, with a reason but no place.
+VertexIds index_vertices(FileRows& rows, NameTable& names);
+
+}  // namespace kernwell::graph

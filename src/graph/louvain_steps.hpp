@@ -1,0 +1,61 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "primitives/kernel_language.hpp"
+
+namespace kernwell::graph {
+
+#include "graph/kernels/louvain_rules.h"
+
+struct VertexRange {
+  std::uint32_t first = 0;
+  std::uint32_t end = 0;
+};
+
+// The final communities in the order of their first vertices.
+struct Census {
+  std::vector<std::uint32_t> sizes;
+  std::vector<std::uint64_t> totals;
+  std::uint64_t cut = 0;  // The weight of the arcs between communities.
+};
+
+// What a back end supplies to the outer loop. It keeps a stack of levels, and works on the top one.
+class LouvainSteps {
+ public:
+  LouvainSteps() = default;
+  LouvainSteps(const LouvainSteps&) = delete;
+  LouvainSteps& operator=(const LouvainSteps&) = delete;
+  virtual ~LouvainSteps() = default;
+
+  // Brings the graph to the device.
+  virtual void load() = 0;
+  // Puts each vertex of the first level in a community of its own.
+  virtual void start() = 0;
+
+  // Deals the stirred vertices of `owned` into the sweep's rounds.
+  virtual void plan(const Sweep& sweep, VertexRange owned) = 0;
+  // The round's vertices each pick a move. No label changes yet.
+  virtual void choose(const Sweep& sweep, std::uint32_t round) = 0;
+  // The one step in which choices become visible to other vertices.
+  virtual void exchange_moves(const Sweep& sweep, std::uint32_t round) = 0;
+  // The sum of units_of() over the moves since the last call.
+  virtual std::uint64_t take_gain() = 0;
+
+  // Pushes a level with a vertex for each community that has a neighbour, in the order of their
+  // labels, and returns its size. If that is 0, nothing is pushed.
+  virtual std::uint32_t contract() = 0;
+  // Pops a level and hands its communities down.
+  virtual void expand() = 0;
+
+  virtual Census census() = 0;
+  // Gives the i-th community of the last census the label numbers[i].
+  virtual void renumber(std::span<const std::uint32_t> numbers) = 0;
+  virtual std::vector<std::uint32_t> labels() = 0;
+
+  [[nodiscard]] virtual std::uint64_t peak_device_bytes() const = 0;
+};
+
+}  // namespace kernwell::graph
