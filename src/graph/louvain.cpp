@@ -55,8 +55,8 @@ Communities cluster(const CsrGraph& graph, const WeightScale& scale, const Louva
   const FixedGraph<Weight> fixed = to_fixed_point<Weight>(graph, scale);
   const auto steps = make_steps(fixed, device);
   const double prepare = clock.lap();
-  Communities found = run_louvain(
-      *steps, {fixed.vertex_count(), graph.targets.size(), scale.total_strength}, options);
+  const GraphSize size{fixed.vertex_count(), graph.targets.size(), scale.total_strength};
+  Communities found = run_louvain(*steps, size, options, starts_for(size));
   found.seconds.prepare = prepare;
   return found;
 }

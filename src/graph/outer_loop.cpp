@@ -14,12 +14,11 @@ namespace {
 using detail::Stopwatch;
 using std::uint32_t;
 
-static double knob(const char* name, double fallback) {
-  const char* v = getenv(name);
-  return v ? atof(v) : fallback;
-}
-
 constexpr double units_per_modularity = 0x1p40;
+constexpr uint32_t rounds_per_iteration = 8;
+// An iteration that gains less than either of these ends a visit to a level.
+constexpr double least_gain = 1e-4;
+constexpr double least_share_of_level = 0.025;
 
 enum class Direction { up, down };
 
@@ -59,6 +58,7 @@ class Optimiser {
     // Devices disagree about denormals, and a pull this small changes no score.
     const double pull = options.resolution / total;
     sweep_.pull = pull < 0x1p-100 ? 0 : static_cast<float>(pull);
+    sweep_.rounds = rounds_per_iteration;
     sweep_.gain_units = static_cast<float>(2 * units_per_modularity / total);
     sweep_.salt =
         mix_bits(static_cast<uint32_t>(options.seed >> 32)) ^ static_cast<uint32_t>(options.seed);
@@ -91,17 +91,14 @@ class Optimiser {
       detail::checkpoint(options_.monitor, "clustering", done_);
       done_ += (1 - done_) / 32;  // The number of iterations is not known ahead.
       sweep_.salt = mix_bits(sweep_.salt + 0x9E3779B9U);
-      sweep_.rounds = (uint32_t)knob("ROUNDS", 8);
-      sweep_.wakes_all = up && iteration < knob("WAKE", 1) ? 1 : 0;
+      sweep_.wakes_all = up && iteration == 0 ? 1 : 0;
       const double gain = iterate({0, sizes.back()});
       level_gain += gain;
       detail::log(options_.monitor, LogLevel::debug,
                   fmt::format("level {} {}, {} vertices, iteration {}: gain {:.7f} in {:.3f} ms",
                               sizes.size(), up ? "up" : "down", sizes.back(), iteration + 1, gain,
                               clock_.lap() * 1e3));
-      if (gain <= (up ? knob("UP", 1e-4) : knob("DOWN", 1e-4)) ||
-          (up && gain < knob("REL", 0) * level_gain))
-        break;
+      if (gain <= std::max(least_gain, least_share_of_level * level_gain)) break;
     }
     return level_gain > 0;
   }
@@ -126,13 +123,21 @@ class Optimiser {
 
 }  // namespace
 
-Communities run_louvain(LouvainSteps& steps, const GraphSize& size, const LouvainOptions& options) {
+unsigned starts_for(const GraphSize& size) {
+  constexpr std::uint64_t affordable_size = std::uint64_t{1} << 19;
+  constexpr std::uint64_t most_starts = 8;
+  return static_cast<unsigned>(
+      std::clamp<std::uint64_t>(affordable_size / (size.arcs + size.vertices), 1, most_starts));
+}
+
+Communities run_louvain(LouvainSteps& steps, const GraphSize& size, const LouvainOptions& options,
+                        unsigned starts) {
   Communities best;
   Stopwatch clock;
   steps.load();
   best.seconds.transfer += clock.lap();
   Optimiser optimiser(steps, size, options);
-  for (unsigned attempt = 0; attempt < knob("STARTS", 1); ++attempt) {
+  for (unsigned attempt = 0; attempt < starts; ++attempt) {
     const unsigned levels = optimiser.optimise();
     const Census census = steps.census();
     const double modularity = modularity_of(census, size.total_strength, options.resolution);

@@ -13,8 +13,12 @@ struct GraphSize {
   std::uint64_t total_strength = 0;
 };
 
-// Louvain's outer loop, the same for every back end. Fills all of the result but the device and
-// the time to prepare.
-Communities run_louvain(LouvainSteps& steps, const GraphSize& size, const LouvainOptions& options);
+// On a small graph the result varies much with the order of moves, and another try costs little.
+unsigned starts_for(const GraphSize& size);
+
+// Louvain's outer loop, the same for every back end: the best of `starts` runs. Fills all of the
+// result but the device and the time to prepare.
+Communities run_louvain(LouvainSteps& steps, const GraphSize& size, const LouvainOptions& options,
+                        unsigned starts);
 
 }  // namespace kernwell::graph

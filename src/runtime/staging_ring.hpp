@@ -13,6 +13,7 @@ namespace kernwell::detail {
 class StagingRing {
  public:
   static constexpr std::size_t slot_bytes = std::size_t{4} << 20;
+  static constexpr std::size_t slot_count = 3;
 
   StagingRing(const DeviceState& device, NativeQueue* queue) : device_(device), queue_(queue) {}
 
@@ -20,8 +21,6 @@ class StagingRing {
   void read(NativeMemory* from, std::size_t offset, std::span<std::byte> to);
 
  private:
-  static constexpr std::size_t slot_count = 3;
-
   [[nodiscard]] bool worth_staging(std::size_t bytes) const;
   // The pinned memory for a piece, once the device is done with that slot's last piece.
   std::span<std::byte> await_slot(std::size_t piece, std::size_t total_bytes);

@@ -1,0 +1,36 @@
+find_package(GTest REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(rapidcheck REQUIRED)
+include(GoogleTest)
+
+# One library plays both the CUDA driver and NVRTC.
+add_library(mock_cuda SHARED mocks/cuda.cpp)
+set_target_properties(mock_cuda PROPERTIES
+  OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/mock)
+
+add_executable(kernwell_tests
+  support/command.cpp support/devices.cpp support/graphs.cpp support/main.cpp
+  support/reference_louvain.cpp support/sandbox.cpp
+  runtime/buffer_test.cpp runtime/cache_test.cpp runtime/catalogue_test.cpp
+  runtime/dialect_test.cpp runtime/host_test.cpp runtime/program_test.cpp runtime/queue_test.cpp
+  primitives/rows_test.cpp primitives/scan_test.cpp
+  graph/bad_files_test.cpp graph/device_louvain_test.cpp graph/graph_file_test.cpp
+  graph/louvain_test.cpp graph/nvrtc_test.cpp graph/real_graphs_test.cpp
+  cli/device_choice_test.cpp cli/louvain_command_test.cpp cli/output_test.cpp)
+target_include_directories(kernwell_tests PRIVATE .)
+target_compile_options(kernwell_tests PRIVATE $<$<CONFIG:Release>:-O1>)
+target_link_libraries(kernwell_tests PRIVATE
+  kernwell_graph kernwell_primitives kernwell_internal
+  GTest::gmock nlohmann_json::nlohmann_json rapidcheck)
+add_dependencies(kernwell_tests kernwell mock_cuda generate_graph example_kernel example_louvain)
+
+gtest_discover_tests(kernwell_tests TEST_FILTER "-*/simulator"
+  NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+
+# Oclgrind is the only driver in these processes, since it brings its own LLVM.
+if(NOT KERNWELL_SANITIZE)
+  find_library(OCLGRIND_DRIVER oclgrind-rt-icd PATH_SUFFIXES oclgrind)
+  gtest_discover_tests(kernwell_tests TEST_FILTER "*/simulator"
+    NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    PROPERTIES ENVIRONMENT OCL_ICD_VENDORS=${OCLGRIND_DRIVER})
+endif()

@@ -1,0 +1,98 @@
+#include <gmock/gmock.h>
+
+#include <nlohmann/json.hpp>
+
+#include "support/command.hpp"
+
+namespace kernwell::test {
+namespace {
+
+using nlohmann::json;
+using testing::HasSubstr;
+
+class LouvainCommand : public testing::Test {
+ protected:
+  void SetUp() override {
+    sandbox_.write("graph.txt",
+                   "5 6\n6 7\n7 5\n7 10\n10 11\n10 12\n10 13\n11 12\n11 13\n12 13\n6 5\n5 5\n");
+  }
+  Outcome run(const std::string& script) { return test::run(sandbox_, script); }
+  json report(const std::string& flags) {
+    return json::parse(run("kernwell louvain --json " + flags).out);
+  }
+
+  static constexpr const char* labels =
+      "vertex\tcommunity\n5\t1\n6\t1\n7\t1\n10\t0\n11\t0\n12\t0\n13\t0\n";
+
+ private:
+  Sandbox sandbox_;
+};
+
+TEST_F(LouvainCommand, WritesTheFilesOwnIdsAndSaysWhatItChanged) {
+  const Outcome outcome = run("kernwell louvain graph.txt -o labels.tsv");
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.out, HasSubstr("merged 1 row"));
+  EXPECT_THAT(outcome.out, HasSubstr("dropped 1 self-loop"));
+  EXPECT_EQ(outcome.err, "");
+  EXPECT_EQ(run("cat labels.tsv").out, labels);
+}
+
+TEST_F(LouvainCommand, WorksInAPipe) {
+  const Outcome outcome = run("gzip <graph.txt | kernwell louvain - -o -");
+  EXPECT_EQ(outcome.out, labels);
+  EXPECT_THAT(outcome.err, HasSubstr("modularity"));
+  EXPECT_EQ(run("kernwell louvain graph.txt -q -o -").err, "");
+}
+
+TEST_F(LouvainCommand, PrintsOnlyJsonWhenAsked) {
+  const json found = report("graph.txt -vv");
+  EXPECT_EQ(found.at("vertices"), 7);
+  EXPECT_EQ(found.at("edges"), 10);
+  EXPECT_EQ(found.at("communities"), 2);
+  EXPECT_NEAR(found.at("modularity"), 0.9 - 0.35 * 0.35 - 0.65 * 0.65, 1e-12);
+  EXPECT_EQ(found.at("device"), "cpu");
+  const json& seconds = found.at("seconds");
+  for (const char* part : {"read", "transfer", "cluster"})
+    EXPECT_LT(seconds.at(part), seconds.at("total"));
+}
+
+TEST_F(LouvainCommand, PassesItsFlagsOn) {
+  EXPECT_EQ(report("graph.txt --remove-self-loops=false").at("edges"), 11);
+  EXPECT_EQ(report("graph.txt --resolution 100").at("communities"), 7);
+  EXPECT_EQ(report("graph.txt --max-passes 1 --max-iters 5 --threads 3").at("levels"), 1);
+  EXPECT_EQ(report("graph.txt --seed 010").at("seed"), 10);
+  run("echo 1 2 1700000000 >times.txt");
+  EXPECT_EQ(report("times.txt --weight").at("weighted"), true);
+  EXPECT_EQ(report("--weight times.txt").at("weighted"), true);
+  EXPECT_EQ(report("times.txt --unweighted").at("weighted"), false);
+}
+
+TEST_F(LouvainCommand, RefusesBadUsageInOneLine) {
+  for (const char* flags :
+       {"", "absent.txt", "graph.txt --bogus", "graph.txt --seed -1", "graph.txt --threads 0",
+        "graph.txt --max-iters 0", "graph.txt --resolution -1", "graph.txt --resolution nan",
+        "graph.txt --device cuda:x", "graph.txt --json -o -", "graph.txt -o graph.txt",
+        "graph.txt -o absent/labels.tsv", "graph.txt --weight 3",
+        "graph.txt --weight 3 --unweighted"}) {
+    const Outcome outcome = run(std::string("kernwell louvain ") + flags);
+    EXPECT_EQ(outcome.status, 2) << flags;
+    EXPECT_EQ(outcome.out, "") << flags;
+    EXPECT_THAT(outcome.err, testing::MatchesRegex("kernwell: [^\n]+\n")) << flags;
+  }
+}
+
+TEST_F(LouvainCommand, ClustersTheGeneratedShapes) {
+  for (const auto& [shape, least] : {std::pair("social", 0.6), {"road", 0.95}, {"rmat", 0.07}}) {
+    const std::string generate = std::string("generate_graph ") + shape + " --scale 0.005 -o ";
+    ASSERT_EQ(run(generate + "a.mtx && " + generate + "b.mtx --threads 1; cmp a.mtx b.mtx").status,
+              0);
+    EXPECT_GT(report("a.mtx").at("modularity"), least) << shape;
+  }
+}
+
+TEST_F(LouvainCommand, AgreesWithTheLibraryExample) {
+  EXPECT_EQ(run("example_louvain").out, "2 communities, modularity 0.357143: 0 0 0 1 1 1\n");
+}
+
+}  // namespace
+}  // namespace kernwell::test

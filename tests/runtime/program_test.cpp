@@ -1,0 +1,78 @@
+#include <bit>
+#include <cmath>
+
+#include "support/devices.hpp"
+
+namespace kernwell::test {
+namespace {
+
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+class Programs : public DeviceTest {};
+KERNWELL_TEST_ON_DEVICES(Programs);
+
+TEST_P(Programs, AreSpecialisedByDefinesAndGroupSize) {
+  const Program program(device(), R"(
+    KW_KERNEL void tell(__global uint* out) {
+      if (local_id() == 0) { out[0] = ANSWER; out[1] = get_local_size(0); }
+    })",
+                        {.defines = {{"ANSWER", "(6 * 7)"}}, .group_size = 16});
+  const auto out = queue().allocate<std::uint32_t>(2);
+  queue().launch(program.kernel("tell"), 1, out);
+  EXPECT_THAT(queue().download(out), ElementsAre(42, 16));
+}
+
+TEST_P(Programs, RefuseDefinesThatWouldSpillIntoTheSource) {
+  const auto build = [&](const ProgramOptions& options) { return Program(device(), "", options); };
+  EXPECT_THROW(build({.defines = {{"A", "1\n#error"}}}), UsageError);
+  EXPECT_THROW(build({.defines = {{"A", "1 /*"}}}), UsageError);
+  EXPECT_THROW(build({.defines = {{"A B", "1"}}}), UsageError);
+  EXPECT_THROW(build({.group_size = 48}), UsageError);
+}
+
+TEST_P(Programs, ReportErrorsAtTheUsersOwnLine) {
+  if (simulated()) GTEST_SKIP() << "Oclgrind ignores #line";
+  const std::vector<SourceFile> files{{"mine.cl", "\n\nKW_KERNEL void f() { unheard_of = 1; }"}};
+  EXPECT_THAT(
+      [&] { return Program(device(), files); },
+      ThrowsMessage<CompileError>(AllOf(HasSubstr("unheard_of"), ContainsRegex("mine.cl.3"))));
+  EXPECT_THAT([&] { return Program(device(), "KW_KERNEL void f(uint a) {}").kernel("g"); },
+              ThrowsMessage<DeviceError>(HasSubstr("cannot find kernel 'g'")));
+}
+
+constexpr std::string_view arithmetic = R"(
+KW_KERNEL void compute(__global const float* in, __global float* out, uint count) {
+  const uint i = (uint)get_global_id(0);
+  if (i >= count) return;
+  out[3 * i] = in[i] / in[i + 1];
+  out[3 * i + 1] = sqrt(in[i]);
+  out[3 * i + 2] = in[i] * in[i + 1] + in[i + 2];
+})";
+
+TEST_P(Programs, RoundAsTheHostDoesWhenStrictAndComeCloseWhenFast) {
+  const std::uint32_t count = simulated() ? 200 : 100'000;
+  std::vector<float> in;
+  for (const auto fraction : random_values<std::uint32_t>(count + 2, (1 << 25) - 1)) {
+    in.push_back(std::bit_cast<float>(std::bit_cast<std::uint32_t>(1.0F) + fraction));
+  }
+  std::vector<float> expected;
+  for (std::size_t i = 0; i < count; ++i) {
+    expected.insert(expected.end(),
+                    {in[i] / in[i + 1], std::sqrt(in[i]), in[i] * in[i + 1] + in[i + 2]});
+  }
+  const auto compute = [&](Precision precision) {
+    const auto out = queue().allocate<float>(expected.size());
+    const Program program(device(), arithmetic, {.precision = precision});
+    queue().launch(program.kernel("compute"), count, queue().upload(in), out, count);
+    return queue().download(out);
+  };
+  EXPECT_TRUE(compute(Precision::strict) == expected);
+  EXPECT_THAT(compute(Precision::fast), testing::Pointwise(testing::FloatNear(1e-3F), expected));
+}
+
+}  // namespace
+}  // namespace kernwell::test

@@ -1,0 +1,43 @@
+#include "support/devices.hpp"
+
+namespace kernwell::test {
+namespace {
+
+std::string kind_of(const DeviceInfo& info) {
+  if (info.type == DeviceType::simulator) return "simulator";
+  if (info.backend == Backend::opencl) return "opencl_" + std::string(to_string(info.type));
+  return std::string(to_string(info.backend));
+}
+
+}  // namespace
+
+void DeviceTest::SetUp() {
+  for (const auto& [number, info] : list_devices().entries) {
+    if (!device_ && info.usable && kind_of(info) == GetParam()) {
+      device_.emplace(DeviceRequest{.selector = info.id});
+    }
+  }
+  if (!device_) GTEST_SKIP() << "this machine has no " << GetParam() << " device";
+  queue_.emplace(*device_);
+  if (simulated()) testing::internal::CaptureStderr();
+}
+
+void DeviceTest::TearDown() {
+  if (!device_ || !simulated()) return;
+  queue_.reset();
+  // Oclgrind reports on standard error, and lets the program succeed.
+  EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
+}
+
+std::string DeviceTest::take_diagnostics() {
+  std::string diagnostics = testing::internal::GetCapturedStderr();
+  testing::internal::CaptureStderr();
+  return diagnostics;
+}
+
+std::vector<std::size_t> DeviceTest::awkward_sizes() {
+  if (simulated()) return {0, 1, 33, 257, 2049};
+  return {0, 1, 2, 7, 31, 32, 33, 63, 64, 65, 255, 256, 257, 2047, 2048, 2049, 65537, 1'000'003};
+}
+
+}  // namespace kernwell::test

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "support/graphs.hpp"
+
+// The textbook definitions, serial and in double precision. They share no code with the library.
+namespace kernwell::test {
+
+double reference_modularity(const TestGraph& graph, const std::vector<std::uint32_t>& labels,
+                            double resolution = 1);
+
+std::vector<std::uint32_t> reference_louvain(const TestGraph& graph);
+
+}  // namespace kernwell::test
