@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 namespace kernwell::bench {
@@ -10,7 +11,10 @@ struct DrawnGraph {
   struct Edge {
     std::uint32_t high = 0;
     std::uint32_t low = 0;
-    auto operator<=>(const Edge&) const = default;
+    bool operator==(const Edge&) const = default;
+    bool operator<(const Edge& other) const {
+      return std::pair(high, low) < std::pair(other.high, other.low);
+    }
   };
   std::uint32_t vertices = 0;
   std::vector<Edge> edges;

@@ -131,8 +131,10 @@ void add_reading_flags(CLI::App& command, ReadOptions& read) {
       ->default_str("3");
   command.add_flag("--remove-self-loops", read.remove_self_loops,
                    "On by default; =false keeps self-loops");
-  command.add_flag("--header", read.header,
-                   "=true or =false says whether an edge list has a header row");
+  // Bound to an optional, CLI11 would set it even when the flag is absent.
+  command.add_flag_function(
+      "--header", [&read](std::int64_t votes) { read.header = votes > 0; },
+      "=true or =false says whether an edge list has a header row");
 }
 
 }  // namespace

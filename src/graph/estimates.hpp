@@ -7,7 +7,7 @@ namespace kernwell::graph {
 
 // Roughly what Louvain takes on one core.
 inline double cpu_seconds(std::uint64_t vertices, std::uint64_t arcs) {
-  return 200e-9 * static_cast<double>(vertices) + 80e-9 * static_cast<double>(arcs);
+  return 450e-9 * static_cast<double>(vertices) + 180e-9 * static_cast<double>(arcs);
 }
 
 // What the first level takes on a device. The coarser levels depend on the communities found.

@@ -55,7 +55,7 @@ struct Survey {
   double heaviest = 0;
   bool whole_numbers = true;
 
-  Survey merge(const Survey& other) const {
+  [[nodiscard]] Survey merge(const Survey& other) const {
     return {imbalance + other.imbalance, loops + other.loops, std::max(heaviest, other.heaviest),
             whole_numbers && other.whole_numbers};
   }
@@ -97,7 +97,7 @@ void survey_row(const CsrGraph& graph, Survey& survey, std::uint64_t v) {
 
 struct Total {
   std::uint64_t sum = 0;
-  Total merge(const Total& other) const { return {sum + other.sum}; }
+  [[nodiscard]] Total merge(const Total& other) const { return {sum + other.sum}; }
 };
 
 }  // namespace

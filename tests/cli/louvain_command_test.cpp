@@ -61,6 +61,11 @@ TEST_F(LouvainCommand, PassesItsFlagsOn) {
   EXPECT_EQ(report("graph.txt --resolution 100").at("communities"), 7);
   EXPECT_EQ(report("graph.txt --max-passes 1 --max-iters 5 --threads 3").at("levels"), 1);
   EXPECT_EQ(report("graph.txt --seed 010").at("seed"), 10);
+  run("printf 'from,to\na,b\nb,c\n' >named.csv; printf 'x,y\na,b\nb,c\n' >plain.csv");
+  EXPECT_EQ(report("named.csv").at("edges"), 2);
+  EXPECT_EQ(report("named.csv --header=false").at("edges"), 3);
+  EXPECT_EQ(report("plain.csv").at("edges"), 3);
+  EXPECT_EQ(report("plain.csv --header").at("edges"), 2);
   run("echo 1 2 1700000000 >times.txt");
   EXPECT_EQ(report("times.txt --weight").at("weighted"), true);
   EXPECT_EQ(report("--weight times.txt").at("weighted"), true);
@@ -83,9 +88,12 @@ TEST_F(LouvainCommand, RefusesBadUsageInOneLine) {
 
 TEST_F(LouvainCommand, ClustersTheGeneratedShapes) {
   for (const auto& [shape, least] : {std::pair("social", 0.6), {"road", 0.95}, {"rmat", 0.07}}) {
-    const std::string generate = std::string("generate_graph ") + shape + " --scale 0.005 -o ";
-    ASSERT_EQ(run(generate + "a.mtx && " + generate + "b.mtx --threads 1; cmp a.mtx b.mtx").status,
-              0);
+    const ScopedVariable chosen("SHAPE", shape);
+    const Outcome same = run(R"(
+      generate_graph $SHAPE --scale 0.005 -o a.mtx
+      generate_graph $SHAPE --scale 0.005 -o b.mtx --threads 1
+      cmp a.mtx b.mtx)");
+    ASSERT_EQ(same.status, 0);
     EXPECT_GT(report("a.mtx").at("modularity"), least) << shape;
   }
 }

@@ -49,6 +49,10 @@ TEST(BadFiles, EdgeListsAreRefusedAtTheirLine) {
   expect_refusal("1\t2\t1,234\n", 1, "decimals or thousands");
   expect_refusal("1 2 1700000000\n2 3 1600000000\n", 1, "--unweighted");
   expect_refusal("a,b\nb,c\n\"c,d\n", 3, "quote");
+  expect_refusal("#cats #dogs\n#dogs #pets\n", 1, "comment or an edge");
+  expect_refusal("source,target\n#cats,Ann\nAnn,Bob\n", 2, "comment or an edge");
+  expect_refusal("Ann,Bob\nBob,Cy\n#cats,Ann\n", 3, "comment or an edge");
+  expect_refusal("target,weight\nBob,1\n", 1, "two columns for its ends");
   expect_refusal("# Nodes: 3 Edges: 3\n1 2\n2 3\n", 3, "cut off");
   expect_refusal(std::string("\xFF\xFE\x31\0 \0\x32\0", 8), 1, "UTF-16");
   expect_refusal(std::string(std::size_t{3} << 20, '1'), 1, "long");

@@ -44,10 +44,10 @@ TEST(GraphFile, ReadsAnEdgeListHoweverItWasSaved) {
            "1 2\n2 10\n10 1\n",
            "1\t2\r\n2\t10\r\n10\t1",
            "1,2\r2,10\r10,1\r",
-           "\xEF\xBB\xBF"
-           "1;2\n2;10\n10;1\n",
+           "\uFEFF1;2\n2;10\n10;1\n",
            "  1   2 \n\n\t2\t10\n10 1 # last\n\n",
            "# FromNodeId\tToNodeId\n1\t2\n% aside\n2\t10\n10\t1\n",
+           "#source,target\n1,2\n#4,5\n2,10\n#old rows, removed\n10,1\n",
            "Source,Target\n1,2\n,\n2,10\n10,1\n",
            "My network\n\nfrom;to\n\"1\";\"2\"\n2;10;\n10; 1\n",
            ",id_1,id_2\n0,1,2\n1,2,10\n2,10,1\n",

@@ -35,13 +35,13 @@ TEST_P(Programs, RefuseDefinesThatWouldSpillIntoTheSource) {
 }
 
 TEST_P(Programs, ReportErrorsAtTheUsersOwnLine) {
-  if (simulated()) GTEST_SKIP() << "Oclgrind ignores #line";
   const std::vector<SourceFile> files{{"mine.cl", "\n\nKW_KERNEL void f() { unheard_of = 1; }"}};
   EXPECT_THAT(
       [&] { return Program(device(), files); },
       ThrowsMessage<CompileError>(AllOf(HasSubstr("unheard_of"), ContainsRegex("mine.cl.3"))));
   EXPECT_THAT([&] { return Program(device(), "KW_KERNEL void f(uint a) {}").kernel("g"); },
               ThrowsMessage<DeviceError>(HasSubstr("cannot find kernel 'g'")));
+  if (simulated()) take_diagnostics();
 }
 
 constexpr std::string_view arithmetic = R"(

@@ -141,7 +141,7 @@ class RowBuilder {
   }
 
   void append(Level<Weight>& coarse, std::size_t first, std::size_t last) {
-    const std::uint64_t start = add_shared<std::uint64_t>(coarse.arcs, staged_);
+    const auto start = add_shared<std::uint64_t>(coarse.arcs, staged_);
     std::copy_n(staged_targets_.data(), staged_, coarse.own_targets.data() + start);
     std::copy_n(staged_weights_.data(), staged_, coarse.own_weights.data() + start);
     for (std::size_t i = 2 * first; i < 2 * last; ++i) coarse.own_bounds[i] += start;

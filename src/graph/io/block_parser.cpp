@@ -30,12 +30,13 @@ bool marks_missing_value(std::string_view field) {
 }
 
 std::size_t most_lines(std::string_view text) {
+  const auto is_break = [&](std::size_t i) {
+    return static_cast<std::uint32_t>(text[i] == '\n') |
+           static_cast<std::uint32_t>(text[i] == '\r');
+  };
   std::uint32_t breaks = 0;
-  for (std::size_t i = 1; i < text.size(); ++i) {
-    // A break that follows another ends no row.
-    breaks += static_cast<std::uint32_t>((text[i] == '\n') | (text[i] == '\r')) &
-              static_cast<std::uint32_t>((text[i - 1] != '\n') & (text[i - 1] != '\r'));
-  }
+  // A break that follows another ends no row.
+  for (std::size_t i = 1; i < text.size(); ++i) breaks += is_break(i) & ~is_break(i - 1);
   return breaks + 1;
 }
 
@@ -82,6 +83,11 @@ class BlockParser {
   void take_row() {
     const std::string_view line = lines_.take();
     if (is_comment(line)) {
+      if (may_be_hashtag_edge(line, layout_.separator)) {
+        throw Error(
+            "this could be a comment or an edge; put a space after the # of a comment, and "
+            "double quotes round an id that starts with #");
+      }
       ++facts_.skipped_lines;
       return;
     }

@@ -28,6 +28,9 @@ void choose_weight(Layout& layout, const ReadOptions& options) {
   if (options.weight_column.empty()) {
     layout.weight_is_assumed = layout.header.empty() && layout.most_fields > 2;
     layout.weight = layout.weight_is_assumed ? 2 : column_named(layout.header, "weight");
+    if (layout.weight == layout.source || layout.weight == layout.target) {
+      throw Error("an edge needs two columns for its ends, beside the weight");
+    }
     return;
   }
   const auto number = detail::parse_unsigned(options.weight_column);
@@ -84,6 +87,18 @@ void note_preamble(const Sample& sample, const Preamble& preamble, Layout& layou
   }
 }
 
+// Stops early at a comment that may be an edge, which the rows' parser then reports.
+void skip_preamble(TextFile& file, const Sample& sample, const Preamble& preamble) {
+  const bool has_edges = preamble.first_edge < sample.rows.size();
+  const std::uint64_t end = has_edges ? sample.rows[preamble.first_edge].line : UINT64_MAX;
+  Lines lines(file.head());
+  for (Lines next = lines; !lines.done() && lines.taken() + 1 < end; lines = next) {
+    const bool is_below_header = preamble.header && lines.taken() >= preamble.header->line;
+    if (may_be_hashtag_edge(next.take(), is_below_header ? sample.separator : blanks)) break;
+  }
+  file.consume(lines);
+}
+
 }  // namespace
 
 Layout edge_list_layout(TextFile& file, const ReadOptions& options) {
@@ -91,12 +106,7 @@ Layout edge_list_layout(TextFile& file, const ReadOptions& options) {
   const Preamble preamble = find_preamble(sample, options.header, file);
   const bool has_edges = preamble.first_edge < sample.rows.size();
 
-  Lines lines(file.head());
-  while (!lines.done() &&
-         (!has_edges || lines.taken() + 1 < sample.rows[preamble.first_edge].line)) {
-    lines.take();
-  }
-  file.consume(lines);
+  skip_preamble(file, sample, preamble);
 
   Layout layout;
   layout.separator = sample.separator;
@@ -109,7 +119,8 @@ Layout edge_list_layout(TextFile& file, const ReadOptions& options) {
   try {
     choose_weight(layout, options);
   } catch (const Error& error) {
-    throw file.error(preamble.header ? preamble.header->line : lines.taken() + 1, error.what());
+    throw file.error(preamble.header ? preamble.header->line : file.lines_consumed() + 1,
+                     error.what());
   }
   // Only between separators can a field be left empty.
   layout.least_fields =

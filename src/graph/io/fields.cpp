@@ -34,6 +34,16 @@ bool is_comment(std::string_view line) {
   return line.starts_with('#') || line.starts_with('%');
 }
 
+bool may_be_hashtag_edge(std::string_view line, char separator) {
+  const auto is_hashtag = [](std::string_view text) {
+    const int next = text.size() > 1 && text[0] == '#' ? static_cast<unsigned char>(text[1]) : 0;
+    return next >= 'A';
+  };
+  const std::size_t end = line.find_first_of(" \t,;|");
+  if (!is_hashtag(line) || end == std::string_view::npos) return false;
+  return (separator != blanks && line[end] == separator) || is_hashtag(line.substr(end + 1));
+}
+
 std::string_view FieldSplitter::take_quoted(std::string_view& rest) {
   const std::size_t first = unquoted_.size();
   for (std::size_t i = 1; i < rest.size(); ++i) {
@@ -46,6 +56,19 @@ std::string_view FieldSplitter::take_quoted(std::string_view& rest) {
   throw Error("a quote is not closed on its line");
 }
 
+std::string_view FieldSplitter::take_field(std::string_view& rest, bool by_blanks) {
+  const auto separates = [&](char c) { return by_blanks ? is_blank(c) : c == separator_; };
+  const bool is_quoted = rest.front() == '"';
+  const std::string_view inside = is_quoted ? take_quoted(rest) : "";
+  std::size_t length = 0;
+  while (length < rest.size() && !separates(rest[length])) ++length;
+  std::string_view bare = rest.substr(0, length);
+  while (!bare.empty() && is_blank(bare.back())) bare.remove_suffix(1);
+  if (is_quoted && !bare.empty()) throw Error("text follows a closing quote: " + quoted(bare));
+  rest.remove_prefix(std::min(length + 1, rest.size()));
+  return is_quoted ? inside : bare;
+}
+
 const std::vector<std::string_view>& FieldSplitter::split(std::string_view line) {
   fields_.clear();
   unquoted_.clear();
@@ -53,20 +76,12 @@ const std::vector<std::string_view>& FieldSplitter::split(std::string_view line)
   // Typed files mix rows of tabs with rows of spaces.
   const bool by_blanks =
       separator_ == blanks || (separator_ == '\t' && line.find('\t') == std::string_view::npos);
-  const auto separates = [&](char c) { return by_blanks ? is_blank(c) : c == separator_; };
+
   const auto pads = [&](char c) { return is_blank(c) && (by_blanks || c != separator_); };
   while (true) {
     while (!line.empty() && pads(line.front())) line.remove_prefix(1);
     if (line.empty() || (by_blanks && fields_.size() >= 2 && line.front() == '#')) break;
-    const bool is_quoted = line.front() == '"';
-    const std::string_view inside = is_quoted ? take_quoted(line) : "";
-    std::size_t length = 0;
-    while (length < line.size() && !separates(line[length])) ++length;
-    std::string_view bare = line.substr(0, length);
-    while (!bare.empty() && is_blank(bare.back())) bare.remove_suffix(1);
-    if (is_quoted && !bare.empty()) throw Error("text follows a closing quote: " + quoted(bare));
-    fields_.push_back(is_quoted ? inside : bare);
-    line.remove_prefix(std::min(length + 1, line.size()));
+    fields_.push_back(take_field(line, by_blanks));
   }
   while (!fields_.empty() && fields_.back().empty()) fields_.pop_back();
   return fields_;

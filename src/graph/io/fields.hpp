@@ -11,6 +11,9 @@ namespace kernwell::graph {
 constexpr char blanks = ' ';
 
 bool is_comment(std::string_view line);
+// Whether a comment could as well be an edge from a hashtag: "#cats #dogs", or "#cats,Ann" in a
+// file that commas separate.
+bool may_be_hashtag_edge(std::string_view line, char separator);
 
 // Splits lines into trimmed fields, with CSV's double quotes. Empty fields at the end are dropped.
 class FieldSplitter {
@@ -21,6 +24,7 @@ class FieldSplitter {
   const std::vector<std::string_view>& split(std::string_view line);
 
  private:
+  std::string_view take_field(std::string_view& rest, bool by_blanks);
   std::string_view take_quoted(std::string_view& rest);
 
   char separator_;

@@ -25,7 +25,7 @@ class ZstdDecoder {
  public:
   using char_type = char;
 
-  bool filter(const char*& from, const char* from_end, char*& to, char* to_end, bool at_end) {
+  bool filter(const char*& from, const char* from_end, char*& to, const char* to_end, bool at_end) {
     ZSTD_inBuffer in{from, static_cast<std::size_t>(from_end - from), 0};
     ZSTD_outBuffer out{to, static_cast<std::size_t>(to_end - to), 0};
     const std::size_t pending = ZSTD_decompressStream(context_.get(), &out, &in);

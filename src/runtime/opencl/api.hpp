@@ -23,7 +23,7 @@ void check(cl_int status, const char* call, const std::string& device);
 template <class Query>
 std::string query_text(const Query& query, const char* call, const std::string& device) {
   std::size_t size = 0;
-  check(query(0, nullptr, &size), call, device);
+  check(query(size, nullptr, &size), call, device);
   std::string text(size + 1, '\0');
   check(query(size, text.data(), nullptr), call, device);
   return text.substr(0, text.find('\0'));

@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "runtime/device_state.hpp"
+#include "runtime/opencl/build_log.hpp"
 #include "runtime/text.hpp"
 
 namespace kernwell::detail::opencl {
@@ -67,7 +68,7 @@ class OpenClContext final : public Context {
     const char* text = source.c_str();
     auto module = create<NativeModule>("clCreateProgramWithSource", api_.clCreateProgramWithSource,
                                        api_.clReleaseProgram, context_, 1U, &text, nullptr);
-    compile(cl(module.get()), precision);
+    compile(cl(module.get()), precision, source);
     return {module, binary_of(cl(module.get()))};
   }
 
@@ -77,7 +78,7 @@ class OpenClContext final : public Context {
     auto module = create<NativeModule>("clCreateProgramWithBinary", api_.clCreateProgramWithBinary,
                                        api_.clReleaseProgram, context_, 1U, &device_.id, &size,
                                        &bytes, nullptr);
-    compile(cl(module.get()), precision);
+    compile(cl(module.get()), precision, "");
     return module;
   }
 
@@ -195,7 +196,7 @@ class OpenClContext final : public Context {
            (device_.rounds_divide_and_sqrt ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
   }
 
-  void compile(cl_program program, Precision precision) const {
+  void compile(cl_program program, Precision precision, std::string_view source) const {
     const cl_int status =
         api_.clBuildProgram(program, 1, &device_.id, options(precision).c_str(), nullptr, nullptr);
     if (status == CL_BUILD_PROGRAM_FAILURE) {
@@ -204,7 +205,9 @@ class OpenClContext final : public Context {
             return api_.clGetProgramBuildInfo(program, device_.id, CL_PROGRAM_BUILD_LOG, tail...);
           },
           "clGetProgramBuildInfo", label_);
-      throw CompileError(fmt::format("cannot compile for {}:\n{}", label_, trimmed(log)), status);
+      throw CompileError(
+          fmt::format("cannot compile for {}:\n{}", label_, with_own_lines(trimmed(log), source)),
+          status);
     }
     check(status, "clBuildProgram", label_);
   }

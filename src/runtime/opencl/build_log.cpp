@@ -1,0 +1,42 @@
+#include "runtime/opencl/build_log.hpp"
+
+#include <fmt/core.h>
+
+#include <sstream>
+
+#include "runtime/text.hpp"
+
+namespace kernwell::detail::opencl {
+namespace {
+
+std::string place_of(std::uint64_t wanted, std::string_view source) {
+  constexpr std::string_view directive = "#line 1 ";
+  std::istringstream lines{std::string(source)};
+  std::string file = "preamble";
+  std::uint64_t file_start = 0;
+  std::string line;
+  for (std::uint64_t number = 1; number < wanted && getline(lines, line); ++number) {
+    if (!line.starts_with(directive)) continue;
+    file = trimmed(std::string_view(line).substr(directive.size()), "\"");
+    file_start = number;
+  }
+  return fmt::format("{}:{}", file, wanted - file_start);
+}
+
+}  // namespace
+
+std::string with_own_lines(std::string_view log, std::string_view source) {
+  std::istringstream lines{std::string(log)};
+  std::string mended;
+  for (std::string line; getline(lines, line); mended += (mended.empty() ? "" : "\n") + line) {
+    if (!line.starts_with("<kernel>:") && !line.starts_with("input.cl:")) continue;
+    const std::size_t first = line.find(':') + 1;
+    const std::size_t end = line.find(':', first);
+    if (const auto number = parse_unsigned(line.substr(first, end - first))) {
+      line.replace(0, end, place_of(*number, source));
+    }
+  }
+  return mended;
+}
+
+}  // namespace kernwell::detail::opencl
