@@ -74,7 +74,7 @@ def run_plm(graph: Path, threads: int) -> Result:
     import scipy.sparse
 
     networkit.setNumberOfThreads(threads)
-    lower = scipy.sparse.tril(scipy.io.mmread(graph), k=-1, format="coo")
+    lower = scipy.sparse.tril(scipy.io.mmread(graph, spmatrix=False), k=-1, format="coo")
     network = networkit.Graph(lower.shape[0])
     network.addEdges((lower.row.astype("uint64"), lower.col.astype("uint64")))
     plm = networkit.community.PLM(network)

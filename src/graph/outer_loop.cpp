@@ -18,7 +18,7 @@ constexpr double units_per_modularity = 0x1p40;
 constexpr uint32_t rounds_per_iteration = 8;
 // An iteration that gains less than either of these ends a visit to a level.
 constexpr double least_gain = 1e-4;
-constexpr double least_share_of_level = 0.025;
+constexpr double least_share_of_level = 0.06;
 
 enum class Direction { up, down };
 

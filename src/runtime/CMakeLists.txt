@@ -3,7 +3,7 @@ find_path(OPENCL_HEADERS CL/cl_icd.h REQUIRED)
 add_library(kernwell_runtime
   catalogue.cpp device.cpp host.cpp host_array.cpp kernel_cache.cpp memory_pool.cpp program.cpp
   queue.cpp queue_state.cpp selection.cpp staging_ring.cpp
-  cuda/context.cpp cuda/discovery.cpp cuda/driver.cpp cuda/nvrtc.cpp
+  cuda/context.cpp cuda/discovery.cpp cuda/driver.cpp cuda/nvrtc.cpp cuda/signatures.cpp
   opencl/build_log.cpp opencl/context.cpp opencl/discovery.cpp opencl/status.cpp opencl/vendors.cpp)
 add_library(kernwell::runtime ALIAS kernwell_runtime)
 target_compile_features(kernwell_runtime PUBLIC cxx_std_20)

@@ -3,6 +3,7 @@
 #include "graph/device_steps.hpp"
 #include "primitives/scan.hpp"
 #include "runtime/cuda/nvrtc.hpp"
+#include "runtime/cuda/signatures.hpp"
 #include "runtime/program_state.hpp"
 
 namespace kernwell::test {
@@ -11,8 +12,25 @@ namespace {
 using std::uint32_t;
 using std::uint64_t;
 
+constexpr int any_version = 20;
+
+TEST(Nvrtc, TellsTheSizesOfParameters) {
+  const auto nvrtc = detail::cuda::Nvrtc::find(any_version, std::nullopt);
+  if (!nvrtc) GTEST_SKIP() << "NVRTC is not installed";
+  const std::string source = detail::assemble_source({{"source", R"(
+    struct Triple { float x, y, z; };
+    KW_KERNEL void some(__global int* a, uchar b, double c, Triple d, short e) {}
+    KW_KERNEL void none() {})"}},
+                                                     {}, 256);
+  const std::string signatures = detail::cuda::signatures_in(
+      nvrtc->compile(source, nvrtc->architectures().back(), Precision::strict).ptx);
+  EXPECT_THAT(detail::cuda::parameter_bytes(signatures, "some"),
+              testing::Optional(testing::ElementsAre(8, 1, 8, 12, 2)));
+  EXPECT_THAT(detail::cuda::parameter_bytes(signatures, "none"),
+              testing::Optional(testing::IsEmpty()));
+}
+
 TEST(Nvrtc, CompilesEveryKernelForItsOldestAndNewestArchitecture) {
-  constexpr int any_version = 20;
   const auto nvrtc = detail::cuda::Nvrtc::find(any_version, std::nullopt);
   if (!nvrtc) GTEST_SKIP() << "NVRTC is not installed";
   for (const primitives::Recipe& recipe :
@@ -21,7 +39,7 @@ TEST(Nvrtc, CompilesEveryKernelForItsOldestAndNewestArchitecture) {
         graph::louvain_recipe<uint64_t, uint64_t>({})}) {
     const std::string source = detail::assemble_source(recipe.files, recipe.options, 256);
     for (const int architecture : {nvrtc->architectures().front(), nvrtc->architectures().back()}) {
-      EXPECT_THAT(nvrtc->compile(source, architecture, Precision::strict),
+      EXPECT_THAT(nvrtc->compile(source, architecture, Precision::strict).cubin,
                   testing::StartsWith("\177ELF"));
     }
   }

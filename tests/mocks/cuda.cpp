@@ -124,5 +124,7 @@ int nvrtcGetProgramLogSize(void* /*program*/, std::size_t* size) {
 int nvrtcGetProgramLog() { return 0; }
 int nvrtcGetCUBINSize(void* /*program*/, std::size_t* size) { return give(size, sizeof(char)); }
 int nvrtcGetCUBIN() { return 0; }
+int nvrtcGetPTXSize(void* /*program*/, std::size_t* size) { return give(size, sizeof(char)); }
+int nvrtcGetPTX() { return 0; }
 }
 // NOLINTEND(*-identifier-naming)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstdint>
 #include <utility>
@@ -15,7 +16,8 @@ class Tally {
   // Prepares for up to `arcs` additions, with keys below `key_count`.
   void begin(std::size_t arcs, std::uint32_t key_count) {
     // A sparse table keeps collisions, and so mispredicted branches, rare.
-    const std::size_t wanted = arcs * (arcs < sparse_below ? 16 : 2);
+    const std::size_t wanted =
+        std::max(std::min(16 * arcs, cached_slots), arcs * (arcs < sparse_below ? 4 : 2));
     const std::size_t slots =
         std::bit_ceil(std::clamp<std::size_t>(key_count, 2, std::max(wanted, least_slots)));
     const bool direct = slots >= key_count;
@@ -29,23 +31,10 @@ class Tally {
 
   // Adds weights[i], or 1 if they are null, under keys[i].
   void add(const std::uint32_t* keys, const Weight* weights, std::size_t count) {
-    // Copies, or the compiler would reload them after every store.
-    Slot* const slots = slots_.data();
-    std::uint32_t* used = used_.data() + used_count_;
-    const std::uint32_t multiplier = multiplier_;
-    const std::uint32_t mask = mask_;
-    const int shift = shift_;
-    for (std::size_t i = 0; i < count; ++i) {
-      const std::uint32_t key = keys[i] + 1;
-      std::uint32_t place = keys[i] * multiplier >> shift;
-      // One branch for "neither empty nor this key", since which of the two cannot be predicted.
-      while (std::min(slots[place].key, slots[place].key ^ key) != 0) place = (place + 1) & mask;
-      *used = place;
-      used += slots[place].key == 0 ? 1 : 0;
-      slots[place].key = key;
-      slots[place].sum += weights != nullptr ? weights[i] : 1;
+    for (std::size_t first = 0; first < count; first += piece) {
+      add_piece(keys + first, weights != nullptr ? weights + first : nullptr,
+                std::min(piece, count - first));
     }
-    used_count_ = static_cast<std::size_t>(used - used_.data());
   }
 
   [[nodiscard]] std::size_t size() const { return used_count_; }
@@ -64,12 +53,43 @@ class Tally {
 
  private:
   static constexpr std::size_t least_slots = 1024;
+  static constexpr std::size_t cached_slots = 4096;
   static constexpr std::size_t sparse_below = 16384;
+  static constexpr std::size_t piece = 64;
 
   struct Slot {
     std::uint32_t key = 0;  // The key + 1, or 0 if empty.
     Weight sum = 0;
   };
+
+  // In three loops, so that no store's address waits for a slot to load. Where speculative store
+  // bypass is off, as on many cloud hosts, every later load would wait as well.
+  void add_piece(const std::uint32_t* keys, const Weight* weights, std::size_t count) {
+    // Copies, or the compiler would reload them after every store.
+    Slot* const slots = slots_.data();
+    const std::uint32_t multiplier = multiplier_;
+    const std::uint32_t mask = mask_;
+    const int shift = shift_;
+    for (std::size_t i = 0; i < count; ++i)
+      __builtin_prefetch(&slots[keys[i] * multiplier >> shift], 1);
+    std::array<std::uint32_t, piece> places;
+    std::uint64_t new_keys = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::uint32_t key = keys[i] + 1;
+      std::uint32_t place = keys[i] * multiplier >> shift;
+      // One branch for "neither empty nor this key", since which of the two cannot be predicted.
+      while (std::min(slots[place].key, slots[place].key ^ key) != 0) place = (place + 1) & mask;
+      const Slot before = slots[place];
+      slots[place] = {key, before.sum + (weights != nullptr ? weights[i] : 1)};
+      new_keys |= static_cast<std::uint64_t>(before.key == 0) << i;
+      places[i] = place;
+    }
+    std::uint32_t* used = used_.data() + used_count_;
+
+    for (; new_keys != 0; new_keys &= new_keys - 1)
+      *used++ = places[static_cast<std::size_t>(std::countr_zero(new_keys))];
+    used_count_ = static_cast<std::size_t>(used - used_.data());
+  }
 
   std::vector<Slot> slots_;
   std::vector<std::uint32_t> used_;

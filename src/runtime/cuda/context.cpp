@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "runtime/cuda/signatures.hpp"
 #include "runtime/device_state.hpp"
 
 namespace kernwell::detail::cuda {
@@ -46,19 +47,25 @@ class CudaContext final : public Context {
                        fmt::join(nvrtc_.options(architecture_, precision), " "));
   }
 
+  // A binary is the kernels' signatures, a NUL, and the cubin.
   BuiltModule build(const std::string& source, Precision precision) override {
-    const std::string cubin = nvrtc_.compile(source, architecture_, precision);
-    return {load(cubin, precision), cubin};
+    const auto [cubin, ptx] = nvrtc_.compile(source, architecture_, precision);
+    const std::string binary = signatures_in(ptx) + '\0' + cubin;
+    return {load(binary, precision), binary};
   }
 
   Handle<NativeModule> load(const std::string& binary, Precision /*precision*/) override {
-    return create(driver_.module_load, driver_.module_unload, binary.data());
+    const std::size_t end = binary.find('\0');
+    const std::string cubin = binary.substr(end + 1);  // A copy, for its alignment.
+    return std::reinterpret_pointer_cast<NativeModule>(std::make_shared<Module>(Module{
+        create(driver_.module_load, driver_.module_unload, cubin.data()), binary.substr(0, end)}));
   }
 
   LoadedKernel find_kernel(const Handle<NativeModule>& module, const std::string& name) override {
+    const auto& [loaded, signatures] = *std::reinterpret_pointer_cast<Module>(module);
     NativeKernel* kernel = nullptr;
-    call(driver_.module_kernel, &kernel, module.get(), name.c_str());
-    return {Handle<NativeKernel>(module, kernel), parameter_bytes(kernel)};
+    call(driver_.module_kernel, &kernel, loaded.get(), name.c_str());
+    return {Handle<NativeKernel>(module, kernel), parameter_bytes(signatures, name)};
   }
 
   Handle<NativeQueue> create_queue() override {
@@ -109,6 +116,10 @@ class CudaContext final : public Context {
   }
 
  private:
+  struct Module {
+    Handle<NativeModule> loaded;
+    std::string signatures;
+  };
   static std::byte* address(NativeMemory* memory, std::size_t offset) {
     return reinterpret_cast<std::byte*>(memory) + offset;
   }
@@ -135,17 +146,6 @@ class CudaContext final : public Context {
     return {native, [this, alive = shared_from_this(), release](Native* done) {
               in_context(release.call, done);
             }};
-  }
-
-  std::optional<std::vector<std::size_t>> parameter_bytes(NativeKernel* kernel) const {
-    if (driver_.parameter_info == nullptr) return std::nullopt;
-    std::vector<std::size_t> sizes;
-    for (std::size_t offset = 0, size = 0;; sizes.push_back(size)) {
-      const Result result =
-          in_context(driver_.parameter_info, kernel, sizes.size(), &offset, &size);
-      if (result == invalid_value) return sizes;  // Past the last parameter.
-      driver_.check(result, "cuFuncGetParamInfo", label_);
-    }
   }
 
   const Driver& driver_ = Driver::get();

@@ -13,7 +13,6 @@ using Result = int;
 using Ordinal = int;
 
 constexpr Result success = 0;
-constexpr Result invalid_value = 1;
 constexpr Result no_memory = 2;
 
 enum class Attribute : int {
@@ -70,9 +69,6 @@ struct Driver {
   Call<NativeKernel*, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
        NativeQueue*, const void**, void**>
       launch{library, "cuLaunchKernel"};
-  // Null before CUDA 12.4.
-  using ParameterInfo = Result(NativeKernel*, std::size_t, std::size_t*, std::size_t*);
-  ParameterInfo* parameter_info = library.find<ParameterInfo>("cuFuncGetParamInfo");
 
   Call<NativeQueue**, unsigned> stream_create{library, "cuStreamCreate"};
   Call<NativeQueue*> stream_destroy{library, "cuStreamDestroy_v2"};

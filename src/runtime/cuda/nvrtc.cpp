@@ -67,6 +67,8 @@ struct Nvrtc::Api {
   Call<Unit*, char*> log{library, "nvrtcGetProgramLog"};
   Call<Unit*, std::size_t*> cubin_size{library, "nvrtcGetCUBINSize"};
   Call<Unit*, char*> cubin{library, "nvrtcGetCUBIN"};
+  Call<Unit*, std::size_t*> ptx_size{library, "nvrtcGetPTXSize"};
+  Call<Unit*, char*> ptx{library, "nvrtcGetPTX"};
 };
 
 Nvrtc::Nvrtc(const std::string& library)
@@ -121,7 +123,8 @@ std::vector<std::string> Nvrtc::options(int architecture, Precision precision) c
   return list;
 }
 
-std::string Nvrtc::compile(const std::string& source, int architecture, Precision precision) const {
+Nvrtc::Output Nvrtc::compile(const std::string& source, int architecture,
+                             Precision precision) const {
   Unit* created = nullptr;
   api_->checked(api_->create, &created, source.c_str(), "kernwell", 0, nullptr, nullptr);
   const std::shared_ptr<Unit> unit(created, [this](Unit* done) { api_->destroy.call(&done); });
@@ -137,7 +140,8 @@ std::string Nvrtc::compile(const std::string& source, int architecture, Precisio
                        result);
   }
   api_->check(result, api_->compile.name);
-  return api_->fetch(api_->cubin_size, api_->cubin, unit.get());
+  return {api_->fetch(api_->cubin_size, api_->cubin, unit.get()),
+          api_->fetch(api_->ptx_size, api_->ptx, unit.get())};
 }
 
 }  // namespace kernwell::detail::cuda

@@ -18,9 +18,12 @@ class Nvrtc {
   [[nodiscard]] std::string version() const;
   [[nodiscard]] const std::vector<int>& architectures() const { return architectures_; }
 
-  // A cubin that runs on `architecture`; its PTX could be too new for the driver.
-  [[nodiscard]] std::string compile(const std::string& source, int architecture,
-                                    Precision precision) const;
+  struct Output {
+    std::string cubin;  // What the driver gets: the PTX could be too new for it.
+    std::string ptx;
+  };
+  [[nodiscard]] Output compile(const std::string& source, int architecture,
+                               Precision precision) const;
   [[nodiscard]] std::vector<std::string> options(int architecture, Precision precision) const;
 
  private:
