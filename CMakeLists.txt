@@ -1,10 +1,12 @@
 cmake_minimum_required(VERSION 3.22)
 project(kernwell VERSION 0.1.0 LANGUAGES CXX)
 
+option(KERNWELL_DIAGNOSE "Build the device report and the doctor" ON)
 option(KERNWELL_GRAPH "Build community detection" ON)
 option(KERNWELL_COMMAND "Build the kernwell command" ${PROJECT_IS_TOP_LEVEL})
 option(KERNWELL_DEVELOP "Build the tests, examples and benchmark tools" OFF)
 option(KERNWELL_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(KERNWELL_FUZZ "Build the fuzzers; needs Clang" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -21,6 +23,10 @@ if(KERNWELL_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+if(KERNWELL_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
 include(cmake/EmbedKernels.cmake)
 find_package(fmt REQUIRED)
 find_package(TBB REQUIRED)
@@ -32,6 +38,9 @@ target_link_libraries(kernwell_internal INTERFACE fmt::fmt TBB::tbb)
 
 add_subdirectory(src/runtime)
 add_subdirectory(src/primitives)
+if(KERNWELL_DIAGNOSE)
+  add_subdirectory(src/diagnose)
+endif()
 if(KERNWELL_GRAPH)
   add_subdirectory(src/graph)
 endif()

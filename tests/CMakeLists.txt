@@ -5,24 +5,44 @@ include(GoogleTest)
 
 # One library plays both the CUDA driver and NVRTC.
 add_library(mock_cuda SHARED mocks/cuda.cpp)
-set_target_properties(mock_cuda PROPERTIES
-  OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/mock)
+set_target_properties(mock_cuda PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1)
+
+add_library(mock_opencl SHARED mocks/opencl.cpp)
+target_include_directories(mock_opencl PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(mock_opencl PRIVATE kernwell_opencl_headers ${CMAKE_DL_LIBS})
+
+# Needs a library that the loader cannot find.
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+add_library(mock_needy SHARED ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
+target_link_libraries(mock_needy PRIVATE -Wl,--no-as-needed mock_opencl)
+
+set_target_properties(mock_cuda mock_opencl mock_needy PROPERTIES
+  SKIP_BUILD_RPATH ON LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/mock)
+
+if(KERNWELL_FUZZ)
+  add_executable(binary_file_fuzzer fuzz/binary_file_fuzzer.cpp)
+  target_include_directories(binary_file_fuzzer PRIVATE .)
+  target_link_libraries(binary_file_fuzzer PRIVATE kernwell_diagnose kernwell_internal -fsanitize=fuzzer)
+endif()
 
 add_executable(kernwell_tests
   support/command.cpp support/devices.cpp support/graphs.cpp support/main.cpp
-  support/reference_louvain.cpp support/sandbox.cpp
-  runtime/buffer_test.cpp runtime/cache_test.cpp runtime/catalogue_test.cpp
+  support/mock_machine.cpp support/reference_louvain.cpp support/sandbox.cpp
+  runtime/buffer_test.cpp runtime/cache_test.cpp runtime/catalogue_test.cpp runtime/device_test.cpp
   runtime/dialect_test.cpp runtime/host_test.cpp runtime/program_test.cpp runtime/queue_test.cpp
   primitives/rows_test.cpp primitives/scan_test.cpp
   graph/bad_files_test.cpp graph/device_louvain_test.cpp graph/graph_file_test.cpp
   graph/louvain_test.cpp graph/nvrtc_test.cpp graph/real_graphs_test.cpp
+  diagnose/cuda_faults_test.cpp diagnose/device_report_test.cpp diagnose/opencl_faults_test.cpp
+  diagnose/program_report_test.cpp fuzz/binary_file_fuzzer.cpp
   cli/device_choice_test.cpp cli/louvain_command_test.cpp cli/output_test.cpp)
 target_include_directories(kernwell_tests PRIVATE .)
 target_compile_options(kernwell_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(kernwell_tests PRIVATE
-  kernwell_graph kernwell_primitives kernwell_internal
+  kernwell_diagnose kernwell_graph kernwell_primitives kernwell_internal
   GTest::gmock nlohmann_json::nlohmann_json rapidcheck)
-add_dependencies(kernwell_tests kernwell mock_cuda generate_graph example_kernel example_louvain)
+add_dependencies(kernwell_tests
+  kernwell kernwell-probe mock_cuda mock_needy generate_graph example_kernel example_louvain)
 
 gtest_discover_tests(kernwell_tests TEST_FILTER "-*/simulator"
   NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})

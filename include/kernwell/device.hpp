@@ -20,20 +20,30 @@ enum class DeviceType { gpu, accelerator, cpu, simulator };
 [[nodiscard]] std::string_view to_string(Backend backend);
 [[nodiscard]] std::string_view to_string(DeviceType type);
 
+/// What some devices lack, in any version of OpenCL.
+struct Features {
+  bool fp64 = false;
+  bool int64_atomics = false;
+  bool sub_groups = false;  ///< CUDA's warps count.
+};
+
 /// One device as one back end sees it. Plain data: holding it keeps nothing open.
 struct DeviceInfo {
   std::string id;  ///< Selects exactly this entry: "cpu", "cuda:0", "opencl:1".
   Backend backend = Backend::cpu;
   DeviceType type = DeviceType::cpu;
   std::string name;
+  std::string platform;
   std::string driver;
-  std::string pci_address;  ///< Empty if there is none, or the driver does not tell.
+  std::string pci_address;  ///< This and `uuid` are empty if the driver does not tell.
+  std::string uuid;
+  unsigned cuda_architecture = 0;  ///< 90 for sm_90, on either of NVIDIA's drivers; else 0.
   std::uint64_t memory_bytes = 0;
   std::uint64_t max_buffer_bytes = 0;
   std::uint64_t local_memory_bytes = 0;
   unsigned compute_units = 0;
   unsigned max_group_size = 0;
-  bool fp64 = false;
+  Features features;
   bool usable = true;
   std::string reason;  ///< Why it is not usable, and how to mend that.
 };
@@ -44,23 +54,43 @@ struct DeviceList {
     DeviceInfo info;
   };
   std::vector<Entry> entries;      ///< By number, GPUs first; a device's best back end first.
-  std::vector<std::string> notes;  ///< Drivers that gave no device, and why.
+  std::vector<std::string> notes;  ///< Drivers and platforms that gave no device, and why.
 };
 
-/// Loads every driver, once in a process, and lists what they offer.
+/// Asks every driver, once in a process, and tests each device that has not passed before.
+/// Both happen in child processes, so a broken driver costs only its own devices.
 [[nodiscard]] DeviceList list_devices();
 
 struct DeviceRequest {
   /// "auto", "cpu", "gpu", "cuda[:N]", "opencl[:N]", a number from list_devices(), or part of a
   /// name. Empty means $KERNWELL_DEVICE, or else "auto".
   std::string selector{};
-  /// Host threads; 0 means the cores that affinity and the cgroup allow.
+  /// Host threads; 0 means the cores that affinity and the cgroup allow. Any other number also
+  /// limits an OpenCL CPU device to that many compute units, if its driver can.
   unsigned threads = 0;
   /// Set by a job that has native CPU code: its estimated time on one core, which "auto" weighs
   /// against a GPU's start-up. If unset, only devices that run kernels are considered.
   std::optional<double> cpu_seconds{};
+  /// Devices without these are passed over.
+  Features needs{};
+  /// Take a device even if it is too old, lacks what is needed or would fail its self-test.
+  bool allow_unsupported = false;
   /// The device keeps `log` for later messages about its kernels.
   Monitor monitor{};
+};
+
+/// A way to split an OpenCL device's compute units.
+struct Partition {
+  enum class Kind {
+    equally,  ///< As many parts of units[0] as fit.
+    counts,   ///< A part for each of `units`.
+    numa,     ///< A part for each NUMA node.
+  };
+  Kind kind = Kind::numa;
+  std::vector<unsigned> units{};
+
+  /// From "equally:N", "counts:A,B,..." or "numa". Throws UsageError.
+  [[nodiscard]] static Partition parse(std::string_view text);
 };
 
 /// An open device. Copies share it, and any thread may use it.
@@ -74,9 +104,14 @@ class Device {
   /// What could be allocated now, as far as the driver tells, and within $KERNWELL_MEMORY_LIMIT.
   [[nodiscard]] std::uint64_t free_bytes() const;
 
+  /// Sub-devices, each with its own programs, queues and buffers, and with this device's info but
+  /// for the compute units. Throws DeviceError if the driver cannot split the device in this way.
+  [[nodiscard]] std::vector<Device> partition(const Partition& how) const;
+
  private:
   friend class Program;
   friend class Queue;
+  explicit Device(std::shared_ptr<detail::DeviceState> state) : state_(std::move(state)) {}
   std::shared_ptr<detail::DeviceState> state_;
 };
 

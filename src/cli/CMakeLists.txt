@@ -1,12 +1,17 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-add_executable(kernwell console.cpp devices.cpp main.cpp output_file.cpp)
+add_executable(kernwell console.cpp main.cpp output_file.cpp)
 target_compile_definitions(kernwell PRIVATE KERNWELL_VERSION="${PROJECT_VERSION}")
 # Nothing here is hot, and the two header libraries are slow to optimise.
 target_compile_options(kernwell PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(kernwell PRIVATE kernwell_runtime kernwell_internal CLI11::CLI11
                                        nlohmann_json::nlohmann_json)
+if(KERNWELL_DIAGNOSE)
+  target_sources(kernwell PRIVATE devices.cpp doctor.cpp doctor_program.cpp explain.cpp)
+  target_compile_definitions(kernwell PRIVATE KERNWELL_DIAGNOSE)
+  target_link_libraries(kernwell PRIVATE kernwell_diagnose)
+endif()
 if(KERNWELL_GRAPH)
   target_sources(kernwell PRIVATE louvain.cpp)
   target_compile_definitions(kernwell PRIVATE KERNWELL_GRAPH)

@@ -4,19 +4,24 @@
 #include <limits>
 #include <string>
 
+#include "cli/console.hpp"
 #include "runtime/text.hpp"
 
 namespace kernwell::cli {
 
 // Each adds a subcommand whose callback does the work.
 void add_devices(CLI::App& app);
+void add_doctor(CLI::App& app);
+void add_explain(CLI::App& app);
 void add_louvain(CLI::App& app);
 
-struct OutputFlags {
-  bool json = false;
-  bool quiet = false;
-  int verbosity = 0;
-};
+// Thrown by a check that has reported a problem, for exit status 1.
+struct ProblemFound : std::exception {};
+
+inline void add_allow_unsupported(CLI::App& command, bool& allow) {
+  command.add_flag("--allow-unsupported", allow,
+                   "Accept a device that is too old or fails its self-test");
+}
 
 inline void add_output_flags(CLI::App& command, OutputFlags& flags) {
   command.add_flag("--json", flags.json, "Print one JSON document, and nothing else");

@@ -8,6 +8,12 @@
 
 namespace kernwell::cli {
 
+struct OutputFlags {
+  bool json = false;
+  bool quiet = false;
+  int verbosity = 0;
+};
+
 // Log lines and a progress bar on standard error.
 class Console {
  public:

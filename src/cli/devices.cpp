@@ -1,6 +1,5 @@
-#include <fmt/core.h>
-
-#include <kernwell/device.hpp>
+#include <kernwell/device_report.hpp>
+#include <kernwell/error.hpp>
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
@@ -9,51 +8,103 @@
 namespace kernwell::cli {
 namespace {
 
-nlohmann::ordered_json as_json(const DeviceList& list) {
-  auto devices = nlohmann::ordered_json::array();
-  for (const auto& [number, info] : list.entries) {
-    devices.push_back({{"number", number},
-                       {"id", info.id},
-                       {"backend", to_string(info.backend)},
-                       {"name", info.name},
-                       {"type", to_string(info.type)},
-                       {"driver", info.driver},
-                       {"memory_bytes", info.memory_bytes},
-                       {"compute_units", info.compute_units},
-                       {"fp64", info.fp64},
-                       {"usable", info.usable}});
-    if (!info.usable) devices.back()["reason"] = info.reason;
+using Json = nlohmann::ordered_json;
+
+struct DevicesFlags {
+  OutputFlags output;
+  ReportOptions report;
+  std::optional<std::string> partition;
+
+  [[nodiscard]] bool wants_properties() const {
+    return report.all_properties || !report.properties.empty();
   }
-  return {{"devices", devices}, {"notes", list.notes}};
+};
+
+Json as_json(const std::vector<Property>& properties) {
+  Json object = Json::object();
+  for (const auto& [name, value, is_number] : properties)
+    object[name] = is_number ? Json::parse(value) : Json(value);
+  return object;
 }
 
-std::string as_table(const DeviceList& list, const OutputFlags& flags) {
-  constexpr std::string_view row = "{:<3}{:<10}{:<13}{:>10}{:>7}  {:<6}{}\n";
-  std::string table = fmt::format(row, "#", "id", "type", "memory", "units", "fp64", "name");
-  for (const auto& [number, info] : list.entries) {
-    const std::string memory =
-        fmt::format("{:.1f} GiB", static_cast<double>(info.memory_bytes) / 0x1p30);
-    table += fmt::format(row, number, info.id, to_string(info.type), memory, info.compute_units,
-                         info.fp64 ? "yes" : "no", info.name);
-    if (flags.verbosity > 0) table += fmt::format("   driver: {}\n", info.driver);
-    if (!info.usable) table += fmt::format("   not usable: {}\n", info.reason);
+Json as_json(const DeviceReport::Entry& entry, const DevicesFlags& flags) {
+  const DeviceInfo& info = entry.info;
+  Json device{{"number", entry.number},
+              {"id", info.id},
+              {"backend", to_string(info.backend)},
+              {"name", info.name},
+              {"type", to_string(info.type)},
+              {"platform", info.platform},
+              {"driver", info.driver},
+              {"pci_address", info.pci_address},
+              {"uuid", info.uuid},
+              {"memory_bytes", info.memory_bytes},
+              {"max_buffer_bytes", info.max_buffer_bytes},
+              {"compute_units", info.compute_units},
+              {"fp64", info.features.fp64},
+              {"usable", info.usable}};
+  if (!info.usable) device["reason"] = info.reason;
+  if (flags.wants_properties()) device["properties"] = as_json(entry.properties);
+  if (flags.partition) device["sub_devices"] = Json::array();
+  for (const unsigned units : entry.sub_device_units)
+    device["sub_devices"].push_back({{"compute_units", units}});
+  if (!entry.partition_error.empty()) device["partition_error"] = entry.partition_error;
+  return device;
+}
+
+Json as_json(const DeviceReport& report, const DevicesFlags& flags) {
+  Json document{{"devices", Json::array()}, {"platforms", Json::array()}, {"notes", report.notes}};
+  for (const DeviceReport::Entry& entry : report.devices)
+    document["devices"].push_back(as_json(entry, flags));
+  for (const DeviceReport::Platform& platform : report.platforms) {
+    document["platforms"].push_back({{"backend", to_string(platform.backend)},
+                                     {"name", platform.name},
+                                     {"vendor", platform.vendor},
+                                     {"version", platform.version},
+                                     {"library", platform.library}});
+    if (flags.wants_properties())
+      document["platforms"].back()["properties"] = as_json(platform.properties);
   }
-  if (flags.quiet) return table;
-  for (const std::string& note : list.notes) table += fmt::format("note: {}\n", note);
-  return table;
+  return document;
+}
+
+bool has_properties(const DeviceReport& report) {
+  const auto has_some = [](const auto& owner) { return !owner.properties.empty(); };
+  return std::ranges::any_of(report.devices, has_some) ||
+         std::ranges::any_of(report.platforms, has_some);
+}
+
+void run(DevicesFlags flags) {
+  Console console(flags.output.quiet, flags.output.verbosity);
+  flags.report.monitor = console.monitor();
+  if (flags.partition) flags.report.partition = Partition::parse(*flags.partition);
+  DeviceReport report = report_devices(flags.report);
+  if (!flags.report.properties.empty() && !has_properties(report)) {
+    report.notes.emplace_back("no property here has such a name; --all lists them");
+  }
+  if (flags.output.json) return print_json(as_json(report, flags));
+  if (flags.output.quiet) report.notes.clear();
+  print(to_string(report));
 }
 
 }  // namespace
 
 void add_devices(CLI::App& app) {
-  const auto flags = std::make_shared<OutputFlags>();
+  const auto flags = std::make_shared<DevicesFlags>();
   CLI::App& command = *app.add_subcommand("devices", "List the devices that --device can choose");
-  add_output_flags(command, *flags);
-  command.callback([flags] {
-    const DeviceList list = list_devices();
-    if (flags->json) return print_json(as_json(list));
-    print(as_table(list, *flags));
-  });
+  command.add_flag("--all", flags->report.all_properties,
+                   "Every property of every platform and device");
+  command
+      .add_option("--prop", flags->report.properties,
+                  "Only the properties whose names contain this")
+      ->type_name("NAME")
+      ->delimiter(',');
+  command.add_option_function<std::string>(
+      "--partition", [flags](const std::string& text) { flags->partition = text; },
+      "Split each OpenCL device: equally:N, counts:A,B or numa");
+  add_allow_unsupported(command, flags->report.allow_unsupported);
+  add_output_flags(command, flags->output);
+  command.callback([flags] { run(*flags); });
 }
 
 }  // namespace kernwell::cli

@@ -150,6 +150,7 @@ void add_louvain(CLI::App& app) {
       ->type_name("FILE");
   command.add_option("--device", flags->device.selector,
                      "auto (default), cpu, gpu, cuda[:N], opencl[:N], a number, or part of a name");
+  add_allow_unsupported(command, flags->device.allow_unsupported);
   add_count(command, "--threads", flags->device.threads, 1U, "Default: every core allowed");
   command
       .add_option("--resolution", flags->louvain.resolution,

@@ -3,9 +3,11 @@
 #include <kernwell/error.hpp>
 
 #include "cli/commands.hpp"
+#include "runtime/probe/probe.hpp"
 
 namespace {
 
+constexpr int problem_found = 1;
 constexpr int bad_request = 2;
 constexpr int device_failure = 3;
 
@@ -21,7 +23,11 @@ int run(int argc, char** argv) {
 #ifdef KERNWELL_GRAPH
   kernwell::cli::add_louvain(app);
 #endif
+#ifdef KERNWELL_DIAGNOSE
   kernwell::cli::add_devices(app);
+  kernwell::cli::add_doctor(app);
+  kernwell::cli::add_explain(app);
+#endif
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -36,8 +42,11 @@ int run(int argc, char** argv) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  kernwell::detail::serve_probes(argc, argv);
   try {
     return run(argc, argv);
+  } catch (const kernwell::cli::ProblemFound&) {
+    return problem_found;
   } catch (const kernwell::DeviceError& error) {
     return fail(error.what(), device_failure);
   } catch (const std::bad_alloc&) {

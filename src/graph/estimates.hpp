@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <kernwell/graph.hpp>
 
@@ -14,6 +15,11 @@ inline double cpu_seconds(std::uint64_t vertices, std::uint64_t arcs) {
 inline std::uint64_t least_device_bytes(const CsrGraph& graph, std::uint64_t weight_bytes) {
   return graph.vertex_count() * (27 + 2 * weight_bytes) + graph.targets.size_bytes() +
          graph.weights.size() * weight_bytes;
+}
+
+inline std::uint64_t largest_buffer_bytes(const CsrGraph& graph, std::uint64_t weight_bytes) {
+  return std::max({graph.vertex_count() * weight_bytes, graph.targets.size_bytes(),
+                   graph.weights.size() * weight_bytes});
 }
 
 // What reading and clustering take on the host for each vertex, even one without edges.

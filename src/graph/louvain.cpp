@@ -33,6 +33,9 @@ void require_room(const CsrGraph& graph, std::size_t weight_bytes, const Device&
     throw OutOfMemoryError(fmt::format("{} takes at most {} arcs; use the CPU",
                                        detail::label(device.info()), max_device_arcs));
   }
+  const std::uint64_t largest = largest_buffer_bytes(graph, weight_bytes);
+  if (largest > device.info().max_buffer_bytes)
+    throw detail::buffer_too_large(device.info(), largest);
   const std::uint64_t needed = least_device_bytes(graph, weight_bytes);
   const std::uint64_t free = device.free_bytes();
   if (needed > free) throw detail::out_of_memory(device.info(), needed, free);

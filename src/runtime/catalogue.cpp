@@ -6,17 +6,13 @@
 
 namespace kernwell {
 namespace detail {
-namespace {
-
-bool same_hardware(const DeviceInfo& a, const DeviceInfo& b) {
-  if (a.type == DeviceType::cpu) return b.type == DeviceType::cpu;
-  return !a.pci_address.empty() && a.pci_address == b.pci_address;
-}
-
-}  // namespace
 
 const FoundDevice& host_device() {
-  static const FoundDevice host{describe_host_cpu(), {}};
+  static const FoundDevice host = [] {
+    FoundDevice device;
+    device.info = describe_host_cpu();
+    return device;
+  }();
   return host;
 }
 
@@ -26,7 +22,8 @@ std::vector<PhysicalDevice> number_devices(const Discovery& cuda, const Discover
   physical.push_back({&host_device()});
   for (const FoundDevice& device : opencl.devices) {
     const auto twin = std::ranges::find_if(physical, [&](const PhysicalDevice& known) {
-      return same_hardware(known.front()->info, device.info);
+      return std::ranges::all_of(
+          known, [&](const FoundDevice* entry) { return is_same_hardware(*entry, device); });
     });
     if (twin != physical.end()) {
       twin->push_back(&device);
@@ -39,6 +36,31 @@ std::vector<PhysicalDevice> number_devices(const Discovery& cuda, const Discover
   return physical;
 }
 
+DeviceInfo CatalogueEntry::info() const {
+  DeviceInfo judged = device->info;
+  judged.usable = ruling.kind == Ruling::Kind::usable;
+  judged.reason = ruling.reason;
+  return judged;
+}
+
+std::vector<CatalogueEntry> judge_all(const Discovery& cuda, const Discovery& opencl,
+                                      const Standards& standards) {
+  std::vector<CatalogueEntry> entries;
+  std::vector<const FoundDevice*> devices;
+  unsigned number = 0;
+  for (const PhysicalDevice& physical : number_devices(cuda, opencl)) {
+    for (const FoundDevice* device : physical)
+      entries.push_back({number, devices.emplace_back(device), {}});
+    ++number;
+  }
+  const std::vector<Ruling> rulings = judge(devices, standards);
+  for (std::size_t i = 0; i < entries.size(); ++i) entries[i].ruling = rulings[i];
+  std::ranges::stable_sort(entries, {}, [](const CatalogueEntry& entry) {
+    return std::pair(entry.number, entry.ruling.kind != Ruling::Kind::usable);
+  });
+  return entries;
+}
+
 }  // namespace detail
 
 DeviceList list_devices() {
@@ -46,12 +68,8 @@ DeviceList list_devices() {
   const detail::Discovery& opencl = detail::opencl_devices();
   DeviceList list{{}, cuda.notes};
   list.notes.insert(list.notes.end(), opencl.notes.begin(), opencl.notes.end());
-  unsigned number = 0;
-  for (const detail::PhysicalDevice& physical : detail::number_devices(cuda, opencl)) {
-    for (const detail::FoundDevice* device : physical)
-      list.entries.push_back({number, device->info});
-    ++number;
-  }
+  for (const auto& entry : detail::judge_all(cuda, opencl, {}))
+    list.entries.push_back({entry.number, entry.info()});
   return list;
 }
 

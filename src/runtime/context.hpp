@@ -2,8 +2,8 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <kernwell/device.hpp>
+#include <kernwell/error.hpp>
 #include <kernwell/program.hpp>
 #include <memory>
 #include <optional>
@@ -45,6 +45,12 @@ class Context : public std::enable_shared_from_this<Context> {
   Context& operator=(const Context&) = delete;
   virtual ~Context() = default;
 
+  struct Part {
+    unsigned compute_units;
+    std::shared_ptr<Context> context;
+  };
+  virtual std::vector<Part> partition(const Partition& how) = 0;
+
   virtual std::optional<std::uint64_t> free_bytes() = 0;
   virtual Handle<NativeMemory> allocate(std::size_t bytes) = 0;
   virtual Handle<std::byte> allocate_pinned(std::size_t bytes) = 0;
@@ -55,6 +61,8 @@ class Context : public std::enable_shared_from_this<Context> {
   virtual std::string build_identity(Precision precision) = 0;
   virtual BuiltModule build(const std::string& source, Precision precision) = 0;
   virtual Handle<NativeModule> load(const std::string& binary, Precision precision) = 0;
+  // The options that builds have had to leave out.
+  virtual std::vector<std::string> rejected_options() { return {}; }
   virtual LoadedKernel find_kernel(const Handle<NativeModule>& module, const std::string& name) = 0;
 
   // Work on a queue is asynchronous: host memory must last until it is done.
@@ -73,19 +81,5 @@ class Context : public std::enable_shared_from_this<Context> {
   virtual void wait_on_queue(NativeQueue* queue, NativeEvent* event) = 0;
   virtual double seconds_between(NativeEvent* earlier, NativeEvent* later) = 0;
 };
-
-struct FoundDevice {
-  DeviceInfo info;
-  std::function<std::shared_ptr<Context>()> open;  // Empty for the native CPU.
-};
-
-struct Discovery {
-  std::vector<FoundDevice> devices;
-  std::vector<std::string> notes;
-};
-
-// Each loads its drivers on the first call, and never throws for a driver's fault.
-const Discovery& cuda_devices();
-const Discovery& opencl_devices();
 
 }  // namespace kernwell::detail

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <kernwell/device.hpp>
 
+#include "runtime/backends.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/host.hpp"
+#include "runtime/reporting.hpp"
 #include "runtime/selection.hpp"
 #include "runtime/text.hpp"
 
@@ -24,15 +26,22 @@ std::uint64_t memory_limit(const DeviceInfo& info) {
 
 Context& DeviceState::context() const {
   if (!opened) throw UsageError("the native CPU runs no kernel source; open an OpenCL device");
+  if (getpid() != opened_by) throw forked_error(label(info));
   return *opened;
 }
 
 std::uint64_t DeviceState::free_bytes() const {
   const std::uint64_t unreserved = memory_limit - std::min(memory_limit, reserved_bytes.load());
-  return opened ? std::min(unreserved, opened->free_bytes().value_or(unreserved)) : unreserved;
+  return opened ? std::min(unreserved, context().free_bytes().value_or(unreserved)) : unreserved;
 }
 
 std::string label(const DeviceInfo& info) { return fmt::format("{} ({})", info.id, info.name); }
+
+OutOfMemoryError buffer_too_large(const DeviceInfo& info, std::uint64_t bytes) {
+  return OutOfMemoryError(fmt::format(
+      "{} bytes are needed in one buffer, and {} allows {} bytes; choose another device", bytes,
+      label(info), info.max_buffer_bytes));
+}
 
 OutOfMemoryError out_of_memory(const DeviceInfo& info, std::uint64_t needed, std::uint64_t free) {
   return OutOfMemoryError(fmt::format(
@@ -69,6 +78,36 @@ Device::Device(const DeviceRequest& request) : state_(std::make_shared<detail::D
   state_->opened = std::move(device.context);
   state_->monitor.log = request.monitor.log;
   state_->memory_limit = detail::memory_limit(state_->info);
+
+  const DeviceInfo& whole = state_->info;
+  const bool is_opencl_cpu = whole.backend == Backend::opencl && whole.type == DeviceType::cpu;
+  if (!is_opencl_cpu || request.threads == 0 || request.threads >= whole.compute_units) return;
+  try {
+    state_ = partition({Partition::Kind::counts, {request.threads}}).front().state_;
+    detail::log(request.monitor, LogLevel::info,
+                fmt::format("using a sub-device of {} compute units", info().compute_units));
+  } catch (const DeviceError& error) {
+    detail::log(request.monitor, LogLevel::warning,
+                fmt::format("using the whole device, all {} compute units, because {}",
+                            whole.compute_units, error.what()));
+  }
+}
+
+std::vector<Device> Device::partition(const Partition& how) const {
+  if (!state_->opened)
+    throw DeviceError("the native CPU has no sub-devices; choose its threads instead");
+  std::vector<Device> parts;
+  for (auto& [compute_units, context] : state_->context().partition(how)) {
+    auto part = std::make_shared<detail::DeviceState>();
+    part->info = state_->info;
+    part->info.compute_units = compute_units;
+    part->threads = std::min(state_->threads, std::max(compute_units, 1U));
+    part->monitor = state_->monitor;
+    part->opened = std::move(context);
+    part->memory_limit = state_->memory_limit;
+    parts.push_back(Device(std::move(part)));
+  }
+  return parts;
 }
 
 const DeviceInfo& Device::info() const { return state_->info; }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <atomic>
 #include <cstdint>
 #include <kernwell/device.hpp>
@@ -16,10 +18,11 @@ struct DeviceState {
   unsigned threads = 1;
   Monitor monitor;
   std::shared_ptr<Context> opened;  // Null for the native CPU.
+  pid_t opened_by = getpid();
   std::uint64_t memory_limit = 0;
   std::atomic<std::uint64_t> reserved_bytes = 0;  // By the pools of all its queues.
 
-  // Throws UsageError for the native CPU.
+  // Throws UsageError for the native CPU, and DeviceError after a fork.
   [[nodiscard]] Context& context() const;
   [[nodiscard]] std::uint64_t free_bytes() const;
 };
@@ -28,5 +31,6 @@ struct DeviceState {
 std::string label(const DeviceInfo& info);
 
 OutOfMemoryError out_of_memory(const DeviceInfo& info, std::uint64_t needed, std::uint64_t free);
+OutOfMemoryError buffer_too_large(const DeviceInfo& info, std::uint64_t bytes);
 
 }  // namespace kernwell::detail

@@ -86,7 +86,7 @@ DeviceInfo describe_host_cpu() {
   info.driver = "native";
   info.memory_bytes = info.max_buffer_bytes = allowed_memory_bytes();
   info.compute_units = allowed_cores();
-  info.fp64 = true;
+  info.features = {.fp64 = true, .int64_atomics = true};
   return info;
 }
 

@@ -1,7 +1,5 @@
 #include "runtime/memory_pool.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 namespace kernwell::detail {
@@ -43,11 +41,7 @@ Block MemoryPool::reuse_or_reserve(std::size_t bytes) {
 Handle<NativeMemory> MemoryPool::try_reserve(std::size_t bytes) {
   const DeviceInfo& info = device_->info;
   if (device_->reserved_bytes + bytes > device_->memory_limit) return nullptr;
-  if (bytes > info.max_buffer_bytes) {
-    throw OutOfMemoryError(fmt::format(
-        "{} bytes are needed in one buffer, and {} allows {} bytes; choose another device", bytes,
-        label(info), info.max_buffer_bytes));
-  }
+  if (bytes > info.max_buffer_bytes) throw buffer_too_large(info, bytes);
   try {
     return device_->context().allocate(bytes);
   } catch (const OutOfMemoryError&) {

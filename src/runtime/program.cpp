@@ -5,9 +5,10 @@
 #include <kernwell/program.hpp>
 
 #include "embedded/dialect_sources.hpp"
-#include "runtime/kernel_cache.hpp"
+#include "runtime/disk_cache.hpp"
 #include "runtime/program_state.hpp"
 #include "runtime/reporting.hpp"
+#include "runtime/text.hpp"
 
 namespace kernwell {
 namespace detail {
@@ -34,14 +35,12 @@ void append(std::string& source, const SourceFile& file) {
   std::string name(file.name);
   std::ranges::replace_if(
       name, [](unsigned char c) { return c == '"' || c == '\\' || c < ' '; }, '_');
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-  const std::size_t start = file.text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0;
-  source += fmt::format("#line 1 \"{}\"\n{}\n", name, file.text.substr(start));
+  source += fmt::format("#line 1 \"{}\"\n{}\n", name, without_byte_order_mark(file.text));
 }
 
 Handle<NativeModule> load_cached(const DeviceState& device, const std::string& key,
                                  Precision precision) {
-  const auto binary = KernelCache().find(key);
+  const auto binary = DiskCache::named("kernels").find(key);
   try {
     return binary ? device.context().load(*binary, precision) : nullptr;
   } catch (const DeviceError& error) {
@@ -54,7 +53,7 @@ Handle<NativeModule> build_and_cache(const DeviceState& device, const std::strin
                                      const std::string& key, Precision precision) {
   log(device.monitor, LogLevel::info, "compiling kernels for " + label(device.info));
   BuiltModule built = device.context().build(source, precision);
-  if (built.binary.empty() || !KernelCache().store(key, built.binary)) {
+  if (built.binary.empty() || !DiskCache::named("kernels").store(key, built.binary)) {
     log(device.monitor, LogLevel::info,
         "the kernels could not be cached; set XDG_CACHE_HOME to a writable folder");
   }
@@ -98,6 +97,11 @@ Program::Program(const Device& device, const std::vector<SourceFile>& files,
   auto module = detail::load_cached(*device.state_, key, options.precision);
   const bool cached = module != nullptr;
   if (!cached) module = detail::build_and_cache(*device.state_, source, key, options.precision);
+  for (const std::string& option : context.rejected_options()) {
+    detail::log(device.state_->monitor, LogLevel::info,
+                fmt::format("{} rejects the build option {}, so it was left out",
+                            detail::label(info), option));
+  }
   state_ = std::make_shared<detail::ProgramState>(
       detail::ProgramState{device.state_, std::move(module), size, cached});
 }

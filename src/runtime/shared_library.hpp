@@ -1,7 +1,9 @@
 #pragma once
 
 #include <dlfcn.h>
+#include <link.h>
 
+#include <filesystem>
 #include <kernwell/error.hpp>
 #include <string>
 #include <utility>
@@ -13,7 +15,7 @@ namespace kernwell::detail {
 class SharedLibrary {
  public:
   explicit SharedLibrary(std::string name)
-      : name_(std::move(name)), handle_(dlopen(name_.c_str(), RTLD_NOW | RTLD_LOCAL)) {
+      : name_(std::move(name)), handle_(dlopen(name_.c_str(), RTLD_LAZY | RTLD_LOCAL)) {
     if (handle_ == nullptr) throw DeviceError(dlerror());
   }
 
@@ -30,7 +32,14 @@ class SharedLibrary {
     return function;
   }
 
-  bool operator==(const SharedLibrary& other) const { return handle_ == other.handle_; }
+  // Of the file that was loaded, with links resolved.
+  [[nodiscard]] std::string path() const {
+    link_map* map = nullptr;
+    std::error_code error;
+    const auto file = std::filesystem::canonical(
+        dlinfo(handle_, RTLD_DI_LINKMAP, &map) == 0 ? map->l_name : "", error);
+    return error ? name_ : file.string();
+  }
 
  private:
   std::string name_;

@@ -43,6 +43,32 @@ inline std::vector<std::string> split(std::string_view text, std::string_view se
   return pieces;
 }
 
+inline std::string_view without_byte_order_mark(std::string_view text) {
+  constexpr std::string_view mark = "\xEF\xBB\xBF";
+  return text.substr(text.starts_with(mark) ? mark.size() : 0);
+}
+
+// With control characters as spaces, so that it stays on one line of a terminal.
+inline std::string printable(std::string_view text) {
+  std::string shown(text);
+  std::ranges::replace_if(
+      shown, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
+  return shown;
+}
+
+inline std::string counted(std::uint64_t count, std::string_view noun) {
+  return std::to_string(count).append(" ").append(noun).append(count == 1 ? "" : "s");
+}
+
+// The fields of one of Kernwell's own tab-separated tables, without its comments.
+inline std::vector<std::vector<std::string>> table_rows(std::string_view text) {
+  std::vector<std::vector<std::string>> rows;
+  for (const std::string& line : split(text, "\n")) {
+    if (!line.starts_with('#')) rows.push_back(split(line, "\t"));
+  }
+  return rows;
+}
+
 // Unset unless the whole text is decimal digits that fit 64 bits.
 inline std::optional<std::uint64_t> parse_unsigned(std::string_view text) {
   std::uint64_t value = 0;

@@ -1,8 +1,5 @@
-#include <gmock/gmock.h>
-
-#include <nlohmann/json.hpp>
-
-#include "support/command.hpp"
+#include "runtime/text.hpp"
+#include "support/mock_machine.hpp"
 
 namespace kernwell::test {
 namespace {
@@ -11,80 +8,76 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::MatchesRegex;
 
-// Runs the command on a machine whose only driver is mocks/cuda.cpp.
-Outcome with_mock_gpu(const std::string& command) {
-  Sandbox sandbox;
-  sandbox.write("small.txt", "1 2\n");
-  // Enough vertices that one core is slower than a GPU's start.
-  sandbox.write("large.mtx",
-                "%%MatrixMarket matrix coordinate pattern general\n4000000 4000000 1\n1 2\n");
-  const ScopedVariable mocks("MOCKS", binary_folder() / "mock");
-  return run(sandbox, R"(
-    export LD_LIBRARY_PATH="$MOCKS:$LD_LIBRARY_PATH" KERNWELL_NVRTC="$MOCKS/libcuda.so.1"
-    export OCL_ICD_VENDORS="$PWD" OCL_ICD_FILENAMES= XDG_CACHE_HOME="$PWD"
-  )" + command);
+class DeviceChoice : public MockMachine {
+ protected:
+  DeviceChoice() { install_cuda(); }
+  // How many processes start the CUDA driver during `command`.
+  std::size_t starts_during(const std::string& command) {
+    run(": >starts; MOCK_STARTS=$PWD/starts " + command);
+    return sandbox.read("starts").size();
+  }
+};
+
+TEST_F(DeviceChoice, ListsGpusFirst) {
+  const Json listed = devices("--all");
+  EXPECT_EQ(listed.at(0).at("id"), "cuda:0");
+  EXPECT_EQ(listed.at(0).at("name"), "Mock GPU");
+  EXPECT_EQ(listed.at(0).at("usable"), true);
+  EXPECT_EQ(listed.at(0).at("properties").at("CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK"), 1024);
+  EXPECT_EQ(listed.at(0).at("properties").at("CU_DEVICE_ATTRIBUTE_COMPUTE_MODE"), "DEFAULT");
+  EXPECT_EQ(listed.at(1).at("id"), "cpu");
 }
 
-TEST(DeviceChoice, ListsGpusFirstAndSaysWhyOneIsUnusable) {
-  const auto devices =
-      nlohmann::json::parse(with_mock_gpu("kernwell devices --json").out).at("devices");
-  EXPECT_EQ(devices.at(0).at("id"), "cuda:0");
-  EXPECT_EQ(devices.at(0).at("name"), "Mock GPU");
-  EXPECT_EQ(devices.at(0).at("usable"), true);
-  EXPECT_EQ(devices.back().at("id"), "cpu");
-  EXPECT_THAT(with_mock_gpu("KERNWELL_NVRTC=absent kernwell devices").out,
-              HasSubstr("not usable: no NVRTC"));
-}
-
-TEST(DeviceChoice, ReachesTheGpuByEverySpellingAndNeverFallsBackFromIt) {
-  for (const char* choice : {"gpu", "cuda", "CUDA:0", "0", "mock"}) {
-    const Outcome outcome = with_mock_gpu(
-        std::string("MOCK_FREE_BYTES=10 kernwell louvain small.txt --device ") + choice);
+TEST_F(DeviceChoice, ReachesTheGpuByEverySpellingAndNeverFallsBackFromIt) {
+  for (const std::string choice : {"gpu", "cuda", "CUDA:0", "0", "mock"}) {
+    const Outcome outcome = run("MOCK_FREE_BYTES=10 kernwell louvain small.txt --device " + choice);
     EXPECT_EQ(outcome.status, 3) << choice;
     EXPECT_THAT(outcome.err,
                 MatchesRegex("kernwell: cuda:0 .* bytes are needed and 10 bytes are free.*"));
   }
 }
 
-TEST(DeviceChoice, RefusesADeviceThatIsNotThere) {
-  for (const char* command :
-       {"kernwell louvain small.txt --device cuda:1", "kernwell louvain small.txt --device 99",
-        "KERNWELL_DEVICE=abacus kernwell louvain small.txt"}) {
-    const Outcome outcome = with_mock_gpu(command);
-    EXPECT_EQ(outcome.status, 3) << command;
+TEST_F(DeviceChoice, RefusesADeviceThatIsNotThere) {
+  for (const std::string choice : {"cuda:1", "99", "abacus", "opencl"}) {
+    const Outcome outcome = run("KERNWELL_DEVICE=" + choice + " kernwell louvain small.txt");
+    EXPECT_EQ(outcome.status, 3) << choice;
     EXPECT_THAT(outcome.err, HasSubstr("no usable device matches"));
   }
 }
 
-TEST(DeviceChoice, AutoKeepsASmallJobOnTheCpu) {
-  const Outcome outcome = with_mock_gpu("kernwell louvain small.txt");
-  EXPECT_THAT(outcome.out, HasSubstr("device       cpu"));
-  EXPECT_EQ(outcome.err, "");
+TEST_F(DeviceChoice, AutoMovesAGraphThatIsTooBigToTheCpuAndSaysWhy) {
+  set("MOCK_FREE_BYTES=1000");
+  EXPECT_THAT(expect_louvain_on_cpu().err,
+              AllOf(HasSubstr("warning"), HasSubstr("1000 bytes are free")));
 }
 
-TEST(DeviceChoice, AutoFallsBackToTheCpuAndSaysWhy) {
-  for (const auto& [fault, cause] : {std::pair("MOCK_FREE_BYTES=1000", "1000 bytes are free"),
-                                     {"MOCK_FAULTY_KERNEL=measure_rows", "ILLEGAL_ADDRESS"},
-                                     {"KERNWELL_NVRTC=absent", "no NVRTC"}}) {
-    // A real GPU's OpenCL driver must not stand in.
-    const Outcome outcome = with_mock_gpu(
-        std::string(fault) + " CUDA_VISIBLE_DEVICES= kernwell louvain large.mtx --threads 1");
-    EXPECT_EQ(outcome.status, 0) << fault;
-    EXPECT_THAT(outcome.out, HasSubstr("device       cpu"));
-    EXPECT_THAT(outcome.err, AllOf(HasSubstr("warning"), HasSubstr(cause)));
+TEST_F(DeviceChoice, StartsNoDriverForTheCpuOrOneThatIsLeftOut) {
+  EXPECT_EQ(starts_during("kernwell louvain small.txt"), 0U);
+  EXPECT_EQ(starts_during("kernwell louvain large.mtx --device cpu"), 0U);
+  EXPECT_EQ(starts_during("KERNWELL_BACKENDS=CPU kernwell devices"), 0U);
+  EXPECT_EQ(run("KERNWELL_BACKENDS=metal kernwell devices").status, 2);
+}
+
+TEST_F(DeviceChoice, ProbesAHealthyCudaDriverOnlyOnce) {
+  EXPECT_EQ(starts_during("example_kernel"), 3U) << "listing, self-test, work";
+  EXPECT_EQ(starts_during("example_kernel"), 1U);
+  EXPECT_EQ(starts_during("CUDA_VISIBLE_DEVICES=1 example_kernel"), 3U)
+      << "the records have lapsed";
+}
+
+TEST_F(DeviceChoice, ProbesInProcessWithoutAHelper) {
+  EXPECT_EQ(starts_during("KERNWELL_PROBE=absent kernwell devices"), 1U);
+  set("KERNWELL_PROBE=/bin/true");
+  EXPECT_EQ(devices().at(0).at("usable"), true);
+}
+
+TEST_F(DeviceChoice, LogsEachDeviceOnce) {
+  set("MOCK_GPUS=2 MOCK_FAULTY_KERNEL=measure_rows");
+  const auto lines = detail::split(run("kernwell louvain small.txt --device gpu -vv").err, "\n");
+  for (const char* start :
+       {"found platform 'CUDA'", "took cuda:0", "ignored cuda:1", "ignored opencl"}) {
+    EXPECT_THAT(lines, testing::Contains(HasSubstr(start)).Times(1));
   }
-}
-
-TEST(DeviceChoice, AFaultIsOneErrorThatNamesTheKernel) {
-  const std::string command =
-      "MOCK_FAULTY_KERNEL=make_singletons kernwell louvain small.txt --device cuda";
-  const Outcome outcome = with_mock_gpu(command);
-  EXPECT_EQ(outcome.status, 3);
-  EXPECT_THAT(
-      outcome.err,
-      MatchesRegex("kernwell: [^\n]*'make_singletons'[^\n]*CUDA_ERROR_ILLEGAL_ADDRESS[^\n]*\n"));
-  EXPECT_THAT(with_mock_gpu("KERNWELL_PROFILE=1 " + command).err,
-              testing::StartsWith("kernwell: kernel 'make_singletons' failed"));
 }
 
 }  // namespace

@@ -12,7 +12,7 @@ namespace {
 using std::uint32_t;
 using std::uint64_t;
 
-constexpr int any_version = 20;
+constexpr int any_version = detail::cuda::Nvrtc::any_version;
 
 TEST(Nvrtc, TellsTheSizesOfParameters) {
   const auto nvrtc = detail::cuda::Nvrtc::find(any_version, std::nullopt);

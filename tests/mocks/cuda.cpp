@@ -1,20 +1,34 @@
-// A CUDA driver and an NVRTC with one GPU that computes nothing, and fails on request:
-// $MOCK_FREE_BYTES is the memory that it has left, and a launch of $MOCK_FAULTY_KERNEL makes every
-// call fail from the next wait on, as a real fault does. Unused parameters are left undeclared.
+// A CUDA driver and an NVRTC whose GPUs compute nothing but the self-test, and fail as the MOCK_
+// variables say. After a launch of $MOCK_FAULTY_KERNEL every call fails from the next wait on, as
+// with a real fault. Unused trailing parameters are left undeclared.
+#include <unistd.h>
+
+#include <csignal>
 #include <cstddef>
+#include <cstdint>
 #include <cstdlib>
 #include <cstring>
+#include <fstream>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace {
 
 constexpr std::size_t total_bytes = std::size_t{1} << 30;
-constexpr int illegal_address = 700;
+std::string setting(const char* name, const char* fallback = "") {
+  const char* value = std::getenv(name);
+  return value != nullptr ? value : fallback;
+}
+
+int number(const char* name, const char* fallback) { return std::stoi(setting(name, fallback)); }
 
 struct Gpu {
-  char faulty_kernel = 0;  // Its address is that kernel's handle.
+  // The addresses of these are handles.
+  char faulty_kernel = 0;
+  char self_test = 0;
   char any_object = 0;
+  bool has_started = false;
   bool fault_is_pending = false;
   int status = 0;
 };
@@ -32,8 +46,8 @@ int give(T* out, T value) {
 
 int create(void** handle) { return give<void*>(handle, &gpu().any_object); }
 
-int wait() {
-  if (gpu().fault_is_pending) gpu().status = illegal_address;
+int synchronise() {
+  if (gpu().fault_is_pending) gpu().status = number("MOCK_FAULT", "700");
   return gpu().status;
 }
 
@@ -42,24 +56,30 @@ int wait() {
 // NOLINTBEGIN(*-identifier-naming): NVIDIA's names.
 extern "C" {
 
-int cuInit() { return 0; }
-int cuGetErrorName(int /*result*/, const char** name) {
-  *name = "CUDA_ERROR_ILLEGAL_ADDRESS";
-  return 0;
+int cuInit() {
+  if (!std::exchange(gpu().has_started, true))
+    std::ofstream(setting("MOCK_STARTS"), std::ios::app) << '.';
+  if (setting("MOCK_START") == "crash") std::raise(SIGSEGV);
+  while (setting("MOCK_START") == "hang") pause();
+  return setting("CUDA_VISIBLE_DEVICES", "all").empty() ? 100 : number("MOCK_START", "0");
 }
-int cuDriverGetVersion(int* version) { return give(version, 12'040); }
-int cuDeviceGetCount(int* count) { return give(count, 1); }
-int cuDeviceGet(int* device) { return give(device, 0); }
+int cuDriverGetVersion(int* version) { return give(version, number("MOCK_VERSION", "12040")); }
+int cuDeviceGetCount(int* count) { return give(count, number("MOCK_GPUS", "1")); }
+int cuDeviceGet(int* device, int index) { return give(device, index); }
 int cuDeviceGetName(char* name, int room) {
   std::strncpy(name, "Mock GPU", static_cast<std::size_t>(room));
   return 0;
 }
 int cuDeviceTotalMem_v2(std::size_t* bytes) { return give(bytes, total_bytes); }
-int cuDeviceGetAttribute(int* value, int attribute) {
+int cuDeviceGetAttribute(int* value, int attribute, int device) {
   switch (attribute) {
     case 1: return give(value, 1024);    // Threads in a block.
     case 8: return give(value, 49'152);  // Shared memory.
-    default: return give(value, 8);
+    case 17: return give(value, number("MOCK_WATCHDOG", "0"));
+    case 33: return give(value, 1 + device);  // PCI bus.
+    case 75: return give(value, number("MOCK_ARCHITECTURE", "86") / 10);
+    case 76: return give(value, number("MOCK_ARCHITECTURE", "86") % 10);
+    default: return give(value, 0);
   }
 }
 
@@ -73,42 +93,53 @@ int cuMemGetInfo_v2(std::size_t* free, std::size_t* total) {
   *free = chosen != nullptr ? std::stoull(chosen) : total_bytes;
   return give(total, total_bytes);
 }
-int cuMemAlloc_v2(void** memory) { return create(memory); }
-int cuMemFree_v2() { return gpu().status; }
-int cuMemHostAlloc(std::byte** memory, std::size_t bytes) {
-  return give(memory, new std::byte[bytes]);
+int cuMemAlloc_v2(void** memory, std::size_t bytes) {
+  return gpu().status != 0 ? gpu().status : give(memory, std::calloc(bytes, 1));
 }
-int cuMemFreeHost(const std::byte* memory) {
-  delete[] memory;
+int cuMemFree_v2(void* memory) {
+  std::free(memory);
   return gpu().status;
 }
-int cuMemcpyHtoDAsync_v2() { return gpu().status; }
-int cuMemcpyDtoHAsync_v2(void* to, void* /*from*/, std::size_t bytes) {
-  std::memset(to, 0, bytes);
+int cuMemHostAlloc(void** memory, std::size_t bytes) { return cuMemAlloc_v2(memory, bytes); }
+int cuMemFreeHost(void* memory) { return cuMemFree_v2(memory); }
+int cuMemcpyHtoDAsync_v2(void* to, const void* from, std::size_t bytes) {
+  std::memcpy(to, from, bytes);
   return gpu().status;
 }
-int cuMemsetD8Async() { return gpu().status; }
+int cuMemcpyDtoHAsync_v2(void* to, const void* from, std::size_t bytes) {
+  return cuMemcpyHtoDAsync_v2(to, from, bytes);
+}
+int cuMemsetD8Async(void* memory, unsigned char value, std::size_t bytes) {
+  std::memset(memory, value, bytes);
+  return gpu().status;
+}
 
 int cuModuleLoadData(void** module) { return create(module); }
 int cuModuleUnload() { return gpu().status; }
 int cuModuleGetFunction(void** kernel, void* /*module*/, const char* name) {
-  const char* faulty = std::getenv("MOCK_FAULTY_KERNEL");
-  if (faulty == nullptr || std::string_view(name) != faulty) return create(kernel);
-  return give<void*>(kernel, &gpu().faulty_kernel);
+  if (name == setting("MOCK_FAULTY_KERNEL")) return give<void*>(kernel, &gpu().faulty_kernel);
+  return std::string_view(name) == "self_test" ? give<void*>(kernel, &gpu().self_test)
+                                               : create(kernel);
 }
-int cuLaunchKernel(const void* kernel) {
+int cuLaunchKernel(const void* kernel, unsigned groups, unsigned, unsigned, unsigned group_size,
+                   unsigned, unsigned, unsigned, void*, std::uint32_t*** arguments) {
   if (kernel == &gpu().faulty_kernel) gpu().fault_is_pending = true;
+  if (kernel != &gpu().self_test || setting("MOCK_SELF_TEST") == "wrong") return gpu().status;
+  for (unsigned i = 0; i < groups * group_size; ++i) {
+    const std::uint64_t value = (*arguments[1])[i];
+    **arguments[0] += static_cast<std::uint32_t>(value * value >> 20);
+  }
   return gpu().status;
 }
 
 int cuStreamCreate(void** stream) { return create(stream); }
 int cuStreamDestroy_v2() { return gpu().status; }
-int cuStreamSynchronize() { return wait(); }
+int cuStreamSynchronize() { return synchronise(); }
 int cuStreamWaitEvent() { return gpu().status; }
 int cuEventCreate(void** event) { return create(event); }
 int cuEventDestroy_v2() { return gpu().status; }
 int cuEventRecord() { return gpu().status; }
-int cuEventSynchronize() { return wait(); }
+int cuEventSynchronize() { return synchronise(); }
 int cuEventElapsedTime(float* milliseconds) { return give(milliseconds, 1.0F); }
 
 const char* nvrtcGetErrorString() { return "NVRTC_ERROR"; }

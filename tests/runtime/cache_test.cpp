@@ -1,6 +1,6 @@
 #include <future>
 
-#include "runtime/kernel_cache.hpp"
+#include "runtime/disk_cache.hpp"
 #include "support/command.hpp"
 #include "support/devices.hpp"
 
@@ -8,7 +8,7 @@ namespace kernwell::test {
 namespace {
 
 namespace fs = std::filesystem;
-using detail::KernelCache;
+using detail::DiskCache;
 
 std::vector<std::string> names_in(const fs::path& folder) {
   std::vector<std::string> names;
@@ -16,16 +16,16 @@ std::vector<std::string> names_in(const fs::path& folder) {
   return names;
 }
 
-TEST(KernelCache, ReadsAnEntryOfFormatOne) {
+TEST(DiskCache, ReadsAnEntryOfFormatOne) {
   Sandbox sandbox;
   // The FNV-1a hashes of "a" and "foobar", from that function's published test vectors.
-  sandbox.write("af63dc4c8601ec8c.kernel", "kernwell-kernel 1 1 6 85944171f73967e8\nafoobar");
-  EXPECT_EQ(KernelCache(sandbox.folder()).find("a"), "foobar");
+  sandbox.write("af63dc4c8601ec8c.entry", "kernwell-cache 1 1 6 85944171f73967e8\nafoobar");
+  EXPECT_EQ(DiskCache(sandbox.folder()).find("a"), "foobar");
 }
 
-TEST(KernelCache, MissesAnEntryWithAnyByteChangedOrCutOff) {
+TEST(DiskCache, MissesAnEntryWithAnyByteChangedOrCutOff) {
   Sandbox sandbox;
-  const KernelCache cache(sandbox.folder());
+  DiskCache cache(sandbox.folder());
   ASSERT_TRUE(cache.store("key", "binary"));
   const std::string name = names_in(sandbox.folder()).at(0);
   const std::string whole = sandbox.read(name);
@@ -37,9 +37,9 @@ TEST(KernelCache, MissesAnEntryWithAnyByteChangedOrCutOff) {
   }
 }
 
-TEST(KernelCache, NeverShowsAnEntryHalfWritten) {
+TEST(DiskCache, NeverShowsAnEntryHalfWritten) {
   const Sandbox sandbox;
-  const KernelCache cache(sandbox.folder());
+  DiskCache cache(sandbox.folder());
   const auto store_and_find = [&](char filler) {
     int whole = 0;
     for (int i = 0; i < 40; ++i) {
@@ -73,8 +73,8 @@ TEST_P(CachedPrograms, AreKeyedByTheirOptionsAndRebuiltWhenDamaged) {
   EXPECT_TRUE(comes_from_cache("1"));
   EXPECT_FALSE(comes_from_cache("2"));
   EXPECT_FALSE(comes_from_cache("1", Precision::fast));
-  for (const auto& name : names_in(sandbox.path("kernwell")))
-    sandbox.write("kernwell/" + name, "?");
+  for (const auto& name : names_in(sandbox.path("kernwell/kernels")))
+    sandbox.write("kernwell/kernels/" + name, "?");
   EXPECT_FALSE(comes_from_cache("1"));
   EXPECT_TRUE(comes_from_cache("1"));
 }
@@ -93,7 +93,7 @@ TEST_P(CachedPrograms, AreSharedByProcessesThatStartTogether) {
   const Outcome outcome = run(sandbox, "for i in 1 2 3; do example_kernel >$i & done; wait; cat ?");
   const std::string line = "2 * 999 + 1 = 1999 on " + device().info().name + "\n";
   EXPECT_EQ(outcome.out, line + line + line) << outcome.err;
-  EXPECT_EQ(names_in(sandbox.path("kernwell")).size(), 1U);
+  EXPECT_EQ(names_in(sandbox.path("kernwell/kernels")).size(), 1U);
 }
 
 }  // namespace

@@ -7,7 +7,7 @@ namespace {
 
 detail::FoundDevice found(const char* id, DeviceType type, const char* pci_address = "") {
   detail::FoundDevice device;
-  device.info.id = id;
+  device.info.id = device.library = id;
   device.info.type = type;
   device.info.pci_address = pci_address;
   return device;

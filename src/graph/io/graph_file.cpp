@@ -8,6 +8,7 @@
 #include "graph/io/vertex_ids.hpp"
 #include "runtime/host.hpp"
 #include "runtime/parallel.hpp"
+#include "runtime/text.hpp"
 
 namespace kernwell {
 namespace graph {
@@ -20,9 +21,7 @@ struct LoadedGraph {
 
 namespace {
 
-std::string counted(std::uint64_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
+using detail::counted;
 
 ReadSummary summarise(const Layout& layout, const RowFacts& facts, const BuiltCsr& csr,
                       const ReadOptions& options) {

@@ -2,8 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <utility>
+
+#include "runtime/text.hpp"
 
 namespace kernwell::graph {
 
@@ -14,7 +15,7 @@ TextFile::TextFile(const std::string& path)
   } catch (const Error& failure) {
     throw error(1, failure.what());
   }
-  if (head_.starts_with("\xEF\xBB\xBF")) head_.remove_prefix(3);
+  head_ = detail::without_byte_order_mark(head_);
 }
 
 void TextFile::consume(const Lines& lines) {
@@ -49,10 +50,8 @@ FileError TextFile::error(std::uint64_t line, std::string_view reason) const {
 
 std::string quoted(std::string_view text) {
   constexpr std::size_t longest = 60;
-  std::string shown(text.substr(0, longest));
-  std::ranges::replace_if(
-      shown, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
-  return fmt::format("'{}{}'", shown, text.size() > longest ? "..." : "");
+  return fmt::format("'{}{}'", detail::printable(text.substr(0, longest)),
+                     text.size() > longest ? "..." : "");
 }
 
 }  // namespace kernwell::graph

@@ -25,6 +25,10 @@ class CudaContext final : public Context {
   CudaContext& operator=(const CudaContext&) = delete;
   ~CudaContext() override { driver_.context_release.call(ordinal_); }
 
+  std::vector<Part> partition(const Partition& /*how*/) override {
+    throw DeviceError(label_ + " cannot be partitioned: only OpenCL has sub-devices");
+  }
+
   std::optional<std::uint64_t> free_bytes() override {
     std::size_t free = 0;
     std::size_t total = 0;
@@ -135,7 +139,7 @@ class CudaContext final : public Context {
 
   template <class Function, class... Arguments>
   void call(const Symbol<Function>& function, Arguments... arguments) const {
-    driver_.check(in_context(function.call, arguments...), function.name, label_);
+    check(in_context(function.call, arguments...), function.name, label_);
   }
 
   template <class Native, class Create, class... Arguments>

@@ -2,38 +2,29 @@
 
 #include <fmt/core.h>
 
+#include "runtime/status_table.hpp"
+
 namespace kernwell::detail::cuda {
-namespace {
-
-std::string_view advice(Result result) {
-  switch (result) {
-    case 34: return "; the toolkit's stub was loaded: take its stubs folder off LD_LIBRARY_PATH";
-    case 46: return "; another process holds this GPU exclusively";
-    case 100: return "; if there is a GPU, check CUDA_VISIBLE_DEVICES";
-    case 700: return "; a kernel used memory outside its buffers";
-    case 702: return "; a display's watchdog ended a kernel: use a GPU that drives no display";
-    case 803: return "; the kernel module and libcuda differ in version: reboot";
-    default: return "";
-  }
-}
-
-}  // namespace
 
 const Driver& Driver::get() {
   static const Driver driver = [] {
-    Driver loaded;
-    loaded.check(loaded.init.call(0), loaded.init.name, "the CUDA driver");
-    return loaded;
+    // First, so that a broken driver gives its own reason rather than a missing function.
+    const Call<unsigned> init{SharedLibrary("libcuda.so.1"), "cuInit"};
+    checked("the CUDA driver", init, 0U);
+    return Driver();
   }();
   return driver;
 }
 
-void Driver::check(Result result, const char* call, const std::string& device) const {
+// The names are Kernwell's own table, since the stub's cuGetErrorName fails too.
+void check(Result result, const char* call, const std::string& device) {
   if (result == success) return;
-  const char* name = nullptr;
-  if (error_name.call(result, &name) != success || name == nullptr) name = "an error";
+  const Status* known = find_status(Backend::cuda, result);
   const std::string message =
-      fmt::format("{} returned {} ({}) on {}{}", call, name, result, device, advice(result));
+      known == nullptr
+          ? fmt::format("{} returned the unknown result {} on {}", call, result, device)
+          : fmt::format("{} returned {} ({}) on {}. {}", call, known->names.front(), result, device,
+                        known->causes);
   if (result == no_memory) throw OutOfMemoryError(message, result);
   throw DeviceError(message, result);
 }

@@ -19,6 +19,7 @@ enum class Attribute : int {
   max_threads_per_block = 1,
   max_shared_memory_per_block = 8,
   multiprocessor_count = 16,
+  kernel_timeout = 17,
   pci_bus = 33,
   pci_device = 34,
   pci_domain = 50,
@@ -26,21 +27,20 @@ enum class Attribute : int {
   capability_minor = 76,
 };
 
+// Throws a DeviceError that names the call, the symbolic result, `device` and the usual causes.
+void check(Result result, const char* call, const std::string& device);
+
 // The part of the CUDA driver API in use, declared here so that the build needs no toolkit.
 // A CUdeviceptr is passed as a pointer, which has the same size and calling convention.
 struct Driver {
   // Loads and starts the driver on the first call. Throws DeviceError.
   static const Driver& get();
 
-  // Throws a DeviceError that names the call, the symbolic result and `device`.
-  void check(Result result, const char* call, const std::string& device) const;
-
   template <class... Parameters>
   using Call = Symbol<Result(Parameters...)>;
 
   SharedLibrary library{"libcuda.so.1"};
-  Call<unsigned> init{library, "cuInit"};
-  Call<Result, const char**> error_name{library, "cuGetErrorName"};
+
   Call<int*> version{library, "cuDriverGetVersion"};
 
   Call<int*> device_count{library, "cuDeviceGetCount"};
@@ -48,6 +48,9 @@ struct Driver {
   Call<char*, int, Ordinal> device_name{library, "cuDeviceGetName"};
   Call<std::size_t*, Ordinal> device_memory{library, "cuDeviceTotalMem_v2"};
   Call<int*, Attribute, Ordinal> device_attribute{library, "cuDeviceGetAttribute"};
+  // Null before CUDA 11.4.
+  Result (*device_uuid)(char*,
+                        Ordinal) = library.find<Result(char*, Ordinal)>("cuDeviceGetUuid_v2");
 
   Call<NativeContext**, Ordinal> context_retain{library, "cuDevicePrimaryCtxRetain"};
   Call<Ordinal> context_release{library, "cuDevicePrimaryCtxRelease_v2"};
@@ -84,7 +87,7 @@ struct Driver {
 
 template <class Function, class... Arguments>
 void checked(const std::string& device, const Symbol<Function>& function, Arguments... arguments) {
-  Driver::get().check(function.call(arguments...), function.name, device);
+  check(function.call(arguments...), function.name, device);
 }
 
 }  // namespace kernwell::detail::cuda

@@ -92,6 +92,7 @@ std::optional<Nvrtc> Nvrtc::find(int newest_major, std::optional<int> architectu
   for (const std::string& library : library_candidates(newest_major)) {
     try {
       Nvrtc nvrtc(library);
+      if (nvrtc.major_ > newest_major || nvrtc.architectures_.empty()) continue;
       if (!architecture || nvrtc.target_for(*architecture)) return nvrtc;
     } catch (const DeviceError&) {
       continue;  // Most candidates do not exist.

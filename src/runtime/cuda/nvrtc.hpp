@@ -15,6 +15,9 @@ class Nvrtc {
   // one builds for `architecture` (any, if unset). $KERNWELL_NVRTC names a library to use instead.
   static std::optional<Nvrtc> find(int newest_major, std::optional<int> architecture);
 
+  static constexpr int any_version = 16;
+
+  [[nodiscard]] int major() const { return major_; }
   [[nodiscard]] std::string version() const;
   [[nodiscard]] const std::vector<int>& architectures() const { return architectures_; }
 

@@ -3,8 +3,6 @@
 #include <CL/cl_icd.h>
 
 #include <string>
-#include <string_view>
-#include <vector>
 
 namespace kernwell::detail::opencl {
 
@@ -14,22 +12,46 @@ const cl_icd_dispatch& api(Object* object) {
   return **reinterpret_cast<const cl_icd_dispatch* const*>(object);
 }
 
-std::string_view status_name(cl_int status);
+// As in "CL_INVALID_VALUE (-30)".
+std::string status_text(cl_int status);
 
 // Throws a DeviceError that names the call, the symbolic status and `device`.
 void check(cl_int status, const char* call, const std::string& device);
 
 // The two-call idiom for a result of any length; `query` takes (bytes, value, bytes returned).
 template <class Query>
-std::string query_text(const Query& query, const char* call, const std::string& device) {
+std::string query_bytes(const Query& query, const char* call, const std::string& device) {
   std::size_t size = 0;
   check(query(size, nullptr, &size), call, device);
-  std::string text(size + 1, '\0');
-  check(query(size, text.data(), nullptr), call, device);
-  return text.substr(0, text.find('\0'));
+  std::string bytes(size, '\0');
+  if (size != 0) check(query(size, bytes.data(), nullptr), call, device);
+  return bytes;
 }
 
-// The vendor libraries that an OpenCL loader would open, in a stable order.
-std::vector<std::string> registered_libraries();
+template <class Query>
+std::string query_text(const Query& query, const char* call, const std::string& device) {
+  const std::string bytes = query_bytes(query, call, device);
+  return bytes.substr(0, bytes.find('\0'));
+}
+
+// A device as its driver knows it.
+struct NativeDevice {
+  cl_platform_id platform = nullptr;
+  cl_device_id id = nullptr;
+
+  // Takes (bytes, value, bytes returned).
+  [[nodiscard]] auto query(cl_device_info property) const {
+    return [this, property](auto... tail) {
+      return api(platform).clGetDeviceInfo(id, property, tail...);
+    };
+  }
+
+  template <class T>
+  [[nodiscard]] T get(cl_device_info property, const std::string& label) const {
+    T value{};
+    check(query(property)(sizeof value, &value, nullptr), "clGetDeviceInfo", label);
+    return value;
+  }
+};
 
 }  // namespace kernwell::detail::opencl

@@ -1,13 +1,13 @@
 #include "runtime/opencl/context.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <mutex>
 
 #include "runtime/device_state.hpp"
-#include "runtime/opencl/build_log.hpp"
-#include "runtime/text.hpp"
+#include "runtime/opencl/compiler.hpp"
+#include "runtime/opencl/sub_devices.hpp"
 
 namespace kernwell::detail::opencl {
 namespace {
@@ -20,17 +20,40 @@ cl_kernel cl(NativeKernel* kernel) { return reinterpret_cast<cl_kernel>(kernel);
 
 class OpenClContext final : public Context {
  public:
-  OpenClContext(const DeviceInfo& info, const NativeDevice& device)
-      : label_(label(info)), device_(device), api_(api(device.platform)), fp64_(info.fp64) {
-    const std::array<cl_context_properties, 3> properties{
-        CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(device.platform), 0};
-    cl_int status = CL_SUCCESS;
-    context_ = api_.clCreateContext(properties.data(), 1, &device_.id, nullptr, nullptr, &status);
-    check(status, "clCreateContext", label_);
-  }
+  // `owner` keeps a sub-device, and what it was split from, alive.
+  OpenClContext(DeviceInfo info, const NativeDevice& device, std::shared_ptr<void> owner)
+      : info_(std::move(info)), device_(device), owner_(std::move(owner)) {}
   OpenClContext(const OpenClContext&) = delete;
   OpenClContext& operator=(const OpenClContext&) = delete;
-  ~OpenClContext() override { api_.clReleaseContext(context_); }
+  ~OpenClContext() override {
+    if (context_ != nullptr) api_.clReleaseContext(context_);
+  }
+
+  // Made at first use, since a partition can have thousands of parts.
+  cl_context context() {
+    const std::lock_guard lock(context_mutex_);
+    if (context_ != nullptr) return context_;
+    const std::array<cl_context_properties, 3> properties{
+        CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(device_.platform), 0};
+    cl_int status = CL_SUCCESS;
+    cl_context made =
+        api_.clCreateContext(properties.data(), 1, &device_.id, nullptr, nullptr, &status);
+    check(status, "clCreateContext", label_);
+    return context_ = made;
+  }
+
+  std::vector<Part> partition(const Partition& how) override {
+    std::vector<Part> parts;
+    for (const auto& [id, compute_units] : split_device(info_, device_, how)) {
+      DeviceInfo info = info_;
+      info.compute_units = compute_units;
+      auto owner = std::make_shared<std::array<std::shared_ptr<void>, 2>>(
+          std::array<std::shared_ptr<void>, 2>{owner_, id});
+      parts.push_back({compute_units, std::make_shared<OpenClContext>(
+                                          info, NativeDevice{device_.platform, id.get()}, owner)});
+    }
+    return parts;
+  }
 
   std::optional<std::uint64_t> free_bytes() override { return std::nullopt; }
 
@@ -57,30 +80,25 @@ class OpenClContext final : public Context {
   std::string preamble(Precision precision) override {
     std::string text;
     if (precision == Precision::strict) text += "#pragma OPENCL FP_CONTRACT OFF\n";
-    if (fp64_) text += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
-    if (device_.nvidia_capability >= 50) text += "#define KW_INLINE_PTX\n";
+    if (info_.features.fp64) text += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
+    if (info_.cuda_architecture >= 50) text += "#define KW_INLINE_PTX\n";
     return text;
   }
 
-  std::string build_identity(Precision precision) override { return options(precision); }
+  std::string build_identity(Precision precision) override {
+    return fmt::format("{}", fmt::join(compiler_.wanted_options(precision), " "));
+  }
 
   BuiltModule build(const std::string& source, Precision precision) override {
-    const char* text = source.c_str();
-    auto module = create<NativeModule>("clCreateProgramWithSource", api_.clCreateProgramWithSource,
-                                       api_.clReleaseProgram, context_, 1U, &text, nullptr);
-    compile(cl(module.get()), precision, source);
-    return {module, binary_of(cl(module.get()))};
+    const Compiler::Built program = compiler_.from_source(context(), source, precision);
+    return {as_module(program), compiler_.binary_of(program)};
   }
 
   Handle<NativeModule> load(const std::string& binary, Precision precision) override {
-    const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
-    const std::size_t size = binary.size();
-    auto module = create<NativeModule>("clCreateProgramWithBinary", api_.clCreateProgramWithBinary,
-                                       api_.clReleaseProgram, context_, 1U, &device_.id, &size,
-                                       &bytes, nullptr);
-    compile(cl(module.get()), precision, "");
-    return module;
+    return as_module(compiler_.from_binary(context(), binary, precision));
   }
+
+  std::vector<std::string> rejected_options() override { return compiler_.rejected_options(); }
 
   LoadedKernel find_kernel(const Handle<NativeModule>& module, const std::string& name) override {
     auto kernel = create<NativeKernel>("clCreateKernel", api_.clCreateKernel, api_.clReleaseKernel,
@@ -93,7 +111,7 @@ class OpenClContext final : public Context {
 
   Handle<NativeQueue> create_queue() override {
     return create<NativeQueue>("clCreateCommandQueue", api_.clCreateCommandQueue,
-                               api_.clReleaseCommandQueue, context_, device_.id,
+                               api_.clReleaseCommandQueue, context(), device_.id,
                                cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE});
   }
 
@@ -184,43 +202,13 @@ class OpenClContext final : public Context {
 
   Handle<NativeMemory> create_buffer(cl_mem_flags flags, std::size_t bytes) {
     return create<NativeMemory>("clCreateBuffer", api_.clCreateBuffer, api_.clReleaseMemObject,
-                                context_, flags, bytes, nullptr);
+                                context(), flags, bytes, nullptr);
   }
 
-  // Without -w some drivers print a count of warnings to standard error.
-  [[nodiscard]] std::string options(Precision precision) const {
-    const std::string common = "-cl-std=CL1.2 -w";
-    if (precision == Precision::fast) return common + " -cl-fast-relaxed-math";
-    // The option is an error on a device that does not announce the ability.
-    return common +
-           (device_.rounds_divide_and_sqrt ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
-  }
-
-  void compile(cl_program program, Precision precision, std::string_view source) const {
-    const cl_int status =
-        api_.clBuildProgram(program, 1, &device_.id, options(precision).c_str(), nullptr, nullptr);
-    if (status == CL_BUILD_PROGRAM_FAILURE) {
-      const std::string log = query_text(
-          [&](auto... tail) {
-            return api_.clGetProgramBuildInfo(program, device_.id, CL_PROGRAM_BUILD_LOG, tail...);
-          },
-          "clGetProgramBuildInfo", label_);
-      throw CompileError(
-          fmt::format("cannot compile for {}:\n{}", label_, with_own_lines(trimmed(log), source)),
-          status);
-    }
-    check(status, "clBuildProgram", label_);
-  }
-
-  std::string binary_of(cl_program program) const {
-    std::size_t size = 0;
-    check(api_.clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof size, &size, nullptr),
-          "clGetProgramInfo", label_);
-    std::string binary(size, '\0');
-    char* bytes = binary.data();
-    check(api_.clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof bytes, &bytes, nullptr),
-          "clGetProgramInfo", label_);
-    return binary;
+  Handle<NativeModule> as_module(const Compiler::Built& program) {
+    using Owners = std::pair<std::shared_ptr<Context>, Compiler::Built>;
+    return {std::make_shared<Owners>(shared_from_this(), program),
+            reinterpret_cast<NativeModule*>(program.get())};
   }
 
   std::string name_of(cl_kernel kernel) const {
@@ -239,10 +227,13 @@ class OpenClContext final : public Context {
     return static_cast<std::int64_t>(time);
   }
 
-  std::string label_;
+  DeviceInfo info_;
   NativeDevice device_;
-  const cl_icd_dispatch& api_;
-  bool fp64_;
+  std::shared_ptr<void> owner_;
+  std::string label_ = label(info_);
+  const cl_icd_dispatch& api_ = api(device_.platform);
+  Compiler compiler_{device_, label_};
+  std::mutex context_mutex_;
   cl_context context_ = nullptr;
   std::mutex arguments_mutex_;
 };
@@ -250,7 +241,14 @@ class OpenClContext final : public Context {
 }  // namespace
 
 std::shared_ptr<Context> open_context(const DeviceInfo& info, const NativeDevice& device) {
-  return std::make_shared<OpenClContext>(info, device);
+  const cl_icd_dispatch& driver = api(device.platform);
+  if (driver.clEnqueueFillBuffer == nullptr || driver.clEnqueueMarkerWithWaitList == nullptr ||
+      driver.clEnqueueBarrierWithWaitList == nullptr) {
+    throw DeviceError("its driver lacks functions of OpenCL 1.2; update it");
+  }
+  auto opened = std::make_shared<OpenClContext>(info, device, nullptr);
+  opened->context();
+  return opened;
 }
 
 }  // namespace kernwell::detail::opencl

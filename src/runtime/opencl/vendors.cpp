@@ -1,16 +1,13 @@
+#include "runtime/opencl/vendors.hpp"
+
 #include <algorithm>
-#include <filesystem>
 #include <fstream>
 
-#include "runtime/opencl/api.hpp"
 #include "runtime/text.hpp"
 
 namespace kernwell::detail::opencl {
-namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::string_view system_vendors = "/etc/OpenCL/vendors";
 
 std::vector<fs::path> icd_files_in(const fs::path& folder) {
   std::vector<fs::path> files;
@@ -22,27 +19,40 @@ std::vector<fs::path> icd_files_in(const fs::path& folder) {
   return files;
 }
 
-}  // namespace
-
-std::vector<std::string> registered_libraries() {
-  std::vector<std::string> libraries = split(environment("OCL_ICD_FILENAMES"), ":");
-  const auto add_named_in = [&](const fs::path& icd_file) {
-    std::ifstream in(icd_file);
-    std::string line;
-    if (getline(in, line) && !trimmed(line).empty()) libraries.emplace_back(trimmed(line));
-  };
-  // As in Debian's loader, OCL_ICD_VENDORS is a folder, an .icd file or a library.
+// As in Debian's loader, OCL_ICD_VENDORS is a folder, an .icd file or a library.
+std::vector<fs::path> icd_files() {
   const fs::path vendors = environment("OCL_ICD_VENDORS");
   std::error_code error;
-  if (vendors.empty() || is_directory(vendors, error)) {
-    std::ranges::for_each(icd_files_in(vendors.empty() ? system_vendors : vendors), add_named_in);
-  } else if (vendors.extension() == ".icd") {
-    const fs::path installed = system_vendors / vendors;
-    add_named_in(!vendors.has_parent_path() && exists(installed, error) ? installed : vendors);
-  } else {
-    libraries.push_back(vendors);
+  if (vendors.extension() != ".icd" || is_directory(vendors, error)) {
+    return icd_files_in(vendors.empty() ? system_vendors : vendors);
   }
-  return libraries;
+  const fs::path installed = system_vendors / vendors;
+  return {!vendors.has_parent_path() && exists(installed, error) ? installed : vendors};
+}
+
+std::string library_named_in(const fs::path& icd_file) {
+  std::ifstream in(icd_file);
+  std::string line;
+  while (getline(in, line) && trimmed(line).empty()) {
+  }
+  return std::string(trimmed(without_byte_order_mark(line)));
+}
+
+std::vector<DriverSource> registered_drivers() {
+  std::vector<DriverSource> sources;
+  for (const std::string& library : split(environment("OCL_ICD_FILENAMES"), ":")) {
+    sources.push_back({Backend::opencl, library, "OCL_ICD_FILENAMES"});
+  }
+  for (const fs::path& file : icd_files()) {
+    if (std::string library = library_named_in(file); !library.empty())
+      sources.push_back({Backend::opencl, library, file});
+  }
+  const fs::path vendors = environment("OCL_ICD_VENDORS");
+  std::error_code error;
+  if (!vendors.empty() && vendors.extension() != ".icd" && !is_directory(vendors, error)) {
+    sources.push_back({Backend::opencl, vendors, "OCL_ICD_VENDORS"});
+  }
+  return sources;
 }
 
 }  // namespace kernwell::detail::opencl

@@ -1,4 +1,4 @@
-#include "runtime/kernel_cache.hpp"
+#include "runtime/disk_cache.hpp"
 
 #include <fmt/core.h>
 
@@ -21,27 +21,32 @@ std::uint64_t fnv1a(std::string_view bytes) {
   return hash;
 }
 
-// An entry is this line, the whole key (so that no hash collision can serve a wrong kernel), and
-// the binary.
-std::string first_line(const std::string& key, std::string_view binary) {
-  return fmt::format("kernwell-kernel 1 {} {} {:016x}", key.size(), binary.size(), fnv1a(binary));
+// An entry is this line, the whole key (so that no hash collision can serve a wrong entry), and
+// the value.
+std::string first_line(const std::string& key, std::string_view value) {
+  return fmt::format("kernwell-cache 1 {} {} {:016x}", key.size(), value.size(), fnv1a(value));
 }
 
 }  // namespace
 
-fs::path KernelCache::default_folder() {
+DiskCache DiskCache::named(const std::string& name) {
   // The XDG specification says to ignore a relative path.
   const fs::path cache_home = environment("XDG_CACHE_HOME");
-  if (cache_home.is_absolute()) return cache_home / "kernwell";
+  if (cache_home.is_absolute()) return DiskCache(cache_home / "kernwell" / name);
   const fs::path home = environment("HOME");
-  return home.empty() ? home : home / ".cache/kernwell";
+  return DiskCache(home.empty() ? home : home / ".cache/kernwell" / name);
 }
 
-fs::path KernelCache::file_for(const std::string& key) const {
-  return folder_ / fmt::format("{:016x}.kernel", fnv1a(key));
+void DiskCache::erase(const std::string& key) {
+  std::error_code ignored;
+  if (!folder_.empty()) fs::remove(file_for(key), ignored);
 }
 
-std::optional<std::string> KernelCache::find(const std::string& key) const {
+fs::path DiskCache::file_for(const std::string& key) const {
+  return folder_ / fmt::format("{:016x}.entry", fnv1a(key));
+}
+
+std::optional<std::string> DiskCache::find(const std::string& key) const {
   if (folder_.empty()) return std::nullopt;
   std::ifstream in(file_for(key), std::ios::binary);
   std::string line;
@@ -49,12 +54,12 @@ std::optional<std::string> KernelCache::find(const std::string& key) const {
   if (!getline(in, line) || !(rest << in.rdbuf()) || !rest.view().starts_with(key)) {
     return std::nullopt;
   }
-  const std::string_view binary = rest.view().substr(key.size());
-  if (line != first_line(key, binary)) return std::nullopt;
-  return std::string(binary);
+  const std::string_view value = rest.view().substr(key.size());
+  if (line != first_line(key, value)) return std::nullopt;
+  return std::string(value);
 }
 
-bool KernelCache::store(const std::string& key, const std::string& binary) const {
+bool DiskCache::store(const std::string& key, const std::string& value) {
   if (folder_.empty()) return false;
   std::error_code error;
   fs::create_directories(folder_, error);
@@ -62,7 +67,7 @@ bool KernelCache::store(const std::string& key, const std::string& binary) const
   std::random_device random;
   const fs::path draft = folder_ / fmt::format("{:08x}{:08x}.draft", random(), random());
   std::ofstream out(draft, std::ios::binary);
-  out << first_line(key, binary) << '\n' << key << binary;
+  out << first_line(key, value) << '\n' << key << value;
   out.close();
   if (out) fs::rename(draft, file_for(key), error);
   const bool stored = out && !error;

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <filesystem>
+#include <kernwell/device.hpp>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kernwell {
+
+enum class Severity {
+  error,    ///< Something installed here is broken.
+  warning,  ///< It works, but may well give trouble.
+  info,
+};
+
+[[nodiscard]] std::string_view to_string(Severity severity);
+
+struct Finding {
+  std::string id;  ///< Stable; docs/troubleshooting.md lists them.
+  Severity severity = Severity::info;
+  std::string summary;
+  std::string evidence;
+  std::string fix{};  ///< For a shell, with any advice as comments. Empty if none is needed.
+};
+
+struct DoctorOptions {
+  /// The folder whose dev, proc and sys are examined.
+  std::filesystem::path root = "/";
+  Monitor monitor{};
+};
+
+/// Checks the GPU software of this machine and runs a kernel on each device, all in child
+/// processes. Changes nothing. The gravest findings come first.
+[[nodiscard]] std::vector<Finding> examine_machine(const DoctorOptions& options = {});
+
+struct Explanation {
+  Backend backend = Backend::opencl;
+  int code = 0;
+  std::vector<std::string> names;  ///< For CUDA, the driver's and then the runtime's.
+  std::string meaning;
+  std::string causes;
+};
+
+/// The OpenCL statuses and CUDA results that go by this number, name or message, such as "-30",
+/// "CL_INVALID_VALUE" or "invalid device function". Empty if there is none.
+[[nodiscard]] std::vector<Explanation> explain(std::string_view error);
+
+}  // namespace kernwell

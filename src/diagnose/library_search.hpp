@@ -1,0 +1,26 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+namespace kernwell::diagnose {
+
+// Finds shared libraries as the dynamic loader does, without loading any.
+class LibrarySearch {
+ public:
+  using Folders = std::vector<std::filesystem::path>;
+
+  LibrarySearch();
+
+  // Every file of this name, in the loader's order: `rpath`, LD_LIBRARY_PATH, `runpath`, the
+  // loader's cache, the system's folders. Some may be for another kind of processor.
+  [[nodiscard]] std::vector<std::filesystem::path> find(const std::string& name,
+                                                        const Folders& rpath = {},
+                                                        const Folders& runpath = {}) const;
+
+ private:
+  std::vector<std::filesystem::path> cached_;
+};
+
+}  // namespace kernwell::diagnose

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <algorithm>
+#include <filesystem>
+#include <kernwell/doctor.hpp>
+#include <string>
+#include <vector>
+
+#include "diagnose/library_search.hpp"
+#include "runtime/catalogue.hpp"
+
+namespace kernwell::diagnose {
+
+// All that the doctor has asked of the drivers.
+struct Examination {
+  std::filesystem::path root;
+  LibrarySearch libraries{};
+  detail::Discovery cuda{};
+  detail::Discovery opencl{};
+  detail::Discovery unregistered{};  // OpenCL drivers that are installed, and that nothing names.
+  std::vector<detail::CatalogueEntry> devices{};
+
+  // Null if KERNWELL_BACKENDS leaves CUDA out.
+  [[nodiscard]] const detail::DriverReport* cuda_driver() const {
+    return cuda.drivers.empty() ? nullptr : &cuda.drivers.front();
+  }
+  [[nodiscard]] bool has_usable_gpu() const {
+    return std::ranges::any_of(devices, [](const detail::CatalogueEntry& entry) {
+      return entry.device->info.type == DeviceType::gpu && entry.info().usable;
+    });
+  }
+};
+
+using Findings = std::vector<Finding>;
+
+// Each appends what it finds. Those of the system run before CUDA's, which need not repeat them.
+void check_system(const Examination& machine, Findings& findings);
+void check_cuda(const Examination& machine, Findings& findings);
+void check_registration(const Examination& machine, Findings& findings);
+void check_opencl_drivers(const Examination& machine, Findings& findings);
+void check_devices(const Examination& machine, Findings& findings);
+
+std::vector<detail::DriverSource> unregistered_drivers(const LibrarySearch& libraries);
+
+// For fixes: "sudo " unless this is root; and text as one word of a shell.
+std::string as_root();
+std::string shell_word(std::string_view text);
+
+}  // namespace kernwell::diagnose

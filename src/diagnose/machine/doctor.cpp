@@ -1,0 +1,97 @@
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <kernwell/error.hpp>
+
+#include "diagnose/machine/checks.hpp"
+#include "runtime/disk_cache.hpp"
+#include "runtime/search.hpp"
+#include "runtime/text.hpp"
+
+namespace kernwell {
+namespace diagnose {
+namespace {
+
+namespace fs = std::filesystem;
+
+void check_variables(Findings& findings) {
+  for (const char* name :
+       {"CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL", "POCL_DEVICES",
+        "OCL_ICD_VENDORS", "OCL_ICD_FILENAMES", "KERNWELL_BACKENDS", "KERNWELL_DEVICE",
+        "KERNWELL_MEMORY_LIMIT", "KERNWELL_NVRTC"}) {
+    const char* value = std::getenv(name);
+    if (value == nullptr) continue;
+    findings.push_back({"variable-set", Severity::info,
+                        fmt::format("{} changes which devices are seen or used", name),
+                        fmt::format("{}={}", name, value),
+                        fmt::format("unset {}  # unless that is meant", name)});
+  }
+}
+
+void check_cache(Findings& findings) {
+  const fs::path folder = detail::DiskCache::named("kernels").folder();
+  fs::path existing = folder;
+  std::error_code error;
+  while (existing.has_relative_path() && !exists(existing, error))
+    existing = existing.parent_path();
+  if (is_directory(existing, error) && access(existing.c_str(), W_OK) == 0) return;
+  findings.push_back({"cache-unwritable", Severity::warning,
+                      "Every run must test its device and compile its kernels again",
+                      folder.empty() ? "neither XDG_CACHE_HOME nor HOME is set"
+                                     : existing.string() + " is no folder that this user may write",
+                      "export XDG_CACHE_HOME=$(mktemp -d)"});
+}
+
+}  // namespace
+
+std::string as_root() { return geteuid() == 0 ? "" : "sudo "; }
+
+std::string shell_word(std::string_view text) {
+  const auto is_plain = [](unsigned char c) {
+    return c < 0x80 && (std::isalnum(c) != 0 ||
+                        detail::contains("/._-+:", std::string(1, static_cast<char>(c))));
+  };
+  if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
+  std::string word = "'";
+  for (const char c : text) word += c == '\'' ? "'\\''" : std::string(1, c);
+  return word + "'";
+}
+
+}  // namespace diagnose
+
+std::string_view to_string(Severity severity) {
+  switch (severity) {
+    case Severity::error: return "error";
+    case Severity::warning: return "warning";
+    case Severity::info: break;
+  }
+  return "info";
+}
+
+std::vector<Finding> examine_machine(const DoctorOptions& options) {
+  std::error_code error;
+  if (!is_directory(options.root, error))
+    throw FileError(options.root.string() + " is not a folder");
+  diagnose::Examination machine{options.root};
+  detail::Survey cuda(Backend::cuda);
+  detail::Survey unregistered(diagnose::unregistered_drivers(machine.libraries), {});
+  machine.opencl = detail::Survey(Backend::opencl).finish();
+  machine.unregistered = unregistered.finish();
+  machine.cuda = cuda.finish();
+  detail::log_platforms(machine.cuda, options.monitor);
+  detail::log_platforms(machine.opencl, options.monitor);
+  machine.devices = detail::judge_all(machine.cuda, machine.opencl, {.afresh = true});
+
+  std::vector<Finding> findings;
+  diagnose::check_system(machine, findings);
+  diagnose::check_cuda(machine, findings);
+  diagnose::check_registration(machine, findings);
+  diagnose::check_opencl_drivers(machine, findings);
+  diagnose::check_devices(machine, findings);
+  diagnose::check_variables(findings);
+  diagnose::check_cache(findings);
+  std::ranges::stable_sort(findings, {}, &Finding::severity);
+  return findings;
+}
+
+}  // namespace kernwell

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "runtime/context.hpp"
+#include "runtime/driver_report.hpp"
+
+// The entry points of the back ends. These load a driver into this very process.
+namespace kernwell::detail {
+
+// Reports what fails, and does not throw it.
+DriverReport list_in_process(const DriverSource& source, const ListingDetail& detail);
+
+// Throws DeviceError. Null for the native CPU.
+std::shared_ptr<Context> open_in_process(const FoundDevice& device);
+
+// A driver's threads do not survive a fork, so CUDA fails in the child, and PoCL hangs.
+DeviceError forked_error(const std::string& what);
+
+// For the back ends: appends a device of the report's last platform.
+FoundDevice& add_device(DriverReport& report, unsigned index);
+// For the back ends: the listing may be another process's, and older.
+void require_unchanged(const DeviceInfo& listed, const DeviceInfo& now);
+
+namespace cuda {
+void list_driver(DriverReport& report, const ListingDetail& detail);
+std::shared_ptr<Context> open_device(const FoundDevice& device);
+}  // namespace cuda
+
+namespace opencl {
+void list_driver(DriverReport& report, const ListingDetail& detail);
+std::shared_ptr<Context> open_device(const FoundDevice& device);
+}  // namespace opencl
+
+}  // namespace kernwell::detail

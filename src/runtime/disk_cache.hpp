@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+namespace kernwell::detail {
+
+// Values on disk, a file each. Whatever goes wrong here only costs doing the work again.
+class DiskCache {
+ public:
+  // A folder in $XDG_CACHE_HOME/kernwell or ~/.cache/kernwell. Without a home it stores nothing.
+  static DiskCache named(const std::string& name);
+
+  explicit DiskCache(std::filesystem::path folder) : folder_(std::move(folder)) {}
+
+  [[nodiscard]] const std::filesystem::path& folder() const { return folder_; }
+  // Unset if the entry is absent, damaged or of another format version.
+  [[nodiscard]] std::optional<std::string> find(const std::string& key) const;
+  // Whether it could be stored. Readers see a whole entry or none.
+  bool store(const std::string& key, const std::string& value);
+  void erase(const std::string& key);
+
+ private:
+  [[nodiscard]] std::filesystem::path file_for(const std::string& key) const;
+
+  std::filesystem::path folder_;
+};
+
+}  // namespace kernwell::detail

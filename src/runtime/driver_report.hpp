@@ -1,0 +1,82 @@
+#pragma once
+
+#include <kernwell/device.hpp>
+#include <kernwell/property.hpp>
+#include <string>
+#include <vector>
+
+// What drivers say of themselves. All plain data, so that it can come from another process.
+namespace kernwell::detail {
+
+struct Fault {
+  enum class Kind {
+    none,
+    unloadable,   // The library, or one that it needs, did not load.
+    failed,       // A call returned an error, or a kernel a wrong result.
+    no_compiler,  // No NVRTC is installed.
+    unsuited_compiler,
+    crashed,
+    hung,
+  };
+  Kind kind = Kind::none;
+  std::string message{};
+  int code = 0;  // The driver's own.
+
+  explicit operator bool() const { return kind != Kind::none; }
+};
+
+struct FoundDevice {
+  DeviceInfo info;  // Not yet judged: that is the policy's job.
+
+  // Where to find it again.
+  std::string library;
+  std::string library_path;
+  unsigned platform_index = 0;
+  unsigned index = 0;
+
+  Fault fault;           // Why it cannot be opened at all.
+  unsigned version = 0;  // 1020 for OpenCL 1.2, 12040 for CUDA 12.4; 0 if it cannot be parsed.
+  std::string compiler;  // Empty if it has none.
+  bool available = true;
+  bool little_endian = true;
+  bool has_watchdog = false;
+
+  // Only on request.
+  std::vector<Property> properties;
+  std::vector<unsigned> sub_device_units;
+  std::string partition_error;
+};
+
+struct FoundPlatform {
+  std::string name;
+  std::string vendor;
+  std::string version;
+  Fault fault;  // Why it has no device.
+  std::vector<Property> properties;
+};
+
+struct DriverSource {
+  Backend backend = Backend::cpu;
+  std::string library{};   // As it is given to dlopen.
+  std::string icd_file{};  // What names it: a file, a variable, or nothing.
+};
+
+struct DriverReport {
+  DriverSource source;
+  std::string path;  // Of the library that loaded, with links resolved.
+  Fault fault;
+  std::vector<FoundPlatform> platforms;
+  std::vector<FoundDevice> devices;
+};
+
+struct ListingDetail {
+  bool properties = false;
+  std::vector<Partition> partitions{};  // To try on each OpenCL device: none or one.
+};
+
+struct SelfTest {
+  Fault fault;
+  std::vector<std::string> rejected_options{};
+};
+
+}  // namespace kernwell::detail

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <string>
+#include <string_view>
+
+// One spelling for each, so that drivers' answers can be compared.
+namespace kernwell::detail {
+
+constexpr std::size_t uuid_bytes = 16;
+
+inline std::string uuid_text(std::string_view bytes) {
+  std::string text;
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
+    const bool starts_group = bytes.size() == uuid_bytes ? i >= 4 && i <= 10 && i % 2 == 0 : i == 2;
+    text += fmt::format("{}{:02x}", starts_group ? "-" : "", static_cast<unsigned char>(bytes[i]));
+  }
+  return text;
+}
+
+inline std::string pci_text(unsigned domain, unsigned bus, unsigned device) {
+  return fmt::format("{:04x}:{:02x}:{:02x}", domain, bus, device);
+}
+
+}  // namespace kernwell::detail

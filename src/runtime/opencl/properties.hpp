@@ -1,0 +1,19 @@
+#pragma once
+
+#include <kernwell/property.hpp>
+#include <string>
+#include <vector>
+
+#include "runtime/opencl/api.hpp"
+
+namespace kernwell::detail::opencl {
+
+// The answer to each query of queries.tsv that the driver knows.
+std::vector<Property> properties_of(cl_platform_id platform);
+std::vector<Property> properties_of(const NativeDevice& device);
+
+// From whichever extension tells; empty if none does.
+std::string pci_address_of(const NativeDevice& device, std::string_view extensions);
+std::string uuid_of(const NativeDevice& device, std::string_view extensions);
+
+}  // namespace kernwell::detail::opencl

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+#include <vector>
+
+#include "runtime/driver_report.hpp"
+
+namespace kernwell::detail::opencl {
+
+constexpr std::string_view system_vendors = "/etc/OpenCL/vendors";
+constexpr std::string_view nvidia_library = "libnvidia-opencl.so.1";
+
+std::vector<std::filesystem::path> icd_files_in(const std::filesystem::path& folder);
+// Those that an OpenCL loader would read, in a stable order.
+std::vector<std::filesystem::path> icd_files();
+// Empty if the file cannot be read. Forgives the blanks round the name that loaders do not.
+std::string library_named_in(const std::filesystem::path& icd_file);
+
+// The libraries in those files and in the loaders' variables.
+std::vector<DriverSource> registered_drivers();
+
+}  // namespace kernwell::detail::opencl

@@ -1,0 +1,34 @@
+#include "runtime/status_table.hpp"
+
+#include <algorithm>
+
+#include "embedded/status_tables.hpp"
+#include "runtime/text.hpp"
+
+namespace kernwell::detail {
+namespace {
+
+std::vector<Status> parse_table(const SourceFile& table) {
+  std::vector<Status> statuses;
+  for (const std::vector<std::string>& fields : table_rows(table.text)) {
+    statuses.push_back(
+        {std::stoi(fields.at(0)), split(fields.at(1), " "), fields.at(2), fields.at(3)});
+  }
+  return statuses;
+}
+
+}  // namespace
+
+const std::vector<Status>& statuses_of(Backend backend) {
+  static const std::vector<Status> cuda = parse_table(embedded::status_tables().at(0));
+  static const std::vector<Status> opencl = parse_table(embedded::status_tables().at(1));
+  return backend == Backend::cuda ? cuda : opencl;
+}
+
+const Status* find_status(Backend backend, int code) {
+  const std::vector<Status>& statuses = statuses_of(backend);
+  const auto found = std::ranges::find(statuses, code, &Status::code);
+  return found != statuses.end() ? &*found : nullptr;
+}
+
+}  // namespace kernwell::detail

@@ -1,0 +1,24 @@
+// libFuzzer's target for the readers of ELF files, archives and CUDA fat binaries.
+#include "fuzz/binary_file_fuzzer.hpp"
+
+#include <kernwell/error.hpp>
+#include <vector>
+
+#include "diagnose/program/verdict.hpp"
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace kernwell::diagnose;
+  std::vector<char> bytes(data, data + size);
+  try {
+    BinaryFile file;
+    if (size != 0 && (bytes[0] == '\177' || bytes[0] == '!')) {
+      file = read_binary(bytes);
+    } else {
+      file.modules = read_fat_binaries({bytes.data(), size});
+    }
+    outcome_of({LoadedCode("input", file)}, {86, "", 12'040});
+    return 0;
+  } catch (const kernwell::Error&) {
+    return 0;
+  }
+}
