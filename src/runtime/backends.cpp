@@ -11,12 +11,21 @@
 namespace kernwell::detail {
 namespace {
 
-// Remembers which process started the driver.
-void claim(const std::string& library) {
+// Lets one thread at a time start a driver (PoCL shows a second one no devices, or crashes), and
+// only in the process that first did.
+std::unique_lock<std::mutex> claim(const std::string& library) {
+  struct Claim {
+    pid_t owner = getpid();
+    std::mutex starting;
+  };
   static std::mutex mutex;
-  static std::map<std::string, pid_t> owners;
-  const std::lock_guard lock(mutex);
-  if (owners.emplace(library, getpid()).first->second != getpid()) throw forked_error(library);
+  // Never destroyed, since a thread may hang in a driver beyond the program's end.
+  static auto* const claims = new std::map<std::string, Claim>;
+  std::unique_lock lock(mutex);
+  Claim& own = (*claims)[library];
+  lock.unlock();
+  if (own.owner != getpid()) throw forked_error(library);
+  return std::unique_lock(own.starting);
 }
 
 }  // namespace
@@ -50,7 +59,7 @@ DriverReport list_in_process(const DriverSource& source, const ListingDetail& de
   report.source = source;
   try {
     report.path = SharedLibrary(source.library).path();
-    claim(source.library);
+    const auto turn = claim(source.library);
     (source.backend == Backend::cuda ? cuda::list_driver : opencl::list_driver)(report, detail);
   } catch (const DeviceError& error) {
     const auto kind = report.path.empty() ? Fault::Kind::unloadable : Fault::Kind::failed;
@@ -61,7 +70,7 @@ DriverReport list_in_process(const DriverSource& source, const ListingDetail& de
 
 std::shared_ptr<Context> open_in_process(const FoundDevice& device) {
   if (device.info.backend == Backend::cpu) return nullptr;
-  claim(device.library);
+  const auto turn = claim(device.library);
   return (device.info.backend == Backend::cuda ? cuda::open_device : opencl::open_device)(device);
 }
 

@@ -54,7 +54,10 @@ cl_device_id wrap(cl_device_id real, std::size_t index) {
 }
 
 void misbehave_at(const std::string& stage) {
-  if (setting("crash") == stage) std::raise(SIGSEGV);
+  if (setting("crash") == stage) {
+    std::signal(SIGSEGV, SIG_DFL);  // LLVM's handler would let it pass.
+    std::raise(SIGSEGV);
+  }
   while (setting("hang") == stage) pause();
 }
 

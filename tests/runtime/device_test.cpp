@@ -49,6 +49,19 @@ TEST_P(Devices, RunKernelsOnTheirPartsAtOnce) {
   for (auto& count : counts) EXPECT_EQ(count.get(), 1U << 20);
 }
 
+TEST(FirstUse, OfADriverMayComeFromSeveralThreads) {
+  const auto open = [] { return Device().info().id; };
+  if (std::ranges::none_of(list_devices().entries, [](const auto& entry) {
+        return entry.info.backend != Backend::cpu && entry.info.usable;
+      })) {
+    GTEST_SKIP() << "no device takes kernels";
+  }
+  std::array<std::future<std::string>, 4> others;
+  for (auto& other : others) other = std::async(std::launch::async, open);
+  const std::string own = open();
+  for (auto& other : others) EXPECT_EQ(other.get(), own);
+}
+
 TEST_P(Devices, ArePassedOverIfTheyLackWhatIsNeeded) {
   const DeviceInfo& info = device().info();
   EXPECT_EQ(Device({.selector = info.id, .needs = info.features}).info().id, info.id);

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <kernwell/error.hpp>
@@ -68,9 +69,12 @@ std::optional<std::array<unsigned, 4>> address_in(std::string_view kind, std::st
 std::string spell(const std::string& form, const Names& names, const std::string& bytes) {
   std::vector<std::uint64_t> values = array_in<std::uint64_t>(form == "words" ? bytes : "");
   if (form == "values") std::ranges::copy(array_in<cl_uint>(bytes), std::back_inserter(values));
-  for (std::uint64_t bit = 1; form == "bits" && bit != 0; bit <<= 1) {
+  for (std::uint64_t bit = 1; form.ends_with("bits") && bit != 0; bit <<= 1) {
     if ((number_in(bytes) & bit) != 0) values.push_back(bit);
   }
+  if (form == "falling_bits") std::ranges::reverse(values);
+  // Correct rounding is a bit of single precision only.
+  if (form == "precision_bits") std::erase(values, CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT);
   std::vector<std::string> spelt;
   spelt.reserve(values.size());
   for (const std::uint64_t value : values) {
