@@ -51,11 +51,13 @@ TEST_P(DeviceReports, AgreeWithClinfo) {
       ours[property.name] = single_spaced(detail::split(property.value, " "));
   }
   sandbox.write("only.icd", platform->library + "\n");
-  auto theirs = answers_in(run(sandbox, "OCL_ICD_VENDORS=$PWD clinfo --raw").out);
+  auto theirs =
+      answers_in(run(sandbox, "unset OCL_ICD_FILENAMES; OCL_ICD_VENDORS=$PWD clinfo --raw").out);
   EXPECT_GT(theirs.size(), 70U);
   theirs.erase("CL_DEVICE_MAX_CLOCK_FREQUENCY");  // A CPU's changes.
   for (const auto& [name, value] : theirs) {
-    if (value.starts_with('<')) continue;  // clinfo's own query failed.
+    if (value.starts_with('<')) continue;                            // clinfo's own query failed.
+    if (name.ends_with("_INTEL") && !ours.contains(name)) continue;  // Not Kernwell's to know.
     EXPECT_EQ(ours.contains(name) ? ours[name] : "absent", value) << name;
   }
 }

@@ -52,6 +52,16 @@ TEST_F(OpenClFaults, NvidiasLibraryWithoutAnIcdFileIsUsedAllTheSame) {
   EXPECT_EQ(sandbox.read("vendors/nvidia.icd"), "libnvidia-opencl.so.1\n");
 }
 
+TEST_F(OpenClFaults, ALibraryThatOnlyAVariableNames) {
+  install_opencl("a");
+  run("rm vendors/*");
+  set("OCL_ICD_FILENAMES=$PWD/a.so");
+  const Json found = finding("icd-missing");
+  EXPECT_EQ(found.at("severity"), "warning");
+  after_fix(found, "");
+  EXPECT_EQ(sandbox.read("vendors/a.icd"), sandbox.path("a.so").string() + "\n");
+}
+
 TEST_F(OpenClFaults, AnIcdFileThatNamesALostLibrary) {
   sandbox.write("vendors/it's gone.icd", "/opt/gone/libgone.so\n");
   expect_diagnosis_and_cure("icd-stale", "libgone.so");

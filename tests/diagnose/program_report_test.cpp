@@ -84,6 +84,13 @@ TEST(Verdicts, SpareALibraryThatPicksItsModulesByGpu) {
   EXPECT_EQ(verdict_on(section, {61}), "fails");
 }
 
+TEST(Verdicts, SpareExtraModulesForAnotherFamilyOfGpus) {
+  const std::string extra = module_of("cubin:100f ptx:120");
+  EXPECT_EQ(verdict_on(module_of("cubin:75 cubin:80 cubin:90") + extra, {90}), "native");
+  EXPECT_EQ(verdict_on(module_of("cubin:75 cubin:80 cubin:90") + extra, {100}), "fails");
+  EXPECT_EQ(verdict_on(module_of("cubin:90") + extra, {90}), "fails");
+}
+
 TEST(TargetGpus, AreParsedHoweverTheyAreTyped) {
   for (const char* text : {"sm_86", "SM86", "86", "8.6", "compute_86"})
     EXPECT_EQ(TargetGpu::parse(text).architecture, 86U);

@@ -47,7 +47,11 @@ std::string registration_fix(const std::string& library) {
   std::error_code error;
   const bool is_folder = is_directory(chosen, error);
   const fs::path folder = is_folder ? chosen : opencl::system_vendors;
-  const std::string name(std::ranges::find(vendors, library, &Vendor::library)->name);
+  const auto* vendor =
+      std::ranges::find(vendors, fs::path(library).filename(),
+                        [](const Vendor& known) { return fs::path(known.library).filename(); });
+  const std::string name =
+      vendor != vendors.end() ? std::string(vendor->name) : fs::path(library).stem().string();
   return fmt::format("{}{}mkdir -p {} && {}",
                      chosen.empty() || is_folder ? "" : "unset OCL_ICD_VENDORS; ", as_root(),
                      shell_word(folder.string()), write_line(library, folder / (name + ".icd")));
@@ -80,6 +84,25 @@ void check_unregistered(const Examination& machine, Findings& findings) {
          fmt::format("{} lists that device, and nothing in {} names it", driver.path,
                      chosen.empty() ? opencl::system_vendors : chosen),
          registration_fix(driver.source.library)});
+  }
+}
+
+// Containers often name a driver in the variable alone.
+void check_named_by_variable(const Examination& machine, Findings& findings) {
+  std::string named_in_files;
+  for (const fs::path& file : opencl::icd_files())
+    named_in_files += opencl::library_named_in(file) + "\n";
+  for (const detail::DriverReport& driver : machine.opencl.drivers) {
+    const fs::path library = driver.source.library;
+    if (driver.source.icd_file != "OCL_ICD_FILENAMES" || driver.devices.empty() ||
+        detail::contains(named_in_files, library.filename().string()))
+      continue;
+    findings.push_back(
+        {"icd-missing", Severity::warning,
+         fmt::format("The OpenCL library {} has no .icd file, so some programs do not see {}",
+                     library.string(), driver.devices.front().info.name),
+         "only OCL_ICD_FILENAMES names it, which some loaders ignore, and sudo and ssh drop",
+         registration_fix(library)});
   }
 }
 
@@ -137,6 +160,7 @@ std::vector<detail::DriverSource> unregistered_drivers(const LibrarySearch& libr
 void check_registration(const Examination& machine, Findings& findings) {
   if (!detail::is_enabled(Backend::opencl)) return;
   check_unregistered(machine, findings);
+  check_named_by_variable(machine, findings);
   for (const fs::path& file : opencl::icd_files()) check_icd_file(file, findings);
   check_loader(machine, findings);
 }

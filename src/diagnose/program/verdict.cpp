@@ -50,6 +50,21 @@ bool picks_by_gpu(const LoadedCode& file) {
   return file.modules.size() >= least_modules && lists.size() >= least_target_lists;
 }
 
+// Libraries such as NCCL are built for many GPUs, and add modules that use one family's features.
+bool lacks_only_extras(const LoadedCode& file, const TargetGpu& gpu) {
+  const auto is_portable = [](const Module& module) {
+    constexpr int least_targets = 3;
+    return std::ranges::count_if(module.images, is_cubin) >= least_targets;
+  };
+  const auto is_specific = [](const Image& image) { return image.suffix != 0; };
+  const auto runs_or_is_extra = [&](const Module& module) {
+    return verdict_of(module, gpu) == Verdict::native ||
+           (!is_portable(module) && std::ranges::any_of(module.images, is_specific));
+  };
+  return std::ranges::any_of(file.modules, is_portable) &&
+         std::ranges::all_of(file.modules, runs_or_is_extra);
+}
+
 std::string what_failing_modules_hold(const LoadedCode& file, const TargetGpu& gpu) {
   std::set<std::pair<unsigned, std::string>> held;
   for (const Module& module : file.modules) {
@@ -116,7 +131,8 @@ Verdict weigh(const LoadedCode& file, ProgramReport::Outcome& outcome) {
                     gpu.driver_version / 1000));
     return Verdict::fails;
   }
-  if (failing != file.modules.size() && native != file.modules.size() && picks_by_gpu(file)) {
+  if (failing != file.modules.size() && native != file.modules.size() &&
+      (picks_by_gpu(file) || lacks_only_extras(file, gpu))) {
     outcome.reasons.push_back(
         fmt::format("no cubin for sm_{} in {}; it seems to pick its modules by GPU, as cuBLAS "
                     "does, so that is no failure",
