@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "graph/io/dice.hpp"
 #include "runtime/parallel.hpp"
 
 namespace kernwell::bench {
@@ -13,28 +14,9 @@ namespace {
 
 using detail::light_grain;
 using detail::parallel_each;
+using graph::Dice;
 using std::uint32_t;
 using std::uint64_t;
-
-// Random numbers by index, so that any thread can draw any of them.
-class Dice {
- public:
-  explicit Dice(uint64_t key) : key_(key) {}
-
-  [[nodiscard]] uint64_t bits(uint64_t index) const { return scramble(scramble(key_ + 1) + index); }
-  [[nodiscard]] Dice fork(uint64_t index) const { return Dice(bits(index)); }
-  // In (0, 1].
-  [[nodiscard]] double share(uint64_t index) const {
-    return std::ldexp(static_cast<double>((bits(index) >> 12) + 1), -52);
-  }
-
- private:
-  static uint64_t scramble(uint64_t bits) {
-    for (int round = 0; round < 3; ++round) bits = (bits ^ bits >> 31) * 0xD6E8FEB86659FD93;
-    return bits ^ bits >> 32;
-  }
-  uint64_t key_;
-};
 
 // A Lomax distribution of shape 2, moved up to `least` and capped at `most`.
 struct Sizes {
@@ -126,14 +108,7 @@ DrawnGraph draw_rmat(double scale, uint64_t seed) {
   const uint32_t vertices = 1U << depth;
   const auto ids = permutation(vertices, dice.fork(0));
   return draw_edges(vertices, std::size_t{16} * vertices, [&, picks = dice.fork(1)](uint64_t edge) {
-    uint32_t row = 0;
-    uint32_t column = 0;
-    for (uint32_t level = 0; level < depth; ++level) {
-      const double share = picks.share(edge * depth + level);
-      const uint32_t quadrant = share <= 0.57 ? 0 : share <= 0.76 ? 1 : share <= 0.95 ? 2 : 3;
-      row = 2 * row + quadrant / 2;
-      column = 2 * column + quadrant % 2;
-    }
+    const auto [row, column] = graph::rmat_edge(picks, edge, depth);
     return std::pair(ids[row], ids[column]);
   });
 }

@@ -1,6 +1,6 @@
 // Clusters two triangles that one edge joins.
 #include <iostream>
-#include <kernwell/louvain.hpp>
+#include <kernwell/communities.hpp>
 
 int main() {
   const std::vector<std::uint64_t> offsets{0, 2, 4, 7, 10, 12, 14};

@@ -17,6 +17,7 @@ struct LoadedGraph;
 }
 
 struct ReadOptions {
+  enum class Format { automatic, matrix_market, metis, edge_list };
   bool unweighted = false;  ///< Ignore any weights.
   bool remove_self_loops = false;
   /// An edge list's column of weights, by its name or its number from 1. By default that is the
@@ -25,6 +26,12 @@ struct ReadOptions {
   /// Whether an edge list has a header row; unset to tell from its first rows.
   std::optional<bool> header{};
   unsigned threads = 0;  ///< 0 means the cores that affinity and the cgroup allow.
+  /// An edge list's columns for the two ends, chosen like `weight_column`.
+  std::string source_column{};
+  std::string target_column{};
+  Format format = Format::automatic;
+  /// Without weights, give a pair the number of its rows as its weight.
+  bool count_repeats = false;
   Monitor monitor{};
 };
 
@@ -37,7 +44,7 @@ struct ReadSummary {
   std::vector<std::string> notes;
 };
 
-/// An undirected graph from a Matrix Market file or an edge list, plain or compressed, with the
+/// An undirected graph from a Matrix Market or METIS file, an edge list or a binary graph, with the
 /// file's own vertex ids. docs/graph-files.md has the rules. Copies share the data.
 class GraphFile {
  public:
@@ -52,8 +59,15 @@ class GraphFile {
 
   /// Writes "vertex<TAB>community", then a row for each vertex. The caller checks the stream.
   void write_labels(std::ostream& out, std::span<const std::uint32_t> labels) const;
+  /// Reads a table of vertices and communities, which may have any names, as labels below the
+  /// vertex count. `column` chooses among several, by name or number from 1. Throws FileError.
+  [[nodiscard]] std::vector<std::uint32_t> read_labels(const std::string& path,
+                                                       const std::string& column = "") const;
+  /// Writes a binary graph, which loads without parsing. The caller checks the stream.
+  void write_binary(std::ostream& out) const;
 
  private:
+  unsigned threads_;
   std::shared_ptr<const graph::LoadedGraph> loaded_;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <CLI/App.hpp>
+#include <kernwell/error.hpp>
 #include <limits>
 #include <string>
 
@@ -10,10 +11,12 @@
 namespace kernwell::cli {
 
 // Each adds a subcommand whose callback does the work.
+void add_convert(CLI::App& app);
 void add_devices(CLI::App& app);
 void add_doctor(CLI::App& app);
 void add_explain(CLI::App& app);
-void add_louvain(CLI::App& app);
+void add_louvain_and_leiden(CLI::App& app);
+void add_modularity(CLI::App& app);
 
 // Thrown by a check that has reported a problem, for exit status 1.
 struct ProblemFound : std::exception {};
@@ -46,6 +49,24 @@ CLI::Option* add_count(CLI::App& command, const std::string& name, Count& count,
   return command.add_option(name, count, help)
       ->type_name("N")
       ->transform(CLI::Validator(to_plain_decimal, ""));
+}
+
+// An option that takes one of some words, in any letter case.
+template <class Value>
+CLI::Option* add_choice(CLI::App& command, const std::string& name, Value& value,
+                        const std::vector<std::pair<std::string, Value>>& choices,
+                        const std::string& help) {
+  std::string words;
+  for (const auto& choice : choices) words += (words.empty() ? "" : "|") + choice.first;
+  const auto choose = [=, &value](const std::string& text) {
+    const auto found = std::ranges::find(choices, detail::lower_case(text), [](const auto& choice) {
+      return detail::lower_case(choice.first);
+    });
+    if (found == choices.end())
+      throw UsageError(name + " takes one of " + words + ", not '" + text + "'");
+    value = found->second;
+  };
+  return command.add_option_function<std::string>(name, choose, help)->type_name(words);
 }
 
 }  // namespace kernwell::cli

@@ -54,9 +54,11 @@ void print(std::string_view text) {
   }
 }
 
-void print_json(const nlohmann::ordered_json& document) {
+std::string json_text(const nlohmann::ordered_json& document) {
   // File and vertex names need not be UTF-8, but JSON must be.
-  print(document.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
+  return document.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
 }
+
+void print_json(const nlohmann::ordered_json& document) { print(json_text(document)); }
 
 }  // namespace kernwell::cli

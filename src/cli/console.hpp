@@ -39,6 +39,8 @@ class Console {
   Clock::time_point last_drawn_ = Clock::now();
 };
 
+std::string json_text(const nlohmann::ordered_json& document);
+
 // Both write to standard output, and throw FileError if that fails.
 void print(std::string_view text);
 void print_json(const nlohmann::ordered_json& document);

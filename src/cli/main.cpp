@@ -21,7 +21,9 @@ int run(int argc, char** argv) {
   app.set_version_flag("--version", "kernwell " KERNWELL_VERSION);
   app.require_subcommand(0, 1);
 #ifdef KERNWELL_GRAPH
-  kernwell::cli::add_louvain(app);
+  kernwell::cli::add_louvain_and_leiden(app);
+  kernwell::cli::add_modularity(app);
+  kernwell::cli::add_convert(app);
 #endif
 #ifdef KERNWELL_DIAGNOSE
   kernwell::cli::add_devices(app);

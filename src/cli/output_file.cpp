@@ -34,6 +34,8 @@ void remove_on_signals(const char* draft) {
   std::signal(SIGXFSZ, SIG_IGN);  // So that a size limit is a failed write, with a message.
 }
 
+bool names_standard_output(const std::string& path) { return path == "-" || path == "/dev/stdout"; }
+
 // Writing through a link replaces what it points to, even if that does not exist yet.
 fs::path follow_links(fs::path path) {
   constexpr int most_links = 40;
@@ -53,7 +55,7 @@ bool reaches_disk(const std::string& path) {
 }  // namespace
 
 OutputFile::OutputFile(std::string path)
-    : path_(std::move(path)), is_standard_output_(path_ == "-" || path_ == "/dev/stdout") {
+    : path_(std::move(path)), is_standard_output_(names_standard_output(path_)) {
   if (is_standard_output_) return;
   std::error_code error;
   const fs::file_status existing = fs::status(path_, error);
@@ -63,6 +65,13 @@ OutputFile::OutputFile(std::string path)
     open_draft(existing);
   }
   if (!file_.is_open()) fail();
+}
+
+bool OutputFile::check(const std::string& path) {
+  // Closing a named pipe would end its reader.
+  std::error_code absent;
+  if (!names_standard_output(path) && !fs::is_fifo(path, absent)) const OutputFile trial(path);
+  return names_standard_output(path);
 }
 
 void OutputFile::open_draft(const fs::file_status& existing) {
@@ -98,6 +107,15 @@ void OutputFile::fail() {
   discard_draft();
   throw FileError(fmt::format("cannot write {}: {}",
                               is_standard_output_ ? "to standard output" : path_, reason));
+}
+
+void protect_input(const std::string& input, const std::string& output) {
+  std::error_code absent;
+  if (!names_standard_output(output) && fs::is_regular_file(output, absent) &&
+      fs::equivalent(input, output, absent)) {
+    throw UsageError(
+        fmt::format("the output {} names the input file; choose another name", output));
+  }
 }
 
 }  // namespace kernwell::cli

@@ -10,13 +10,14 @@ namespace kernwell::cli {
 // failure or on a signal. "-", devices and pipes are written directly. One may exist at a time.
 class OutputFile {
  public:
-  // Throws FileError now, before any work, if the file cannot be made.
+  // Throws FileError if the file cannot be made.
   explicit OutputFile(std::string path);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   ~OutputFile() { discard_draft(); }
 
-  [[nodiscard]] bool is_standard_output() const { return is_standard_output_; }
+  // Throws as the constructor would, and leaves nothing. Returns whether it is standard output.
+  static bool check(const std::string& path);
   std::ostream& stream();
   // Throws FileError if any write failed.
   void commit();
@@ -32,5 +33,8 @@ class OutputFile {
   std::string draft_;
   std::ofstream file_;
 };
+
+// Throws UsageError if both name one file.
+void protect_input(const std::string& input, const std::string& output);
 
 }  // namespace kernwell::cli

@@ -1,6 +1,7 @@
 #include "graph/device_steps.hpp"
 
 #include "embedded/louvain_sources.hpp"
+#include "graph/louvain_kernels.hpp"
 #include "primitives/rows.hpp"
 #include "primitives/scan.hpp"
 #include "runtime/parallel.hpp"
@@ -12,48 +13,30 @@ using std::uint32_t;
 using std::uint64_t;
 using std::uint8_t;
 
-constexpr std::size_t vertices_per_counter = 8;
+constexpr std::size_t vertices_per_counter = 16;
+constexpr unsigned sampled_rounds = 4;
 
 struct HubFinding {
   uint64_t best;
   uint64_t home;
 };
 
-struct Kernels {
-  Program program;
-  Kernel deal_rounds = program.kernel("deal_rounds");
-  Kernel choose_moves = program.kernel("choose_moves");
-  Kernel search_hub_tables = program.kernel("search_hub_tables");
-  Kernel choose_hub_moves = program.kernel("choose_hub_moves");
-  Kernel apply_moves = program.kernel("apply_moves");
-
-  Kernel measure_rows = program.kernel("measure_rows");
-  Kernel sum_strengths = program.kernel("sum_strengths");
-  Kernel make_singletons = program.kernel("make_singletons");
-  Kernel count_leaving_arcs = program.kernel("count_leaving_arcs");
-  Kernel found_coarse_vertices = program.kernel("found_coarse_vertices");
-  Kernel find_parents = program.kernel("find_parents");
-  Kernel gather_leaving_arcs = program.kernel("gather_leaving_arcs");
-  Kernel inherit_labels = program.kernel("inherit_labels");
-  Kernel inherit_totals = program.kernel("inherit_totals");
-
-  Kernel sum_cut = program.kernel("sum_cut");
-  Kernel count_members = program.kernel("count_members");
-  Kernel flag_first_members = program.kernel("flag_first_members");
-  Kernel list_communities = program.kernel("list_communities");
-  Kernel index_numbers = program.kernel("index_numbers");
-  Kernel renumber_labels = program.kernel("renumber_labels");
-};
+primitives::Schedule schedule_for(AdvanceMode mode) {
+  if (mode == AdvanceMode::lb) return primitives::Schedule::balanced;
+  return mode == AdvanceMode::twc ? primitives::Schedule::thread_warp_block
+                                  : primitives::Schedule::arc_per_item;
+}
 
 template <class Offset, class Weight>
 class DeviceSteps final : public LouvainSteps {
  public:
-  DeviceSteps(const FixedGraph<Weight>& graph, const Device& device, const ProgramOptions& options)
+  DeviceSteps(const FixedGraph<Weight>& graph, const Device& device, AdvanceMode mode,
+              const ProgramOptions& options)
       : graph_(graph),
         queue_(device),
-        kernels_{louvain_recipe<Offset, Weight>(options).build(device)},
+        kernels_{louvain_recipe<Offset, Weight>(mode, options).build(device)},
         scan_(device, queue_, options),
-        traversal_(queue_, kernels_.program) {}
+        traversal_(queue_, kernels_.program, schedule_for(mode)) {}
 
   void load() override {
     detail::HostArray<Offset> offsets(graph_.offsets.size());
@@ -66,18 +49,29 @@ class DeviceSteps final : public LouvainSteps {
     rows.weights = queue_.upload(graph_.weights);
   }
 
-  void start() override {
+  void start(Objective objective) override {
+    levels_.resize(1);
     Level& level = levels_.front();
     const uint32_t count = graph_.vertex_count();
     level.rows.lengths = queue_.allocate<uint32_t>(count);
     queue_.launch(kernels_.measure_rows, count, level.rows.starts, count, level.rows.lengths);
     level.strengths = zeros<Weight>(count);
-    traversal_.launch(kernels_.sum_strengths, traversal_.plan_all(level.rows), level.rows,
-                      level.strengths);
+    if (objective == Objective::cpm) {
+      queue_.launch(kernels_.make_unit_strengths, count, count, level.strengths);
+    } else {
+      traversal_.launch(kernels_.sum_strengths, traversal_.plan_all(level.rows), level.rows,
+                        level.strengths);
+    }
     stamps_ = zeros<uint8_t>(count);
     gain_ = zeros<uint64_t>(1);
     gain_taken_ = 0;
     make_singletons(level);
+  }
+
+  void resume(std::span<const uint32_t> labels) override {
+    Level& level = levels_.front();
+    regroup(labels.empty() ? std::exchange(level.labels, {}) : queue_.upload(labels),
+            level.rows.count());
   }
 
   void plan(const Sweep& sweep, VertexRange owned) override {
@@ -93,25 +87,41 @@ class DeviceSteps final : public LouvainSteps {
     primitives::ensure_size(queue_, moves_, all.tasks);
     primitives::ensure_size(queue_, findings_, hubs.tasks);
     traversal_.launch(kernels_.choose_moves, short_rows, level.rows, level.strengths, level.labels,
-                      level.totals, level.stirred, level.on_border, sweep, moves_);
-    const auto& tables = traversal_.tally_hubs(hubs, level.rows, level.labels);
+                      level.totals, level.stirred, level.on_border, level.enclosures, sweep,
+                      moves_);
+    const auto& tables = traversal_.tally_hubs(hubs, level.rows, level.labels, level.enclosures);
     traversal_.launch(kernels_.search_hub_tables, hubs, level.rows, level.strengths, level.labels,
                       level.totals, sweep, level.rows.count(), tables, findings_);
     traversal_.launch(kernels_.choose_hub_moves, hubs, level.rows, level.strengths, level.labels,
-                      level.totals, level.stirred, level.on_border, sweep, findings_, moves_,
-                      short_rows.tasks);
+                      level.totals, level.stirred, level.on_border, level.enclosures, sweep,
+                      findings_, moves_, short_rows.tasks);
   }
 
   void exchange_moves(const Sweep& sweep, uint32_t round) override {
     const Level& level = levels_.back();
     const primitives::RowLaunch& all = rounds_[round].all;
-    queue_.launch(kernels_.apply_moves, all.tasks, traversal_.tasks(), all.bins.first_task[0],
-                  all.tasks, moves_, level.strengths, level.labels, level.totals, sweep, gain_);
+    const uint32_t first = all.bins.first_task[0];
+    Buffer<Weight> inflows;
+    if (sweep.limits_inflow != 0 && all.tasks != 0) {
+      inflows = zeros<Weight>(level.rows.count());
+      queue_.launch(kernels_.sum_inflows, all.tasks, traversal_.tasks(), first, all.tasks, moves_,
+                    level.strengths, inflows);
+    }
+    queue_.launch(kernels_.apply_moves, all.tasks, traversal_.tasks(), first, all.tasks, moves_,
+                  level.strengths, inflows, level.labels, level.totals, level.stirred, sweep,
+                  gain_);
   }
 
   uint64_t take_gain() override {
     const uint64_t before = std::exchange(gain_taken_, queue_.download(gain_).front());
     return gain_taken_ - before;
+  }
+
+  void enclose() override {
+    Level& level = levels_.back();
+    auto enclosures = std::move(level.labels);
+    make_singletons(level);
+    level.enclosures = std::move(enclosures);
   }
 
   uint32_t contract() override {
@@ -145,6 +155,15 @@ class DeviceSteps final : public LouvainSteps {
     return count;
   }
 
+  void inherit_enclosures() override {
+    const Level& coarse = levels_.back();
+    const auto enclosures = std::exchange(levels_[levels_.size() - 2].enclosures, {});
+    const uint32_t count = coarse.rows.count();
+    const auto groups = queue_.allocate<uint32_t>(count);
+    queue_.launch(kernels_.look_up, count, count, coarse.origins, enclosures, groups);
+    regroup(groups, enclosures.size());
+  }
+
   void expand() override {
     const Level coarse = std::move(levels_.back());
     levels_.pop_back();
@@ -156,18 +175,43 @@ class DeviceSteps final : public LouvainSteps {
                   coarse.totals, fine.totals);
   }
 
+  void split_components() override {
+    Level& level = levels_.back();
+    Rows& rows = level.rows;
+    const uint32_t count = rows.count();
+    const auto parts = queue_.allocate<uint32_t>(count);
+    const auto hooks = zeros<uint32_t>(count);
+    auto touches_others = queue_.allocate<uint8_t>(count);
+    const auto join_parts = [&](const primitives::RowLaunch& open) {
+      queue_.zero(touches_others);
+      traversal_.launch(kernels_.hook_parts, open, rows, level.labels, parts, hooks,
+                        touches_others);
+      queue_.launch(kernels_.follow_hooks, count, count, hooks, parts);
+    };
+    auto whole_lengths = std::exchange(rows.lengths, queue_.allocate<uint32_t>(count));
+    queue_.launch(kernels_.make_parts, count, count, whole_lengths, rows.lengths, parts);
+    const primitives::RowLaunch sampled = traversal_.plan_all(rows);
+    for (unsigned round = 0; round < sampled_rounds; ++round) join_parts(sampled);
+    rows.lengths = std::move(whole_lengths);
+    for (auto open = traversal_.plan_all(rows); open.tasks != 0;
+         open = traversal_.plan(rows, touches_others, 1).front().all) {
+      join_parts(open);
+    }
+    queue_.launch(kernels_.name_parts_by_root, count, count, parts);
+    regroup(parts, count);
+  }
+
+  std::vector<uint32_t> parents() override { return queue_.download(levels_.back().parents); }
+
   Census census() override {
-    const Level& level = levels_.front();
+    const Level& level = levels_.back();
     const uint32_t count = level.rows.count();
     const auto cut = zeros<uint64_t>(1);
     traversal_.launch(kernels_.sum_cut, traversal_.plan_all(level.rows), level.rows, level.labels,
                       cut);
 
-    const auto sizes = zeros<uint32_t>(count);
-    const auto complemented_firsts = zeros<uint32_t>(count);
+    const auto [sizes, complemented_firsts] = sum_members(level.labels, {}, count);
     const auto flags = queue_.allocate<uint32_t>(count);
-    queue_.launch(kernels_.count_members, primitives::divide_up(count, vertices_per_counter), count,
-                  level.labels, sizes, complemented_firsts);
     queue_.launch(kernels_.flag_first_members, count, count, level.labels, complemented_firsts,
                   flags);
     first_members_ = scan_.indices_of_nonzero(flags);
@@ -187,11 +231,13 @@ class DeviceSteps final : public LouvainSteps {
     const auto by_label = queue_.allocate<uint32_t>(count);
     queue_.launch(kernels_.index_numbers, numbers.size(), static_cast<uint32_t>(numbers.size()),
                   first_members_, level.labels, queue_.upload(numbers), by_label);
-    queue_.launch(kernels_.renumber_labels, count, count, by_label, level.labels);
-    queue_.finish();
+    numbered_ = queue_.allocate<uint32_t>(count);
+    queue_.launch(kernels_.look_up, count, count, level.labels, by_label, numbered_);
   }
 
-  std::vector<uint32_t> labels() override { return queue_.download(levels_.front().labels); }
+  std::vector<uint32_t> labels() override { return queue_.download(std::exchange(numbered_, {})); }
+
+  void finish() override { queue_.finish(); }
 
   [[nodiscard]] uint64_t peak_device_bytes() const override { return queue_.peak_bytes(); }
 
@@ -205,6 +251,7 @@ class DeviceSteps final : public LouvainSteps {
     Buffer<Weight> totals;
     Buffer<uint8_t> stirred;
     Buffer<uint8_t> on_border;
+    Buffer<uint32_t> enclosures;  // Empty unless the level is being refined.
     Buffer<uint32_t> origins;  // For each vertex, the finer level's community that it stands for.
     Buffer<uint32_t> parents;  // For each vertex of the finer level, its parent here.
   };
@@ -218,6 +265,7 @@ class DeviceSteps final : public LouvainSteps {
 
   void make_singletons(Level& level) {
     const uint32_t count = level.rows.count();
+    level.enclosures = {};
     level.labels = queue_.allocate<uint32_t>(count);
     level.totals = queue_.allocate<Weight>(count);
     level.stirred = queue_.allocate<uint8_t>(count);
@@ -226,9 +274,31 @@ class DeviceSteps final : public LouvainSteps {
                   level.totals, level.stirred, level.on_border);
   }
 
+  // See sum_members in kernels/census.cl.
+  std::pair<Buffer<Weight>, Buffer<uint32_t>> sum_members(const Buffer<uint32_t>& labels,
+                                                          const Buffer<Weight>& strengths,
+                                                          std::size_t label_limit) {
+    const auto count = static_cast<uint32_t>(labels.size());
+    std::pair found(zeros<Weight>(label_limit), zeros<uint32_t>(label_limit));
+    queue_.launch(kernels_.sum_members, primitives::divide_up(count, vertices_per_counter), count,
+                  labels, strengths, found.first, found.second);
+    return found;
+  }
+
+  // Makes a community of each group of the top level's vertices.
+  void regroup(const Buffer<uint32_t>& groups, std::size_t group_limit) {
+    Level& level = levels_.back();
+    const uint32_t count = level.rows.count();
+    const auto [sums, complemented_firsts] = sum_members(groups, level.strengths, group_limit);
+    level.enclosures = {};
+    level.labels = queue_.allocate<uint32_t>(count);
+    queue_.launch(kernels_.join_first_members, count, count, groups, sums, complemented_firsts,
+                  level.labels, level.totals, level.stirred);
+  }
+
   const FixedGraph<Weight>& graph_;
   Queue queue_;
-  Kernels kernels_;
+  LouvainKernels kernels_;
   primitives::Scan scan_;
   primitives::RowTraversal<Offset, Weight> traversal_;
 
@@ -240,33 +310,36 @@ class DeviceSteps final : public LouvainSteps {
   Buffer<uint64_t> gain_;  // Only ever grows, which spares clearing it.
   uint64_t gain_taken_ = 0;
   Buffer<uint32_t> first_members_;
+  Buffer<uint32_t> numbered_;
 };
 
 }  // namespace
 
 template <class Offset, class Weight>
-primitives::Recipe louvain_recipe(ProgramOptions options) {
+primitives::Recipe louvain_recipe(AdvanceMode mode, ProgramOptions options) {
   options.defines["VERTICES_PER_COUNTER"] = std::to_string(vertices_per_counter);
-  return primitives::row_recipe<Offset, Weight>(embedded::louvain_sources(), std::move(options));
+  return primitives::row_recipe<Offset, Weight>(embedded::louvain_sources(), schedule_for(mode),
+                                                std::move(options));
 }
 
 template <class Offset, class Weight>
 std::unique_ptr<LouvainSteps> make_device_steps(const FixedGraph<Weight>& graph,
-                                                const Device& device, ProgramOptions options) {
+                                                const Device& device, AdvanceMode mode,
+                                                ProgramOptions options) {
   if (options.group_size == 0)
     options.group_size = primitives::row_group_size<Weight>(device.info());
-  return std::make_unique<DeviceSteps<Offset, Weight>>(graph, device, options);
+  return std::make_unique<DeviceSteps<Offset, Weight>>(graph, device, mode, options);
 }
 
 using Steps = std::unique_ptr<LouvainSteps>;
-template Steps make_device_steps<uint32_t>(const FixedGraph<uint32_t>&, const Device&,
+template Steps make_device_steps<uint32_t>(const FixedGraph<uint32_t>&, const Device&, AdvanceMode,
                                            ProgramOptions);
-template Steps make_device_steps<uint32_t>(const FixedGraph<uint64_t>&, const Device&,
+template Steps make_device_steps<uint32_t>(const FixedGraph<uint64_t>&, const Device&, AdvanceMode,
                                            ProgramOptions);
-template Steps make_device_steps<uint64_t>(const FixedGraph<uint64_t>&, const Device&,
+template Steps make_device_steps<uint64_t>(const FixedGraph<uint64_t>&, const Device&, AdvanceMode,
                                            ProgramOptions);
-template primitives::Recipe louvain_recipe<uint32_t, uint32_t>(ProgramOptions);
-template primitives::Recipe louvain_recipe<uint32_t, uint64_t>(ProgramOptions);
-template primitives::Recipe louvain_recipe<uint64_t, uint64_t>(ProgramOptions);
+template primitives::Recipe louvain_recipe<uint32_t, uint32_t>(AdvanceMode, ProgramOptions);
+template primitives::Recipe louvain_recipe<uint32_t, uint64_t>(AdvanceMode, ProgramOptions);
+template primitives::Recipe louvain_recipe<uint64_t, uint64_t>(AdvanceMode, ProgramOptions);
 
 }  // namespace kernwell::graph

@@ -11,11 +11,12 @@ namespace kernwell::graph {
 
 // Louvain's kernels. Offset and Weight are std::uint32_t or std::uint64_t.
 template <class Offset, class Weight>
-primitives::Recipe louvain_recipe(ProgramOptions options);
+primitives::Recipe louvain_recipe(AdvanceMode mode, ProgramOptions options);
 
 // The steps on CUDA or OpenCL. `graph` must outlive them, and have a vertex.
 template <class Offset, class Weight>
 std::unique_ptr<LouvainSteps> make_device_steps(const FixedGraph<Weight>& graph,
-                                                const Device& device, ProgramOptions options);
+                                                const Device& device, AdvanceMode mode,
+                                                ProgramOptions options);
 
 }  // namespace kernwell::graph

@@ -24,5 +24,6 @@ inline std::uint64_t largest_buffer_bytes(const CsrGraph& graph, std::uint64_t w
 
 // What reading and clustering take on the host for each vertex, even one without edges.
 constexpr std::uint64_t host_bytes_per_vertex = 48;
+constexpr unsigned host_bytes_per_edge = 24;  // Without weights.
 
 }  // namespace kernwell::graph

@@ -8,14 +8,12 @@
 #include <cmath>
 #include <kernwell/error.hpp>
 
+#include "graph/arc_hash.hpp"
 #include "runtime/parallel.hpp"
+#include "runtime/text.hpp"
 
 namespace kernwell::graph {
 namespace {
-
-std::uint64_t to_units(double weight, int exponent) {
-  return static_cast<std::uint64_t>(std::nearbyint(std::ldexp(weight, exponent)));
-}
 
 // Folds add(result, vertex) over all vertices; Result has an order-free merge().
 template <class Result, class Add>
@@ -50,7 +48,7 @@ void check_shape(const CsrGraph& graph) {
 }
 
 struct Survey {
-  std::uint64_t imbalance = 0;  // Each arc's hash is cancelled by its reverse's.
+  std::uint64_t imbalance = 0;  // The sum of arc_hash().
   std::uint64_t loops = 0;
   double heaviest = 0;
   bool whole_numbers = true;
@@ -61,23 +59,15 @@ struct Survey {
   }
 };
 
-std::uint64_t mix(std::uint64_t bits) {
-  bits = (bits ^ bits >> 32) * 0xD6E8FEB86659FD93;
-  bits = (bits ^ bits >> 32) * 0xD6E8FEB86659FD93;
-  return bits ^ bits >> 32;
-}
-
-// Returns the weight's share of the arc's hash.
-std::uint64_t survey_weight(Survey& survey, double weight, std::size_t vertex) {
+double surveyed_weight(Survey& survey, double weight, std::size_t vertex) {
   if (!std::isfinite(weight) || weight < 0) {
     throw UsageError(
-        fmt::format("vertex {} has an edge of weight {}; weights must be finite and "
-                    "not negative",
+        fmt::format("vertex {} has an edge of weight {}; weights must be finite and not negative",
                     vertex, weight));
   }
   survey.heaviest = std::max(survey.heaviest, weight);
   survey.whole_numbers = survey.whole_numbers && weight == std::floor(weight);
-  return mix(std::bit_cast<std::uint64_t>(std::abs(weight)));
+  return weight;
 }
 
 void survey_row(const CsrGraph& graph, Survey& survey, std::uint64_t v) {
@@ -87,17 +77,19 @@ void survey_row(const CsrGraph& graph, Survey& survey, std::uint64_t v) {
       throw UsageError(fmt::format("vertex {} has the neighbour {}, in a graph of {} vertices", v,
                                    u, graph.vertex_count()));
     }
-    const std::uint64_t salt =
-        graph.weights.empty() ? 0 : survey_weight(survey, graph.weights[arc], v);
-    const std::uint64_t hash = mix((std::min(u, v) << 32 | std::max(u, v)) + salt);
-    survey.imbalance += hash * static_cast<std::uint64_t>((u > v ? 1 : 0) - (u < v ? 1 : 0));
+    survey.imbalance += graph.weights.empty()
+                            ? arc_hash(v, u, 0)
+                            : arc_hash(v, u, surveyed_weight(survey, graph.weights[arc], v));
     survey.loops += u == v ? 1 : 0;
   }
 }
 
 struct Total {
   std::uint64_t sum = 0;
-  [[nodiscard]] Total merge(const Total& other) const { return {sum + other.sum}; }
+  std::uint64_t lost = 0;
+  [[nodiscard]] Total merge(const Total& other) const {
+    return {sum + other.sum, lost + other.lost};
+  }
 };
 
 }  // namespace
@@ -119,10 +111,19 @@ WeightScale check_and_scale(const CsrGraph& graph) {
   const int exponent = survey.whole_numbers ? std::min(finest, 0) : finest;
   const auto total = fold_rows<Total>(graph, [&](Total& result, std::size_t v) {
     for (std::uint64_t arc = graph.offsets[v]; arc < graph.offsets[v + 1]; ++arc) {
-      result.sum += to_units(graph.weights[arc], exponent) * (graph.targets[arc] == v ? 2 : 1);
+      const std::uint64_t units = to_units(graph.weights[arc], exponent);
+      result.sum += units * (graph.targets[arc] == v ? 2 : 1);
+      result.lost += units == 0 && graph.weights[arc] != 0 && graph.targets[arc] <= v ? 1U : 0U;
     }
   });
-  return {exponent, total.sum};
+  return {exponent, total.sum, total.lost};
+}
+
+std::string describe_lost_edges(std::uint64_t count) {
+  return fmt::format(
+      "the fixed-point sums lose {} too light beside the heaviest, as if absent; "
+      "narrow the range of the weights, as with a logarithm",
+      detail::counted(count, "edge"));
 }
 
 template <class Weight>

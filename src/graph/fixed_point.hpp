@@ -1,8 +1,10 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <kernwell/graph.hpp>
 #include <span>
+#include <string>
 
 #include "runtime/host_array.hpp"
 
@@ -24,9 +26,16 @@ struct FixedGraph {
 struct WeightScale {
   int exponent = 0;                  // Weights are multiplied by 2^exponent, then rounded.
   std::uint64_t total_strength = 0;  // Twice the weight of all edges, after scaling.
+  std::uint64_t lost_edges = 0;      // Whose weight is rounded to nothing.
 
   [[nodiscard]] bool is_narrow() const { return total_strength <= UINT32_MAX; }
 };
+
+inline std::uint64_t to_units(double weight, int exponent) {
+  return static_cast<std::uint64_t>(std::nearbyint(std::ldexp(weight, exponent)));
+}
+
+std::string describe_lost_edges(std::uint64_t count);
 
 // Checks all that CsrGraph promises, and throws UsageError otherwise.
 WeightScale check_and_scale(const CsrGraph& graph);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <kernwell/communities.hpp>
 #include <span>
 #include <vector>
 
@@ -15,14 +16,15 @@ struct VertexRange {
   std::uint32_t end = 0;
 };
 
-// The final communities in the order of their first vertices.
+// A level's communities in the order of their first vertices.
 struct Census {
   std::vector<std::uint32_t> sizes;
   std::vector<std::uint64_t> totals;
   std::uint64_t cut = 0;  // The weight of the arcs between communities.
 };
 
-// What a back end supplies to the outer loop. It keeps a stack of levels, and works on the top one.
+// What a back end supplies to the outer loop of Louvain and Leiden. It keeps a stack of levels, and
+// works on the top one.
 class LouvainSteps {
  public:
   LouvainSteps() = default;
@@ -32,8 +34,12 @@ class LouvainSteps {
 
   // Brings the graph to the device.
   virtual void load() = 0;
-  // Puts each vertex of the first level in a community of its own.
-  virtual void start() = 0;
+  // Leaves only the first level, with each vertex in a community of its own. Under CPM a vertex's
+  // strength is the number of the graph's vertices that it stands for.
+  virtual void start(Objective objective) = 0;
+  // Gives the first level these communities, or without any, keeps its own. Like every step that
+  // sets communities up, this names each after its first vertex, and stirs all vertices.
+  virtual void resume(std::span<const std::uint32_t> labels) = 0;
 
   // Deals the stirred vertices of `owned` into the sweep's rounds.
   virtual void plan(const Sweep& sweep, VertexRange owned) = 0;
@@ -44,17 +50,28 @@ class LouvainSteps {
   // The sum of units_of() over the moves since the last call.
   virtual std::uint64_t take_gain() = 0;
 
+  // Turns the communities into enclosures, and starts again from singletons. Choices then ignore
+  // the arcs that leave an enclosure.
+  virtual void enclose() = 0;
   // Pushes a level with a vertex for each community that has a neighbour, in the order of their
   // labels, and returns its size. If that is 0, nothing is pushed.
   virtual std::uint32_t contract() = 0;
+  // Takes the enclosures of the level below away, and makes them this level's communities.
+  virtual void inherit_enclosures() = 0;
   // Pops a level and hands its communities down.
   virtual void expand() = 0;
+  // Makes each connected part of a community a community.
+  virtual void split_components() = 0;
+  // For each vertex of the level below, its vertex in this one, or NO_PARENT.
+  virtual std::vector<std::uint32_t> parents() = 0;
 
   virtual Census census() = 0;
-  // Gives the i-th community of the last census the label numbers[i].
+  // The first level's labels, where the i-th community of the last census has numbers[i].
   virtual void renumber(std::span<const std::uint32_t> numbers) = 0;
   virtual std::vector<std::uint32_t> labels() = 0;
 
+  // Returns when all earlier steps are done.
+  virtual void finish() = 0;
   [[nodiscard]] virtual std::uint64_t peak_device_bytes() const = 0;
 };
 

@@ -8,9 +8,22 @@
 
 namespace kernwell::primitives {
 
-RowSchedule::RowSchedule(Queue queue, const Program& program)
+namespace {
+
+std::uint32_t classes_of(Schedule schedule, unsigned group_size) {
+  constexpr unsigned warp = 32;
+  const unsigned hubs = 2 * group_size;
+  return schedule == Schedule::thread_warp_block
+             ? 1 | std::min(warp, group_size) | group_size | hubs
+             : ~0U;
+}
+
+}  // namespace
+
+RowSchedule::RowSchedule(Queue queue, const Program& program, Schedule schedule)
     : queue_(std::move(queue)),
       group_size_(program.group_size()),
+      classes_(classes_of(schedule, group_size_)),
       count_(program.kernel("count_row_tasks")),
       place_(program.kernel("place_row_tasks")),
       bins_(queue_.allocate<std::uint32_t>(std::size_t{MAX_ROUNDS} * MAX_ROW_CLASSES)) {}
@@ -20,14 +33,14 @@ void RowSchedule::plan(const Buffer<std::uint32_t>& lengths, const Buffer<std::u
   const auto count = static_cast<std::uint32_t>(lengths.size());
   const std::size_t work_items = divide_up(count, ROWS_PER_SORTING_ITEM);
   queue_.zero(bins_);
-  queue_.launch(count_, work_items, lengths, stamps, count, round_count, bins_);
+  queue_.launch(count_, work_items, lengths, stamps, count, round_count, classes_, bins_);
 
   std::vector<std::uint32_t> starts(bins_.size() + 1);
   queue_.read(bins_, std::span(starts).subspan(1));
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
   queue_.write(bins_, std::span(starts).first(bins_.size()));
   ensure_size(queue_, tasks_, starts.back());
-  queue_.launch(place_, work_items, lengths, stamps, count, round_count, bins_, tasks_);
+  queue_.launch(place_, work_items, lengths, stamps, count, round_count, classes_, bins_, tasks_);
 
   const auto hub_class = static_cast<unsigned>(std::bit_width(group_size_));
   rounds_.clear();

@@ -10,6 +10,16 @@ namespace kernwell::primitives {
 
 #include "primitives/kernels/row_layout.h"
 
+enum class Schedule {
+  balanced,           // Teams of every size, so that each work-item has a few arcs.
+  thread_warp_block,  // Teams of three sizes.
+  arc_per_item,
+};
+
+constexpr unsigned arcs_per_item(Schedule schedule) {
+  return schedule == Schedule::arc_per_item ? 1 : 4;
+}
+
 // One launch of a kernel that calls join_row_team().
 struct RowLaunch {
   RowBins bins{};
@@ -24,11 +34,11 @@ struct RowRound {
   RowLaunch hubs;
 };
 
-// Load-balanced traversal: shares out rows of any lengths so that every work-item gets a few arcs.
+// Shares out rows of any lengths among teams of work-items.
 class RowSchedule {
  public:
   // `program` holds kernels/row_schedule.cl.
-  RowSchedule(Queue queue, const Program& program);
+  RowSchedule(Queue queue, const Program& program, Schedule schedule);
 
   // Sorts the non-empty rows into `round_count` rounds, at most MAX_ROUNDS. A row's stamp is its
   // round + 1, or 0 to leave it out; with no stamps, rows are dealt in turn.
@@ -44,6 +54,7 @@ class RowSchedule {
 
   Queue queue_;
   unsigned group_size_;
+  std::uint32_t classes_;  // A bit for each.
   Kernel count_;
   Kernel place_;
   Buffer<std::uint32_t> bins_;

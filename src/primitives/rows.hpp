@@ -25,7 +25,9 @@ struct Rows {
 
 // The row primitives, followed by a tool's own kernels, which may call them.
 template <class Offset, class Weight>
-Recipe row_recipe(const std::vector<SourceFile>& own_files, ProgramOptions options) {
+Recipe row_recipe(const std::vector<SourceFile>& own_files, Schedule schedule,
+                  ProgramOptions options) {
+  options.defines["ARCS_PER_ITEM"] = std::to_string(arcs_per_item(schedule));
   options.defines["Offset"] = sizeof(Offset) == sizeof(std::uint32_t) ? "uint" : "ulong";
   options.defines["Weight"] = sizeof(Weight) == sizeof(std::uint32_t) ? "uint" : "ulong";
   Recipe recipe{embedded::row_sources(), std::move(options)};
@@ -36,8 +38,10 @@ Recipe row_recipe(const std::vector<SourceFile>& own_files, ProgramOptions optio
 // The largest useful group whose hash table and scratch fit the device's local memory.
 template <class Weight>
 unsigned row_group_size(const DeviceInfo& info) {
-  constexpr std::uint64_t bytes_per_item =
-      SLOTS_PER_ITEM * (sizeof(Weight) + sizeof(std::uint32_t)) + 2 * sizeof(std::uint64_t);
+  constexpr std::uint64_t bytes_per_item = std::uint64_t{SLOTS_PER_ARC} *
+                                               arcs_per_item(Schedule::balanced) *
+                                               (sizeof(Weight) + sizeof(std::uint32_t)) +
+                                           2 * sizeof(std::uint64_t);
   return static_cast<unsigned>(std::bit_floor(std::min<std::uint64_t>(
       {256, info.max_group_size, info.local_memory_bytes / bytes_per_item})));
 }
@@ -51,11 +55,11 @@ class RowTraversal {
     std::uint32_t key;
   };
 
-  // `program` comes from row_recipe().
-  RowTraversal(const Queue& queue, const Program& program)
+  // `program` comes from row_recipe(), for the same schedule.
+  RowTraversal(const Queue& queue, const Program& program, Schedule schedule)
       : queue_(queue),
-        schedule_(queue, program),
-        chunk_slots_(std::size_t{program.group_size()} * SLOTS_PER_ITEM),
+        schedule_(queue, program, schedule),
+        chunk_slots_(std::size_t{program.group_size()} * SLOTS_PER_ARC * arcs_per_item(schedule)),
         merge_rows_(program.kernel("merge_rows")),
         tally_hubs_(program.kernel("tally_hubs")),
         write_hub_rows_(program.kernel("write_hub_rows")) {}
@@ -81,9 +85,10 @@ class RowTraversal {
   // Fills the hubs' tables (see tally_hubs in kernels/row_merge.cl). The kernel that reads them
   // must drain them.
   const Buffer<HubSlot>& tally_hubs(const RowLaunch& hubs, const Rows<Offset, Weight>& rows,
-                                    const Buffer<std::uint32_t>& labels) {
+                                    const Buffer<std::uint32_t>& labels,
+                                    const Buffer<std::uint32_t>& enclosures) {
     if (ensure_size(queue_, hub_tables_, hubs.tasks * chunk_slots_)) queue_.zero(hub_tables_);
-    launch(tally_hubs_, hubs, rows, labels, rows.count(), hub_tables_);
+    launch(tally_hubs_, hubs, rows, labels, enclosures, rows.count(), hub_tables_);
     return hub_tables_;
   }
 
@@ -94,7 +99,7 @@ class RowTraversal {
     queue_.zero(merged_lengths);
     for (const RowRound& batch : plan(rows, {}, batches)) {
       launch(merge_rows_, batch.short_rows, rows, merged_lengths);
-      launch(write_hub_rows_, batch.hubs, rows, rows.count(), tally_hubs(batch.hubs, rows, {}),
+      launch(write_hub_rows_, batch.hubs, rows, rows.count(), tally_hubs(batch.hubs, rows, {}, {}),
              merged_lengths);
     }
     rows.lengths = std::move(merged_lengths);

@@ -72,6 +72,50 @@ TEST_F(LouvainCommand, PassesItsFlagsOn) {
   EXPECT_EQ(report("times.txt --unweighted").at("weighted"), false);
 }
 
+TEST_F(LouvainCommand, SweepsResolutionsAsSeparateRunsWould) {
+  const json sweep = report("graph.txt --resolution 0,1,100 -o sweep.tsv").at("sweep");
+  EXPECT_EQ(sweep.at(0).at("communities"), 1);
+  EXPECT_EQ(sweep.at(2).at("communities"), 7);
+  EXPECT_EQ(run("head -1 sweep.tsv").out, "vertex\tcommunity_0\tcommunity_1\tcommunity_100\n");
+  EXPECT_EQ(run("cut -f1,3 sweep.tsv | sed s/_1//").out, labels);
+}
+
+TEST_F(LouvainCommand, WritesAHierarchyAndStartsFromOneOfItsLevels) {
+  run("seq 200 | awk '{ print $1, $1 + 1 }' >path.txt");
+  const json found = report("path.txt --hierarchy -o levels.tsv");
+  EXPECT_THAT(run("head -1 levels.tsv").out,
+              testing::MatchesRegex("vertex\tlevel_1\tlevel_2\t.*community\n"));
+  EXPECT_EQ(std::stoi(run("head -1 levels.tsv | wc -w").out) - 1, found.at("levels"));
+  const std::string resumed = "path.txt --max-passes 1 --initial levels.tsv";
+  EXPECT_GE(report(resumed).at("modularity"), found.at("modularity"));
+  EXPECT_LT(report(resumed + " --column level_1").at("modularity"), found.at("modularity"));
+}
+
+TEST_F(LouvainCommand, HasLeidenAsATwin) {
+  EXPECT_EQ(run("kernwell leiden graph.txt --iterations 2 -o -").out, labels);
+  EXPECT_EQ(run("kernwell leiden graph.txt --objective CPM --resolution 0.5 -o -").out, labels);
+  EXPECT_EQ(run("kernwell leiden graph.txt --iterations many").status, 2);
+}
+
+TEST_F(LouvainCommand, ReadsWhatConvertWrites) {
+  EXPECT_EQ(
+      run("kernwell convert graph.txt -q -o graph.kwg && kernwell louvain graph.kwg -o -").out,
+      labels);
+  EXPECT_EQ(run("kernwell convert graph.txt -o - | gzip | kernwell louvain - -o -").out, labels);
+  EXPECT_EQ(run("kernwell convert graph.txt graph.txt").status, 2);
+  EXPECT_EQ(run("ls").out, "graph.kwg\ngraph.txt\n");
+}
+
+TEST_F(LouvainCommand, HasAScorerForAnyPartition) {
+  run(R"(printf '1 1\n1 2\n1 3\n1 4\n2 4\n3 5\n' >loop.txt; printf '1 a\n2 a\n4 a\n3 b\n5 b\n' >split.txt)");
+  const std::string score = "kernwell modularity loop.txt split.txt ";
+  EXPECT_THAT(run(score + "--remove-self-loops=false").out, HasSubstr("modularity   0.208333\n"));
+  EXPECT_EQ(run(score + "-q").out, "0.220000\n");
+  EXPECT_NEAR(json::parse(run(score + "--json --objective cpm --resolution 0.5").out).at("quality"),
+              (4 - 0.5 * 13 / 2) / 5, 1e-12);
+  EXPECT_EQ(run("kernwell modularity graph.txt split.txt").status, 2);
+}
+
 TEST_F(LouvainCommand, RefusesBadUsageInOneLine) {
   for (const char* flags :
        {"", "absent.txt", "graph.txt --bogus", "graph.txt --seed -1", "graph.txt --threads 0",

@@ -51,8 +51,9 @@ TEST_P(DeviceReports, AgreeWithClinfo) {
       ours[property.name] = single_spaced(detail::split(property.value, " "));
   }
   sandbox.write("only.icd", platform->library + "\n");
+  // Some loaders need the folder's last slash.
   auto theirs =
-      answers_in(run(sandbox, "unset OCL_ICD_FILENAMES; OCL_ICD_VENDORS=$PWD clinfo --raw").out);
+      answers_in(run(sandbox, "unset OCL_ICD_FILENAMES; OCL_ICD_VENDORS=$PWD/ clinfo --raw").out);
   EXPECT_GT(theirs.size(), 70U);
   theirs.erase("CL_DEVICE_MAX_CLOCK_FREQUENCY");  // A CPU's changes.
   for (const auto& [name, value] : theirs) {

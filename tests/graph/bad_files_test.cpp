@@ -2,9 +2,9 @@
 #include <gmock/gmock.h>
 #include <rapidcheck.h>
 
+#include <kernwell/communities.hpp>
 #include <kernwell/error.hpp>
 #include <kernwell/graph_file.hpp>
-#include <kernwell/louvain.hpp>
 
 #include "support/command.hpp"
 
@@ -15,12 +15,13 @@ using testing::AllOf;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-void expect_refusal(const std::string& text, int line, const char* cause) {
+void expect_refusal(const std::string& text, int line, const char* cause,
+                    const std::string& name = "bad.txt") {
   Sandbox sandbox;
-  const std::string path = sandbox.write("bad.txt", text);
+  const std::string path = sandbox.write(name, text);
   EXPECT_THAT([&] { return GraphFile(path); },
               ThrowsMessage<FileError>(
-                  AllOf(HasSubstr(fmt::format("bad.txt:{}: ", line)), HasSubstr(cause))))
+                  AllOf(HasSubstr(fmt::format("{}:{}: ", name, line)), HasSubstr(cause))))
       << text.substr(0, 200);
 }
 
@@ -36,7 +37,10 @@ TEST(BadFiles, MatricesAreRefusedAtTheirLine) {
   expect_refusal(banner + "3 3 1\n0 1 1\n", 3, "out of range");
   expect_refusal(banner + "3 3 1\n1 2 -1\n", 3, "negative");
   expect_refusal("%%MatrixMarket matrix coordinate pattern general\n2 2 1\n0 1\n", 3, "range");
-  expect_refusal("%%MatrixMarket matrix array real general\n1 1\n1\n", 1, "dense");
+  const std::string dense = "%%MatrixMarket matrix array real general\n2 2\n";
+  expect_refusal(dense + "0\n1\n1\n", 5, "cut off");
+  expect_refusal(dense + "0\n1\n1\n0\n7\n", 7, "more entries");
+  expect_refusal(dense + "0\n-1\n1\n0\n", 4, "negative");
 }
 
 TEST(BadFiles, EdgeListsAreRefusedAtTheirLine) {
@@ -56,6 +60,22 @@ TEST(BadFiles, EdgeListsAreRefusedAtTheirLine) {
   expect_refusal("# Nodes: 3 Edges: 3\n1 2\n2 3\n", 3, "cut off");
   expect_refusal(std::string("\xFF\xFE\x31\0 \0\x32\0", 8), 1, "UTF-16");
   expect_refusal(std::string(std::size_t{3} << 20, '1'), 1, "long");
+}
+
+TEST(BadFiles, MetisFilesAreRefusedAtTheirLine) {
+  const auto refused = [](const std::string& text, int line, const char* cause) {
+    expect_refusal(text, line, cause, "bad.graph");
+  };
+  refused("3\n2\n1 3\n2\n", 1, "numbers of vertices and edges");
+  refused("1000000000000000 1\n2\n1\n", 1, "limit");
+  refused("3 2\n2\n1 3\n", 3, "cut off");
+  refused("3 2\n2\n1 3\n1\n", 4, "both its ends");
+  refused("3 2\n2\n1 4\n2\n", 3, "out of range");
+  refused("3 2\n1\n0 2\n1\n", 3, "out of range");
+  refused("3 2\n2\n\n1 3\n2\n", 5, "an empty line counts");
+  refused("2 1 1\n2 5\n1\n", 3, "no weight");
+  refused("2 1 1\n2 5\n1 6\n", 3, "one weight");
+  refused("1 2\n2 3\n3 4\n", 2, "--format edges");
 }
 
 TEST(BadFiles, AFaultFarIntoAFileHasItsOwnLineNumber) {

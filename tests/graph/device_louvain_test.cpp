@@ -1,4 +1,4 @@
-#include <kernwell/louvain.hpp>
+#include <kernwell/communities.hpp>
 
 #include "graph/cpu/steps.hpp"
 #include "graph/device_steps.hpp"
@@ -10,36 +10,54 @@
 namespace kernwell::test {
 namespace {
 
+using graph::Method;
 using std::uint32_t;
 using std::uint64_t;
 
 void expect_same(const Communities& found, const Communities& expected) {
   EXPECT_TRUE(found.labels == expected.labels);
-  EXPECT_EQ(found.modularity, expected.modularity);
+  EXPECT_EQ(found.quality, expected.quality);
   EXPECT_EQ(found.levels, expected.levels);
+  EXPECT_TRUE(found.finer_levels == expected.finer_levels);
 }
 
 class DeviceLouvain : public DeviceTest {
  protected:
-  // Through the public call, which the simulator is too slow for.
-  void check(const TestGraph& graph, const LouvainOptions& options = {}) {
+  // Through the public calls, which the simulator is too slow for.
+  void check(const TestGraph& graph, ClusterOptions options = {}) {
     SCOPED_TRACE(testing::Message()
                  << graph.vertices << " vertices, " << graph.edges.size() << " edges");
     const Csr csr(graph);
-    expect_same(louvain(csr.view(), options, device()),
-                louvain(csr.view(), options, {.selector = "cpu"}));
+    Clusterer tested(csr.view(), device());
+    Clusterer cpu(csr.view(), {.selector = "cpu"});
+    expect_same(tested.louvain(options), cpu.louvain(options));
+    options.leiden_iterations = 2;
+    expect_same(tested.leiden(options), cpu.leiden(options));
   }
 
   // One start, with kernels built in a way that this graph or device would not get by itself.
   template <class Offset, class Weight>
-  void check_variant(const TestGraph& graph, const ProgramOptions& options) {
+  void check_variant(const TestGraph& graph, const ProgramOptions& build,
+                     Method method = Method::louvain, const ClusterOptions& options = {}) {
     const Csr csr(graph);
     const graph::WeightScale scale = graph::check_and_scale(csr.view());
     const auto fixed = graph::to_fixed_point<Weight>(csr.view(), scale);
-    const graph::GraphSize size{graph.vertices, fixed.targets.size(), scale.total_strength};
-    const auto run = [&](const auto& steps) { return graph::run_louvain(*steps, size, {}, 1); };
-    expect_same(run(graph::make_device_steps<Offset>(fixed, device(), options)),
+    const auto run = [&](const auto& steps) {
+      steps->load();
+      return graph::optimise(*steps, {graph.vertices, fixed.targets.size(), scale}, method, options,
+                             1);
+    };
+    expect_same(run(graph::make_device_steps<Offset>(fixed, device(), options.advance_mode, build)),
                 run(graph::make_cpu_steps(fixed)));
+  }
+
+  void check_mode(AdvanceMode mode) {
+    const ClusterOptions options{.advance_mode = mode};
+    if (simulated())
+      return check_variant<uint32_t, uint32_t>(tangle(60, 300, 4), {.group_size = 16},
+                                               Method::louvain, options);
+    for (const TestGraph& graph : {TestGraph{300}, star(5000), tangle(60'000, 400'000, 4)})
+      check(graph, options);
   }
 };
 KERNWELL_TEST_ON_DEVICES(DeviceLouvain);
@@ -57,7 +75,7 @@ TEST_P(DeviceLouvain, MatchesTheCpuWithNarrowSums) {
     check(seed % 2 == 0 ? graph : with_weights(graph, true),
           {.resolution = seed * 0.25, .seed = seed});
   }
-  check(tangle(60'000, 400'000, 1));
+  check(tangle(120'000, 500'000, 1));
   check(tangle(3000, 9000, 1), {.max_passes = 2, .max_iterations = 2});
 }
 
@@ -75,6 +93,25 @@ TEST_P(DeviceLouvain, MatchesTheCpuWithWideOffsetsAt64Lanes) {
   const TestGraph graph = simulated() ? tangle(40, 150, 3) : tangle(20'000, 150'000, 3);
   check_variant<uint64_t, uint64_t>(with_weights(graph, false),
                                     {.defines = {{"KW_EMULATED_LANES", "64"}}, .group_size = 128});
+}
+
+TEST_P(DeviceLouvain, MatchesTheCpuByThreadWarpAndBlock) { check_mode(AdvanceMode::twc); }
+
+TEST_P(DeviceLouvain, MatchesTheCpuWithAWorkerAnEdge) { check_mode(AdvanceMode::all_edges); }
+
+TEST_P(DeviceLouvain, MatchesTheCpuUnderCpmFromGivenLabels) {
+  const TestGraph graph = simulated() ? tangle(60, 300, 5) : tangle(60'000, 400'000, 5);
+  const auto initial = random_values<uint32_t>(graph.vertices, 4);
+  const ClusterOptions options{.resolution = 0.05,
+                               .objective = Objective::cpm,
+                               .leiden_iterations = 1,
+                               .initial = initial,
+                               .hierarchy = true,
+                               .statistics = !simulated()};
+  if (simulated())
+    return check_variant<uint32_t, uint32_t>(graph, {.group_size = 16}, Method::leiden, options);
+  check(graph, options);
+  check(star(5000), {.resolution = 0.01, .objective = Objective::cpm});
 }
 
 TEST_P(DeviceLouvain, TellsTheBytesNeededAndFreeWhenTheGraphDoesNotFit) {

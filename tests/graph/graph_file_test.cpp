@@ -9,6 +9,7 @@
 #include <sstream>
 
 #include "support/command.hpp"
+#include "support/graph_text.hpp"
 #include "support/graphs.hpp"
 
 namespace kernwell::test {
@@ -19,20 +20,6 @@ using testing::HasSubstr;
 
 GraphFile read(std::string_view text, const ReadOptions& options = {}) {
   return GraphFile(Sandbox().write("graph.txt", text), options);
-}
-
-// Each edge once, in the order of the vertices: "a-b b-c", or with weights "a-b:2 b-c:0.5".
-std::string edges_of(const GraphFile& file) {
-  const CsrGraph graph = file.csr();
-  std::vector<std::string> edges;
-  for (std::uint32_t u = 0; u < graph.vertex_count(); ++u) {
-    for (std::size_t arc = graph.offsets[u]; arc < graph.offsets[u + 1]; ++arc) {
-      if (graph.targets[arc] < u) continue;
-      edges.push_back(file.vertex_id(u) + "-" + file.vertex_id(graph.targets[arc]));
-      if (!graph.weights.empty()) edges.back() += fmt::format(":{}", graph.weights[arc]);
-    }
-  }
-  return fmt::format("{}", fmt::join(edges, " "));
 }
 
 std::string edges_in(std::string_view text, const ReadOptions& options = {}) {
@@ -79,12 +66,59 @@ TEST(GraphFile, TakesWeightsOnlyFromAColumnThatIsOneAndSaysSo) {
   EXPECT_EQ(edges_in("1 2 1700000000\n", {.weight_column = "3"}), "1-2:1700000000");
 }
 
+TEST(GraphFile, TakesTheEndsFromChosenColumns) {
+  const char* calls = "minutes,caller,mast,callee\n3,Ann,x,Bob\n4,Bob,y,Cy\n";
+  EXPECT_EQ(edges_in(calls, {.source_column = "Caller", .target_column = "4"}), "Ann-Bob Bob-Cy");
+  EXPECT_EQ(
+      edges_in(calls,
+               {.weight_column = "minutes", .source_column = "caller", .target_column = "mast"}),
+      "Ann-x:3 Bob-y:4");
+}
+
+TEST(GraphFile, ReadsEveryMatrixThatCanBeAGraph) {
+  for (const char* text : {"array real general\n3 3\n0\n2\n0\n2\n0\n5\n0\n5\n0\n",
+                           "array integer symmetric\r\n3 3\r\n0 2 0\r\n0 5\r\n\r\n0",
+                           "coordinate integer general\n3 3 2\n1 2 2\n3 2 5\n"}) {
+    EXPECT_EQ(edges_in(std::string("%%MatrixMarket matrix ") + text), "1-2:2 2-3:5") << text;
+  }
+  for (const char* text : {"array real skew-symmetric\n3 3\n-2\n0\n5\n",
+                           "array complex hermitian\n3 3\n0 0\n0 1\n0 0\n0 0\n1 0\n0 0\n",
+                           "coordinate complex hermitian\n3 3 2\n2 1 0 1\n3 2 -1 0\n"}) {
+    EXPECT_EQ(edges_in(std::string("%%MatrixMarket matrix ") + text, {.unweighted = true}),
+              "1-2 2-3")
+        << text;
+  }
+}
+
+TEST(GraphFile, ReadsMetisHoweverItWasSaved) {
+  const auto metis = [](const char* text) { return GraphFile(Sandbox().write("a.graph", text)); };
+  for (const char* text :
+       {"5 2\n2\n1 4\n\n2\n\n", "\uFEFF% note\r\n5 2 0\r\n2 \r\n% aside\r\n 4\t1\r\n\r\n2",
+        "5 2 010\n9 2\n9 1 4\n9\n9 2\n9\n\n\n",
+        "5 2 110 2\n7 8 9 2\n7 8 9 1 4\n7 8 9\n7 8 9 2\n7 8 9\n"}) {
+    const GraphFile file = metis(text);
+    EXPECT_EQ(edges_of(file), "1-2 2-4") << text;
+    EXPECT_EQ(file.csr().vertex_count(), 5U) << text;
+  }
+  EXPECT_EQ(edges_of(metis("3 2 001\n2 7\n1 7 3 2\n2 2\n")), "1-2:7 2-3:2");
+  EXPECT_EQ(edges_in("4 3\n2 3 4\n1\n1\n1\n"), "1-2 1-3 1-4") << "told by its ragged rows";
+  EXPECT_EQ(edges_in("3 3\n2 3\n1 3\n1 2\n", {.format = ReadOptions::Format::metis}),
+            "1-2 1-3 2-3");
+}
+
+TEST(GraphFile, ReadsKonect) {
+  EXPECT_EQ(edges_in("% sym unweighted\n% 2 3 3\n1 2\n2 3\n"), "1-2 2-3");
+  EXPECT_EQ(edges_in("% asym posweighted\n% 2 3 3\n1 2 0.5 1700000000\n2 3 2 1700000001\n"),
+            "1-2:0.5 2-3:2");
+}
+
 TEST(GraphFile, MergesRepeatedPairs) {
   EXPECT_EQ(edges_in("1 2\n2 1\n1 2\n2 3\n"), "1-2 2-3");
   EXPECT_EQ(edges_in("1 2 1\n2 1 2\n1 2 4\n"), "1-2:7");
   EXPECT_EQ(edges_in("1 2 3\n2 1 3\n2 3 5\n"), "1-2:6 2-3:5") << "one arc has no reverse";
   EXPECT_EQ(edges_in("1 2 3\n2 1 3\n2 3 5\n3 2 5\n3 3 1\n"), "1-2:3 2-3:5 3-3:1");
   EXPECT_EQ(read("1 2\n2 1\n1 2\n2 3\n").summary().merged_rows, 2U);
+  EXPECT_EQ(edges_in("1 2\n1 2\n2 3\n", {.count_repeats = true}), "1-2:2 2-3:1");
 }
 
 TEST(GraphFile, DropsLoopsOnRequestButKeepsTheirVertices) {

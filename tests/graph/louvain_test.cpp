@@ -3,10 +3,11 @@
 
 #include <algorithm>
 #include <cmath>
+#include <kernwell/communities.hpp>
 #include <kernwell/error.hpp>
-#include <kernwell/louvain.hpp>
 #include <random>
 
+#include "support/any_graph.hpp"
 #include "support/reference_louvain.hpp"
 
 namespace kernwell::test {
@@ -18,16 +19,9 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-Communities on_cpu(const TestGraph& graph, const LouvainOptions& options = {},
+Communities on_cpu(const TestGraph& graph, const ClusterOptions& options = {},
                    unsigned threads = 0) {
   return louvain(Csr(graph).view(), options, {.selector = "cpu", .threads = threads});
-}
-
-TestGraph any_graph() {
-  const TestGraph graph = tangle(*rc::gen::inRange(1U, 300U), *rc::gen::inRange(0U, 1500U),
-                                 *rc::gen::arbitrary<std::uint64_t>());
-  const int weights = *rc::gen::element(0, 1, 2);
-  return weights == 0 ? graph : with_weights(graph, weights == 1);
 }
 
 TEST(Louvain, FindsEachCliqueOfARing) {
@@ -49,14 +43,6 @@ TEST(Louvain, LeavesAGraphWithoutEdgesAsItIs) {
     EXPECT_THAT(found.labels, ElementsAre(0, 1, 2));
     EXPECT_EQ(found.modularity, 0);
   }
-}
-
-TEST(Louvain, SettlesWhereNeighboursCouldSwapForEver) {
-  for (std::uint64_t seed = 0; seed < 50; ++seed)
-    EXPECT_EQ(on_cpu(path(2), {.seed = seed}).count, 1U);
-  EXPECT_EQ(on_cpu(star(100'000)).count, 1U);
-  EXPECT_EQ(on_cpu(ring_of_cliques(1, 200)).count, 1U);
-  EXPECT_GT(on_cpu(path(100'000)).modularity, 0.993) << "the best is 1 - 2 / sqrt(n)";
 }
 
 TEST(Louvain, FollowsWeightsOfAnyScale) {
@@ -147,7 +133,7 @@ TEST(Louvain, RefusesWhatIsNotASymmetricGraph) {
 TEST(Louvain, ReportsProgressAndStopsOnRequest) {
   std::vector<double> shares;
   std::stop_source stop;
-  LouvainOptions options;
+  ClusterOptions options;
   options.monitor.stop = stop.get_token();
   options.monitor.progress = [&](std::string_view, double done) { shares.push_back(done); };
   on_cpu(path(100), options);

@@ -34,9 +34,11 @@ TEST(Nvrtc, CompilesEveryKernelForItsOldestAndNewestArchitecture) {
   const auto nvrtc = detail::cuda::Nvrtc::find(any_version, std::nullopt);
   if (!nvrtc) GTEST_SKIP() << "NVRTC is not installed";
   for (const primitives::Recipe& recipe :
-       {primitives::Scan::recipe({}), graph::louvain_recipe<uint32_t, uint32_t>({}),
-        graph::louvain_recipe<uint32_t, uint64_t>({}),
-        graph::louvain_recipe<uint64_t, uint64_t>({})}) {
+       {primitives::Scan::recipe({}),
+        graph::louvain_recipe<uint32_t, uint32_t>(AdvanceMode::lb, {}),
+        graph::louvain_recipe<uint32_t, uint32_t>(AdvanceMode::all_edges, {}),
+        graph::louvain_recipe<uint32_t, uint64_t>(AdvanceMode::lb, {}),
+        graph::louvain_recipe<uint64_t, uint64_t>(AdvanceMode::lb, {})}) {
     const std::string source = detail::assemble_source(recipe.files, recipe.options, 256);
     for (const int architecture : {nvrtc->architectures().front(), nvrtc->architectures().back()}) {
       EXPECT_THAT(nvrtc->compile(source, architecture, Precision::strict).cubin,

@@ -2,9 +2,8 @@
 
 #include <filesystem>
 #include <fstream>
-#include <kernwell/error.hpp>
+#include <kernwell/communities.hpp>
 #include <kernwell/graph_file.hpp>
-#include <kernwell/louvain.hpp>
 #include <sstream>
 
 namespace kernwell::test {
@@ -16,7 +15,8 @@ struct Listed {
   std::string file;
   std::string vertices;
   std::string edges;
-  std::string igraph_modularity;
+  std::string igraph_louvain;
+  std::string igraph_leiden;
 };
 
 std::vector<Listed> read_index() {
@@ -25,33 +25,60 @@ std::vector<Listed> read_index() {
   std::string line;
   for (getline(index, line); getline(index, line);) {
     std::istringstream row(line);
-    auto& [file, vertices, edges, modularity] = all.emplace_back();
-    for (std::string* field : {&file, &vertices, &edges, &modularity}) getline(row, *field, '\t');
+    auto& [file, vertices, edges, by_louvain, by_leiden] = all.emplace_back();
+    for (std::string* field : {&file, &vertices, &edges, &by_louvain, &by_leiden})
+      getline(row, *field, '\t');
   }
   return all;
 }
 
-TEST(RealGraphs, HaveTheirListedSizesAndBeatIgraphsLouvain) {
-  const std::vector<Listed> index = read_index();
-  if (index.empty()) GTEST_SKIP() << folder << " is absent";
+class RealGraphs : public testing::Test {
+ protected:
+  void SetUp() override {
+    if (index().empty()) GTEST_SKIP() << folder << " is absent";
+  }
+  static const std::vector<Listed>& index() {
+    static const std::vector<Listed> rows = read_index();
+    return rows;
+  }
+  static GraphFile read(const Listed& listed) {
+    return GraphFile(std::string(folder) + listed.file,
+                     {.unweighted = true, .remove_self_loops = true});
+  }
+};
+
+TEST_F(RealGraphs, HaveTheirListedSizes) {
+  for (const Listed& listed : index()) {
+    const GraphFile file = read(listed);
+    EXPECT_EQ(std::to_string(file.csr().vertex_count()), listed.vertices) << listed.file;
+    if (listed.edges.empty()) continue;
+    EXPECT_EQ(std::to_string(file.summary().edges), listed.edges) << listed.file;
+  }
+}
+
+TEST_F(RealGraphs, ScoreAboveIgraphsLouvain) {
   double lead = 0;
-  for (const Listed& listed : index) {
-    SCOPED_TRACE(listed.file);
-    const std::string path = std::string(folder) + listed.file;
-    if (path.ends_with(".graph") || listed.edges.empty()) {  // METIS, or a dense array.
-      EXPECT_THAT([&] { return GraphFile(path); },
-                  testing::ThrowsMessage<FileError>(testing::ContainsRegex("METIS|dense")));
-      continue;
-    }
-    const GraphFile file(path, {.unweighted = true, .remove_self_loops = true});
-    EXPECT_EQ(std::to_string(file.csr().vertex_count()), listed.vertices);
-    EXPECT_EQ(std::to_string(file.summary().edges), listed.edges);
-    if (listed.igraph_modularity.empty()) continue;
-    const double difference = louvain(file.csr()).modularity - std::stod(listed.igraph_modularity);
-    EXPECT_GT(difference, -0.005);
+  for (const Listed& listed : index()) {
+    if (listed.igraph_louvain.empty()) continue;
+    const GraphFile file = read(listed);
+    const double difference = louvain(file.csr()).modularity - std::stod(listed.igraph_louvain);
+    EXPECT_GT(difference, -0.005) << listed.file;
     lead += difference;
   }
   EXPECT_GT(lead, 0);
+}
+
+TEST_F(RealGraphs, ScoreNearIgraphsBestWithLeiden) {
+  double shortfall = 0;
+  for (const Listed& listed : index()) {
+    if (listed.igraph_leiden.empty()) continue;
+    const GraphFile file = read(listed);
+    shortfall += 0.995 - leiden(file.csr()).modularity / std::stod(listed.igraph_leiden);
+    EXPECT_GT(leiden(file.csr(), {.leiden_iterations = 1}).modularity,
+              louvain(file.csr()).modularity - 0.002)
+        << listed.file;
+  }
+  EXPECT_LT(shortfall, 0);
 }
 
 }  // namespace

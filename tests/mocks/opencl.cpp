@@ -167,7 +167,7 @@ void forward_the_rest(cl_icd_dispatch& table) {
   };
   table.clGetProgramBuildInfo = [](cl_program program, cl_device_id id,
                                    cl_program_build_info property, auto... rest) {
-    if (setting("compiler") == "broken") return give({"", 1}, rest...);
+    if (setting("compiler") == "broken") return give(std::string(1, '\0'), rest...);
     return driver().real->clGetProgramBuildInfo(program, mock(id).real, property, rest...);
   };
 }

@@ -6,6 +6,7 @@
 namespace kernwell::test {
 namespace {
 
+using primitives::Schedule;
 using std::uint32_t;
 using std::uint64_t;
 
@@ -54,28 +55,33 @@ struct HostRows {
 class RowTraversals : public DeviceTest {
  protected:
   template <class Offset, class Weight>
-  void sweep(const ProgramOptions& options) {
+  void sweep(Schedule schedule, const ProgramOptions& options) {
     const Program program =
-        primitives::row_recipe<Offset, Weight>({summing}, options).build(device());
-    primitives::RowTraversal<Offset, Weight> traversal(queue(), program);
+        primitives::row_recipe<Offset, Weight>({summing}, schedule, options).build(device());
+    primitives::RowTraversal<Offset, Weight> traversal(queue(), program, schedule);
     const uint32_t longest = program.group_size() * (simulated() ? 8 : 64);
     for (const std::size_t size : awkward_sizes()) {
       if (size == 0 || size > (simulated() ? 300 : 100'000)) continue;
       SCOPED_TRACE(size);
       const auto count = static_cast<uint32_t>(size);
-      check_rounds(traversal, program.kernel("sum_rows"), {count, longest, count});
-      check_merge(traversal, {count, longest, count});
+      const HostRows<Offset, Weight> rows(count, longest, count);
+      for (const auto& stamps :
+           {random_values<std::uint8_t>(count, round_count), std::vector<std::uint8_t>(count, 0),
+            std::vector<std::uint8_t>(count, 1)}) {
+        check_rounds(traversal, program.kernel("sum_rows"), rows, stamps);
+      }
+      check_merge(traversal, rows);
       check_merge(traversal, {count, longest, 3});
     }
   }
 
  private:
+  static constexpr uint32_t round_count = 3;
+
   template <class Offset, class Weight>
   void check_rounds(primitives::RowTraversal<Offset, Weight>& traversal, const Kernel& sum_rows,
-                    const HostRows<Offset, Weight>& host) {
-    constexpr uint32_t round_count = 3;
+                    const HostRows<Offset, Weight>& host, const std::vector<std::uint8_t>& stamps) {
     const auto rows = host.upload(queue());
-    const auto stamps = random_values<std::uint8_t>(rows.count(), round_count);
     std::vector<Weight> expected(rows.count());
     const auto sums = queue().upload(expected);
     uint32_t stamp = 0;
@@ -106,11 +112,20 @@ class RowTraversals : public DeviceTest {
 KERNWELL_TEST_ON_DEVICES(RowTraversals);
 
 TEST_P(RowTraversals, AgreeWithTheHost) {
-  sweep<uint32_t, uint32_t>({.group_size = simulated() ? 64U : 0U});
+  sweep<uint32_t, uint32_t>(Schedule::balanced, {.group_size = simulated() ? 64U : 0U});
+}
+
+TEST_P(RowTraversals, AgreeWithTheHostByThreadWarpAndBlock) {
+  sweep<uint32_t, uint32_t>(Schedule::thread_warp_block, {.group_size = simulated() ? 64U : 0U});
+}
+
+TEST_P(RowTraversals, AgreeWithTheHostAtAnArcAnItem) {
+  sweep<uint32_t, uint32_t>(Schedule::arc_per_item, {.group_size = simulated() ? 16U : 0U});
 }
 
 TEST_P(RowTraversals, AgreeWithTheHostWhenWideAndAt64Lanes) {
-  sweep<uint64_t, uint64_t>({.defines = {{"KW_EMULATED_LANES", "64"}}, .group_size = 128});
+  sweep<uint64_t, uint64_t>(Schedule::balanced,
+                            {.defines = {{"KW_EMULATED_LANES", "64"}}, .group_size = 128});
 }
 
 }  // namespace

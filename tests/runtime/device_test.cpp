@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include <future>
-#include <kernwell/louvain.hpp>
+#include <kernwell/communities.hpp>
 
 #include "runtime/text.hpp"
 #include "support/devices.hpp"

@@ -63,6 +63,37 @@ double reference_modularity(const TestGraph& graph, const Labels& labels, double
   return modularity;
 }
 
+double reference_cpm(const TestGraph& graph, const Labels& labels, double resolution) {
+  double all = 0;
+  double inside = 0;
+  for (const auto& [u, v, weight] : graph.edges) {
+    all += weight;
+    inside += labels[u] == labels[v] ? weight : 0;
+  }
+  std::map<std::uint32_t, double> sizes;
+  for (const std::uint32_t label : labels) ++sizes[label];
+  for (const auto& [label, size] : sizes) inside -= resolution * size * size / 2;
+  return all == 0 ? 0 : inside / all;
+}
+
+std::size_t connected_parts(const TestGraph& graph, const Labels& labels) {
+  Labels links = singletons(graph.vertices);
+  const auto root_of = [&](std::uint32_t v) {
+    while (links[v] != v) {
+      links[v] = links[links[v]];
+      v = links[v];
+    }
+    return v;
+  };
+  std::size_t parts = graph.vertices;
+  for (const auto& [u, v, weight] : graph.edges) {
+    if (weight == 0 || labels[u] != labels[v] || root_of(u) == root_of(v)) continue;
+    links[root_of(u)] = root_of(v);
+    --parts;
+  }
+  return parts;
+}
+
 Labels reference_louvain(const TestGraph& graph) {
   Labels labels = singletons(graph.vertices);
   for (TestGraph level = graph;;) {

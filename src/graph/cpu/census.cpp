@@ -44,11 +44,7 @@ void count_members(const HostArray<uint32_t>& labels, std::size_t first, std::si
   const auto flush = [&](const Entry& entry) {
     if (entry.found.size == 0) return;
     add_shared(members[entry.label].size, entry.found.size);
-    const std::atomic_ref shared(members[entry.label].complemented_first);
-    uint32_t seen = shared.load();
-    while (seen < entry.found.complemented_first &&
-           !shared.compare_exchange_weak(seen, entry.found.complemented_first)) {
-    }
+    raise_shared(members[entry.label].complemented_first, entry.found.complemented_first);
   };
   std::array<Entry, 2048> cache{};
   for (std::size_t v = first; v < last; ++v) {

@@ -5,8 +5,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "graph/cpu/tally.hpp"
-#include "graph/cpu/vector_loops.hpp"
+#include "graph/cpu/arc_summer.hpp"
 #include "runtime/parallel.hpp"
 
 namespace kernwell::graph::cpu {
@@ -79,60 +78,32 @@ Members found_vertices(const Level<Weight>& fine, Level<Weight>& coarse) {
 template <class Weight>
 class RowBuilder {
  public:
-  void build(const Level<Weight>& fine, const Members& members, Level<Weight>& coarse,
-             std::size_t first, std::size_t last) {
+  RowBuilder(const Level<Weight>& fine, const Members& members, Level<Weight>& coarse)
+      : summer_(fine, members.vertices, coarse), members_(members), coarse_(coarse) {}
+
+  void build(std::size_t first, std::size_t last) {
     std::size_t unwritten = first;
     for (std::size_t parent = first; parent < last; ++parent) {
-      tally_members(fine, members, coarse, parent);
-      coarse.own_bounds[2 * parent] = staged_;
-      stage_row(static_cast<uint32_t>(parent));
-      coarse.own_bounds[2 * parent + 1] = staged_;
+      coarse_.own_bounds[2 * parent] = staged_;
+      stage_row(static_cast<uint32_t>(parent),
+                summer_.sum(members_.starts[parent], members_.starts[parent + 1]));
+      coarse_.own_bounds[2 * parent + 1] = staged_;
       if (staged_ >= batch_arcs || parent + 1 == last) {
-        append(coarse, std::exchange(unwritten, parent + 1), parent + 1);
+        append(std::exchange(unwritten, parent + 1), parent + 1);
       }
     }
   }
 
  private:
   static constexpr std::size_t batch_arcs = 8192;
-  static constexpr std::size_t rows_ahead = 8;
 
-  void tally_members(const Level<Weight>& fine, const Members& members, const Level<Weight>& coarse,
-                     std::size_t parent) {
-    const std::size_t first = members.starts[parent];
-    const std::size_t end = members.starts[parent + 1];
-    const std::size_t very_last = members.vertices.size() - 1;
-    std::size_t arcs = 0;
-    for (std::size_t i = first; i < end; ++i) {
-      const std::size_t later = members.vertices[std::min(i + 2 * rows_ahead, very_last)];
-      __builtin_prefetch(fine.bounds + later * fine.stride);
-      arcs += fine.row(members.vertices[i]).length;
-    }
-    tally_.begin(arcs, coarse.count);
-    for (std::size_t i = first; i < end; ++i) {
-      fine.prefetch_row(members.vertices[std::min(i + rows_ahead, very_last)]);
-      const Row<Weight> row = fine.row(members.vertices[i]);
-      for (std::size_t arc = 0; arc < row.length; ++arc) {
-        // An arc of weight zero may lead to a community that has no parent.
-        if (row.weight(arc) == 0) continue;
-        keys_.push_back(row.targets[arc]);
-        weights_.push_back(row.weight(arc));
-      }
-      if (keys_.size() < batch_arcs && i + 1 < end) continue;
-      look_up(coarse.parents.data(), keys_.data(), keys_.size());
-      tally_.add(keys_.data(), weights_.data(), keys_.size());
-      keys_.clear();
-      weights_.clear();
-    }
-  }
-
-  void stage_row(uint32_t parent) {
-    if (staged_targets_.size() < staged_ + tally_.size()) {
-      staged_targets_.resize(staged_ + tally_.size() + batch_arcs);
+  void stage_row(uint32_t parent, Tally<Weight>& tally) {
+    if (staged_targets_.size() < staged_ + tally.size()) {
+      staged_targets_.resize(staged_ + tally.size() + batch_arcs);
       staged_weights_.resize(staged_targets_.size());
     }
     std::size_t staged = staged_;
-    tally_.drain([&](uint32_t target, Weight weight) {
+    tally.drain([&](uint32_t target, Weight weight) {
       staged_targets_[staged] = target;
       staged_weights_[staged] = weight;
       staged += target != parent ? 1 : 0;
@@ -140,17 +111,17 @@ class RowBuilder {
     staged_ = staged;
   }
 
-  void append(Level<Weight>& coarse, std::size_t first, std::size_t last) {
-    const auto start = add_shared<std::uint64_t>(coarse.arcs, staged_);
-    std::copy_n(staged_targets_.data(), staged_, coarse.own_targets.data() + start);
-    std::copy_n(staged_weights_.data(), staged_, coarse.own_weights.data() + start);
-    for (std::size_t i = 2 * first; i < 2 * last; ++i) coarse.own_bounds[i] += start;
+  void append(std::size_t first, std::size_t last) {
+    const auto start = add_shared<std::uint64_t>(coarse_.arcs, staged_);
+    std::copy_n(staged_targets_.data(), staged_, coarse_.own_targets.data() + start);
+    std::copy_n(staged_weights_.data(), staged_, coarse_.own_weights.data() + start);
+    for (std::size_t i = 2 * first; i < 2 * last; ++i) coarse_.own_bounds[i] += start;
     staged_ = 0;
   }
 
-  Tally<Weight> tally_;
-  std::vector<uint32_t> keys_;
-  std::vector<Weight> weights_;
+  ArcSummer<Weight> summer_;
+  const Members& members_;
+  Level<Weight>& coarse_;
   std::vector<uint32_t> staged_targets_;
   std::vector<Weight> staged_weights_;
   std::size_t staged_ = 0;
@@ -169,10 +140,11 @@ Level<Weight> contract_level(const Level<Weight>& fine) {
   coarse.own_bounds = HostArray<std::uint64_t>(std::size_t{2} * coarse.count);
   coarse.own_targets = HostArray<uint32_t>(most_arcs);
   coarse.own_weights = HostArray<Weight>(most_arcs);
-  tbb::enumerable_thread_specific<RowBuilder<Weight>> builders;
+  tbb::enumerable_thread_specific<RowBuilder<Weight>> builders(
+      [&] { return RowBuilder<Weight>(fine, members, coarse); });
   const std::size_t grain = 1 + fine.grain() * coarse.count / fine.count;
   detail::parallel_ranges(coarse.count, grain, [&](std::size_t first, std::size_t last) {
-    builders.local().build(fine, members, coarse, first, last);
+    builders.local().build(first, last);
   });
   coarse.bounds = coarse.own_bounds.data();
   coarse.stride = 2;

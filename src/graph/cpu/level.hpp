@@ -22,6 +22,18 @@ void store_shared(T& place, T value) {
   std::atomic_ref(place).store(value, std::memory_order_relaxed);
 }
 
+template <class T>
+T load_shared(T& place) {
+  return std::atomic_ref(place).load(std::memory_order_relaxed);
+}
+
+template <class T>
+void raise_shared(T& most, T value) {
+  T seen = load_shared(most);
+  while (seen < value && !std::atomic_ref(most).compare_exchange_weak(seen, value)) {
+  }
+}
+
 template <class Weight>
 struct Row {
   const std::uint32_t* targets;
@@ -48,6 +60,7 @@ struct Level {
   HostArray<Weight> totals;
   HostArray<std::uint8_t> stirred;
   HostArray<std::uint8_t> on_border;
+  HostArray<std::uint32_t> enclosures;  // Empty unless the level is being refined.
 
   // Only on coarse levels.
   HostArray<std::uint64_t> own_bounds;

@@ -5,6 +5,8 @@
 #include "graph/cpu/census.hpp"
 #include "graph/cpu/chooser.hpp"
 #include "graph/cpu/contraction.hpp"
+#include "graph/cpu/grouping.hpp"
+#include "graph/cpu/pending_totals.hpp"
 #include "runtime/parallel.hpp"
 
 namespace kernwell::graph {
@@ -31,7 +33,8 @@ class CpuSteps final : public LouvainSteps {
     level.weights = graph_.weights.data();
   }
 
-  void start() override {
+  void start(Objective objective) override {
+    levels_.resize(1);
     Level<Weight>& level = levels_.front();
     level.strengths = HostArray<Weight>(level.count);
     parallel_each(level.count, level.grain(), [&](std::size_t v) {
@@ -40,12 +43,17 @@ class CpuSteps final : public LouvainSteps {
       for (std::size_t i = 0; i < row.length; ++i) {
         strength += row.weight(i) * (row.targets[i] == v ? 2 : 1);
       }
-      level.strengths[v] = strength;
+      level.strengths[v] = objective == Objective::cpm ? 1 : strength;
     });
     stamps_ = HostArray<uint8_t>(level.count);
     visits_ = HostArray<uint32_t>(level.count);
     moves_ = HostArray<Move>(level.count);
     make_singletons(level);
+  }
+
+  void resume(std::span<const uint32_t> labels) override {
+    Level<Weight>& level = levels_.front();
+    regroup(level, labels.empty() ? level.labels.data() : labels.data(), level.count);
   }
 
   // A counting sort by round that keeps the vertices ascending.
@@ -81,22 +89,22 @@ class CpuSteps final : public LouvainSteps {
   }
 
   void exchange_moves(const Sweep& sweep, uint32_t round) override {
-    constexpr std::size_t moves_ahead = 8;
     Level<Weight>& level = levels_.back();
     const auto vertices = vertices_of(round);
+    if (sweep.limits_inflow != 0) admit(sweep, vertices);
     parallel_ranges(vertices.size(), light_grain / 8, [&](std::size_t first, std::size_t last) {
       std::uint64_t units = 0;
+      PendingTotals<Weight> totals(level);
       for (std::size_t i = first; i < last; ++i) {
-        if (const std::size_t later = i + moves_ahead; later < last && moves_[later].gain > 0) {
-          __builtin_prefetch(&level.totals[moves_[later].community], 1);
-          __builtin_prefetch(&level.totals[level.labels[vertices[later]]], 1);
-        }
         const auto [community, gain] = moves_[i];
-        if (gain == 0) continue;
+        if (gain == refused) {
+          level.stirred[vertices[i]] = WIDE_AWAKE;
+          units += units_of(0, sweep);
+        }
+        if (gain <= 0) continue;
         const Weight strength = level.strengths[vertices[i]];
-        add_shared<Weight>(level.totals[std::exchange(level.labels[vertices[i]], community)],
-                           -strength);
-        add_shared(level.totals[community], strength);
+        totals.add(std::exchange(level.labels[vertices[i]], community), -strength);
+        totals.add(community, strength);
         units += units_of(gain, sweep);
       }
       add_shared(gain_, units);
@@ -105,11 +113,26 @@ class CpuSteps final : public LouvainSteps {
 
   std::uint64_t take_gain() override { return std::exchange(gain_, 0); }
 
+  void enclose() override {
+    Level<Weight>& level = levels_.back();
+    auto enclosures = std::move(level.labels);
+    make_singletons(level);
+    level.enclosures = std::move(enclosures);
+  }
+
   uint32_t contract() override {
     Level<Weight> coarse = contract_level(levels_.back());
     if (coarse.count == 0) return 0;
     make_singletons(coarse);
     return levels_.emplace_back(std::move(coarse)).count;
+  }
+
+  void inherit_enclosures() override {
+    Level<Weight>& coarse = levels_.back();
+    const auto enclosures = std::exchange(levels_[levels_.size() - 2].enclosures, {});
+    parallel_each(coarse.count, light_grain,
+                  [&](std::size_t c) { coarse.labels[c] = enclosures[coarse.origins[c]]; });
+    regroup(coarse, coarse.labels.data(), enclosures.size());
   }
 
   // Mirrors inherit_labels and inherit_totals in kernels/levels.cl.
@@ -129,7 +152,16 @@ class CpuSteps final : public LouvainSteps {
                   [&](std::size_t c) { fine.totals[coarse.origins[c]] = coarse.totals[c]; });
   }
 
-  Census census() override { return take_census(levels_.front(), listed_labels_); }
+  void split_components() override {
+    Level<Weight>& level = levels_.back();
+    regroup(level, connected_parts(level).data(), level.count);
+  }
+
+  std::vector<uint32_t> parents() override {
+    return {levels_.back().parents.begin(), levels_.back().parents.end()};
+  }
+
+  Census census() override { return take_census(levels_.back(), listed_labels_); }
 
   void renumber(std::span<const uint32_t> numbers) override {
     const Level<Weight>& level = levels_.front();
@@ -143,10 +175,15 @@ class CpuSteps final : public LouvainSteps {
 
   std::vector<uint32_t> labels() override { return std::move(numbered_); }
 
+  void finish() override {}
+
   [[nodiscard]] std::uint64_t peak_device_bytes() const override { return 0; }
 
  private:
+  static constexpr float refused = -1;  // In place of a gain.
+
   static void make_singletons(Level<Weight>& level) {
+    level.enclosures = {};
     level.labels = HostArray<uint32_t>(level.count);
     level.totals = HostArray<Weight>(level.count);
     level.stirred = HostArray<uint8_t>(level.count);
@@ -156,6 +193,27 @@ class CpuSteps final : public LouvainSteps {
       level.totals[v] = level.strengths[v];
       level.stirred[v] = WIDE_AWAKE;
     });
+  }
+
+  // Marks the moves that is_admitted() refuses. Mirrors kernels/moves.cl.
+  void admit(const Sweep& sweep, std::span<const uint32_t> vertices) {
+    Level<Weight>& level = levels_.back();
+    if (inflows_.empty()) inflows_ = HostArray<Weight>(levels_.front().count);
+    const auto each_move = [&](const auto& body) {
+      parallel_each(vertices.size(), light_grain / 8, [&](std::size_t i) {
+        if (moves_[i].gain != 0) body(moves_[i], vertices[i], level.strengths[vertices[i]]);
+      });
+    };
+    each_move([&](Move& move, uint32_t, Weight strength) {
+      add_shared(inflows_[move.community], strength);
+    });
+    each_move([&](Move& move, uint32_t vertex, Weight strength) {
+      const auto others = static_cast<float>(inflows_[move.community] - strength);
+      if (!is_admitted(vertex, move.gain, static_cast<float>(strength), others, sweep))
+        move.gain = refused;
+    });
+    each_move(
+        [&](Move& move, uint32_t, Weight) { store_shared<Weight>(inflows_[move.community], 0); });
   }
 
   // Stamps the vertices, and returns how many got each stamp.
@@ -179,6 +237,7 @@ class CpuSteps final : public LouvainSteps {
   HostArray<uint32_t> visits_;
   std::vector<uint32_t> round_starts_;
   HostArray<Move> moves_;
+  HostArray<Weight> inflows_;
   std::uint64_t gain_ = 0;
   tbb::enumerable_thread_specific<Chooser<Weight>> choosers_;
   std::vector<uint32_t> listed_labels_;

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
 #include "runtime/text.hpp"
@@ -21,12 +20,6 @@ const char* parse_plain_id(const char* text, const char* end, std::uint32_t& id)
   }
   const auto digits = text - first;
   return digits == 1 || (digits > 1 && digits <= 9 && *first != '0') ? text : nullptr;
-}
-
-bool marks_missing_value(std::string_view field) {
-  constexpr auto marks =
-      std::to_array<std::string_view>({"na", "n/a", "#n/a", "null", "none", "?", "-"});
-  return field.size() <= 4 && std::ranges::find(marks, detail::lower_case(field)) != marks.end();
 }
 
 std::size_t most_lines(std::string_view text) {
@@ -105,20 +98,11 @@ class BlockParser {
     const std::string_view source = fields[layout_.source];
     const std::string_view target = fields[layout_.target];
     if (layout_.matrix_size) {
-      const std::uint32_t row = matrix_index(source, *layout_.matrix_size);
-      add(row, matrix_index(target, *layout_.matrix_size));
+      const std::uint32_t row = parse_index(source, *layout_.matrix_size);
+      add(row, parse_index(target, *layout_.matrix_size));
     } else {
       add_by_ids(source, target);
     }
-  }
-
-  static std::uint32_t matrix_index(std::string_view field, std::uint32_t size) {
-    const std::uint64_t id = detail::parse_unsigned(field).value_or(0);
-    if (id == 0 || id > size) {
-      throw Error(fmt::format("the index {} is out of range: it must be from 1 to {}",
-                              quoted(field), size));
-    }
-    return static_cast<std::uint32_t>(id - 1);
   }
 
   void add_by_ids(std::string_view source, std::string_view target) {

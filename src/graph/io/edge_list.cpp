@@ -9,32 +9,36 @@
 namespace kernwell::graph {
 namespace {
 
-std::optional<std::size_t> column_named(const std::vector<std::string>& header,
-                                        const std::string& name) {
-  const auto found = std::ranges::find(header, detail::lower_case(name), detail::lower_case);
-  if (found == header.end()) return std::nullopt;
-  return static_cast<std::size_t>(found - header.begin());
-}
-
-void choose_ends(Layout& layout) {
+void choose_ends(Layout& layout, const ReadOptions& options) {
   // A data frame's row labels come first, in a column without a name.
   const std::size_t first = layout.header.size() > 2 && layout.header[0].empty() ? 1 : 0;
   std::tie(layout.source, layout.target) =
       named_ends(layout.header).value_or(std::pair(first, first + 1));
+  const auto choose = [&](std::string_view flag, const std::string& chosen, std::size_t& column) {
+    if (chosen.empty()) return;
+    column = find_column(layout.header, chosen).value_or(layout.most_fields);
+    if (column < layout.most_fields) return;
+    throw Error(
+        fmt::format("{} {} is none of the {} columns", flag, quoted(chosen), layout.most_fields));
+  };
+  choose("--source", options.source_column, layout.source);
+  choose("--target", options.target_column, layout.target);
+  if (layout.source == layout.target)
+    throw Error("an edge's ends need two different columns; give both --source and --target");
 }
 
 void choose_weight(Layout& layout, const ReadOptions& options) {
   if (options.unweighted) return;
   if (options.weight_column.empty()) {
-    layout.weight_is_assumed = layout.header.empty() && layout.most_fields > 2;
-    layout.weight = layout.weight_is_assumed ? 2 : column_named(layout.header, "weight");
+    layout.weight_is_assumed = layout.header.empty() && layout.most_fields > 2 &&
+                               std::max(layout.source, layout.target) < 2;
+    layout.weight = layout.weight_is_assumed ? 2 : find_column(layout.header, "weight");
     if (layout.weight == layout.source || layout.weight == layout.target) {
       throw Error("an edge needs two columns for its ends, beside the weight");
     }
     return;
   }
-  const auto number = detail::parse_unsigned(options.weight_column);
-  layout.weight = number ? *number - 1 : column_named(layout.header, options.weight_column);
+  layout.weight = find_column(layout.header, options.weight_column);
   if (!layout.weight || layout.weight >= layout.most_fields || layout.weight == layout.source ||
       layout.weight == layout.target) {
     throw Error(fmt::format("--weight {} is none of the {} columns beside the edge's ends",
@@ -62,14 +66,20 @@ void note_columns(Layout& layout) {
                                      fmt::join(ignored, ", ")));
 }
 
-// SNAP's files say "Nodes: 5242 Edges: 28980", which gives away one that was cut off.
+// SNAP's files say "Nodes: 5242 Edges: 28980", and KONECT's "sym unweighted" and then "78 34 34",
+// which gives away one that was cut off.
 void find_promise(const Sample& sample, Layout& layout) {
+  bool is_konect = false;
   for (const SampleRow& comment : sample.comments) {
     const auto words = detail::split(fmt::format("{}", fmt::join(comment.fields, " ")), " \t");
     if (words.size() == 4 && words[0] == "Nodes:" && words[2] == "Edges:") {
       layout.promised_rows = detail::parse_unsigned(words[3]);
       layout.promise_line = comment.line;
+    } else if (is_konect && words.size() == 3 && detail::parse_unsigned(words[2])) {
+      layout.promised_rows = detail::parse_unsigned(words[0]);
+      layout.promise_line = comment.line;
     }
+    is_konect = words.size() == 2 && (words[0] == "sym" || words[0] == "asym");
   }
 }
 
@@ -103,7 +113,7 @@ void skip_preamble(TextFile& file, const Sample& sample, const Preamble& preambl
 
 Layout edge_list_layout(TextFile& file, const ReadOptions& options) {
   const Sample sample(file.head());
-  const Preamble preamble = find_preamble(sample, options.header, file);
+  const Preamble preamble = find_preamble(sample, options, file);
   const bool has_edges = preamble.first_edge < sample.rows.size();
 
   skip_preamble(file, sample, preamble);
@@ -115,8 +125,8 @@ Layout edge_list_layout(TextFile& file, const ReadOptions& options) {
   const std::size_t first_width = has_edges ? sample.rows[preamble.first_edge].fields.size() : 2;
   layout.most_fields =
       std::max<std::size_t>(2, preamble.header ? layout.header.size() : first_width);
-  choose_ends(layout);
   try {
+    choose_ends(layout, options);
     choose_weight(layout, options);
   } catch (const Error& error) {
     throw file.error(preamble.header ? preamble.header->line : file.lines_consumed() + 1,

@@ -3,9 +3,11 @@
 #include <fast_float/fast_float.h>
 #include <fmt/core.h>
 
+#include <array>
 #include <cmath>
 
 #include "graph/io/text_file.hpp"
+#include "runtime/text.hpp"
 
 namespace kernwell::graph {
 namespace {
@@ -94,6 +96,21 @@ std::optional<double> parse_number(std::string_view field) {
       fast_float::from_chars(field.data(), field.data() + field.size(), value);
   if (error != std::errc{} || end != field.data() + field.size()) return std::nullopt;
   return value;
+}
+
+bool marks_missing_value(std::string_view field) {
+  constexpr auto marks =
+      std::to_array<std::string_view>({"na", "n/a", "#n/a", "null", "none", "?", "-"});
+  return field.size() <= 4 && std::ranges::find(marks, detail::lower_case(field)) != marks.end();
+}
+
+std::uint32_t parse_index(std::string_view field, std::uint32_t count) {
+  const std::uint64_t id = detail::parse_unsigned(field).value_or(0);
+  if (id == 0 || id > count) {
+    throw Error(
+        fmt::format("the index {} is out of range: it must be from 1 to {}", quoted(field), count));
+  }
+  return static_cast<std::uint32_t>(id - 1);
 }
 
 double parse_weight(std::string_view field, char separator) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -34,6 +35,12 @@ class FieldSplitter {
 
 // Unset unless the whole field is a number. NaN and infinity count.
 std::optional<double> parse_number(std::string_view field);
+
+// Such as NA or null.
+bool marks_missing_value(std::string_view field);
+
+// From a number between 1 and `count` to one from 0. Throws Error.
+std::uint32_t parse_index(std::string_view field, std::uint32_t count);
 
 // Also takes a decimal comma. Throws Error, saying what to do, unless it is finite and not
 // negative.

@@ -12,6 +12,8 @@ namespace {
 
 using Rows = std::span<const SampleRow>;
 
+constexpr std::size_t most_titles = 20;
+
 // How two column names differ when they mean an edge's ends: "id_1" and "id_2", "FromNode" and
 // "ToNode".
 constexpr auto end_marks = std::to_array<std::pair<std::string_view, std::string_view>>({
@@ -110,7 +112,37 @@ bool is_title(const Sample& sample, std::size_t index) {
   return !recurs(row, later) || std::ranges::all_of(later.last(1), &SampleRow::is_numeric);
 }
 
+// A row that has the columns which the user named is the header.
+std::optional<Preamble> preamble_by_names(const Sample& sample, const ReadOptions& options) {
+  std::vector<std::string> names{options.source_column, options.target_column,
+                                 options.weight_column};
+  std::erase_if(
+      names, [](const std::string& name) { return name.empty() || detail::parse_unsigned(name); });
+  const auto has_all = [&](const SampleRow& row) {
+    return !names.empty() && std::ranges::all_of(names, [&](const std::string& name) {
+      return find_column(row.fields, name).has_value();
+    });
+  };
+  if (!sample.comments.empty() && has_all(sample.comments.back()) &&
+      sample.comments.back().fields.size() == sample.usual_fields)
+    return Preamble{0, sample.comments.back(), 0};
+  for (std::size_t i = 0;
+       i < std::min(sample.rows.size(), most_titles) && !sample.rows[i].is_numeric(); ++i) {
+    if (has_all(sample.rows[i]) && sample.rows[i].fields.size() >= sample.usual_fields)
+      return Preamble{i, sample.rows[i], i + 1};
+  }
+  return std::nullopt;
+}
+
 }  // namespace
+
+std::optional<std::size_t> find_column(const std::vector<std::string>& header,
+                                       const std::string& name) {
+  if (const auto number = detail::parse_unsigned(name)) return *number - 1;
+  const auto found = std::ranges::find(header, detail::lower_case(name), detail::lower_case);
+  if (found == header.end()) return std::nullopt;
+  return static_cast<std::size_t>(found - header.begin());
+}
 
 std::optional<std::pair<std::size_t, std::size_t>> named_ends(
     const std::vector<std::string>& names) {
@@ -128,10 +160,11 @@ std::optional<std::pair<std::size_t, std::size_t>> named_ends(
   return std::nullopt;
 }
 
-Preamble find_preamble(const Sample& sample, std::optional<bool> has_header, const TextFile& file) {
-  constexpr std::size_t most_titles = 20;
+Preamble find_preamble(const Sample& sample, const ReadOptions& options, const TextFile& file) {
+  const std::optional<bool> has_header = options.header;
   Preamble preamble;
   if (sample.rows.empty() || has_header == false) return preamble;
+  if (const auto named = preamble_by_names(sample, options)) return *named;
   while (preamble.titles < most_titles && is_title(sample, preamble.titles)) ++preamble.titles;
   preamble.first_edge = preamble.titles;
 

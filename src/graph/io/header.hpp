@@ -1,5 +1,6 @@
 #pragma once
 
+#include <kernwell/graph_file.hpp>
 #include <optional>
 #include <string>
 #include <utility>
@@ -17,8 +18,12 @@ struct Preamble {
   std::size_t first_edge = 0;  // Among the sample's rows.
 };
 
-// `has_header` is the user's word, if given. Throws FileError for a row that could be either.
-Preamble find_preamble(const Sample& sample, std::optional<bool> has_header, const TextFile& file);
+// Throws FileError for a row that could be a header or an edge, where the options do not tell.
+Preamble find_preamble(const Sample& sample, const ReadOptions& options, const TextFile& file);
+
+// By its name in any letter case, or by its number from 1, which may be out of range.
+std::optional<std::size_t> find_column(const std::vector<std::string>& header,
+                                       const std::string& name);
 
 // The columns whose names say that they hold an edge's ends.
 std::optional<std::pair<std::size_t, std::size_t>> named_ends(

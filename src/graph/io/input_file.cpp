@@ -1,6 +1,7 @@
 #include "graph/io/input_file.hpp"
 
 #include <fmt/core.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <zstd.h>
 
@@ -70,6 +71,17 @@ class StoredBytes {
   [[nodiscard]] bool starts_with(std::string_view magic) const { return head_.starts_with(magic); }
   [[nodiscard]] double share_read() const { return size_ > 0 ? std::min(1.0, done_ / size_) : 0; }
 
+  // Has no owner unless this is a whole file that can be mapped.
+  [[nodiscard]] InputFile::Contents map() const {
+    const auto size = static_cast<std::size_t>(size_);
+    void* start = file_.get() == stdin
+                      ? MAP_FAILED
+                      : mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(file_.get()), 0);
+    if (start == MAP_FAILED) return {};
+    return {{static_cast<const char*>(start), size},
+            std::shared_ptr<void>(start, [size](void* done) { munmap(done, size); })};
+  }
+
  private:
   static void close_file(std::FILE* file) {
     if (file != nullptr && file != stdin) std::fclose(file);
@@ -116,7 +128,7 @@ struct InputFile::State {
   io::filtering_istreambuf decoded;
 };
 
-InputFile::InputFile(const std::string& path) {
+InputFile::InputFile(const std::string& path) : name_(path == "-" ? "standard input" : path) {
   try {
     state_ = std::make_unique<State>(path);
   } catch (const Error& error) {
@@ -127,17 +139,38 @@ InputFile::InputFile(const std::string& path) {
 InputFile::~InputFile() = default;
 
 std::size_t InputFile::read(std::span<char> to) {
+  const std::size_t peeked = peeked_.copy(to.data(), to.size());
+  peeked_.erase(0, peeked);
+  to = to.subspan(peeked);
   const auto wanted = static_cast<std::streamsize>(to.size());
   try {
     const std::streamsize got = state_->compression.empty()
                                     ? state_->stored.read(to.data(), wanted)
                                     : state_->decoded.sgetn(to.data(), wanted);
-    return static_cast<std::size_t>(std::max<std::streamsize>(got, 0));
+    return peeked + static_cast<std::size_t>(std::max<std::streamsize>(got, 0));
   } catch (const std::ios::failure&) {
     throw Error(
         fmt::format("the {} data is cut off, damaged or fails its checksum; get the file again",
                     state_->compression));
   }
+}
+
+bool InputFile::starts_with(std::string_view magic) {
+  std::string start(magic.size(), '\0');
+  start.resize(read(start));
+  peeked_ = start;
+  return start == magic;
+}
+
+InputFile::Contents InputFile::whole() {
+  if (state_->compression.empty()) {
+    if (Contents mapped = state_->stored.map(); mapped.owner) return mapped;
+  }
+  const auto bytes = std::make_shared<std::vector<char>>();
+  std::vector<char> piece(filter_buffer_bytes);
+  while (const std::size_t got = read(piece))
+    bytes->insert(bytes->end(), piece.data(), piece.data() + got);
+  return {{bytes->data(), bytes->size()}, bytes};
 }
 
 double InputFile::share_read() const { return state_->stored.share_read(); }

@@ -18,11 +18,24 @@ class InputFile {
 
   // Fills `to`, except at the end. Throws Error, with a reason but no file name.
   std::size_t read(std::span<char> to);
+  // Only before read(). Throws as that does.
+  bool starts_with(std::string_view magic);
+
+  struct Contents {
+    std::string_view bytes;  // Aligned for any number.
+    std::shared_ptr<const void> owner;
+  };
+  // In place of read(), and throws as that does. A plain file is mapped.
+  Contents whole();
+
+  [[nodiscard]] const std::string& name() const { return name_; }
   // Stays 0 for a pipe.
   [[nodiscard]] double share_read() const;
 
  private:
   struct State;
+  std::string name_;
+  std::string peeked_;
   std::unique_ptr<State> state_;
 };
 

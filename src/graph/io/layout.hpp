@@ -24,6 +24,12 @@ struct Layout {
 
   // Set for a matrix, whose ids run from 1 to this.
   std::optional<std::uint32_t> matrix_size;
+  struct Array {
+    std::size_t values_per_entry = 1;
+    bool is_triangle = false;
+    bool has_diagonal = true;
+  };
+  std::optional<Array> array;  // Set for a dense matrix, which has no rows of fields.
   // A count of rows that the file states, and the line that states it.
   std::optional<std::uint64_t> promised_rows;
   std::uint64_t promise_line = 0;

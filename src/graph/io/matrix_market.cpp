@@ -2,9 +2,8 @@
 
 #include <algorithm>
 
-#include "graph/estimates.hpp"
 #include "graph/io/layout.hpp"
-#include "runtime/host.hpp"
+#include "graph/io/loaded_graph.hpp"
 #include "runtime/text.hpp"
 
 namespace kernwell::graph {
@@ -30,13 +29,13 @@ bool is_one_of(const std::string& word, std::initializer_list<std::string_view> 
 }
 
 void read_banner(const Words& banner, const ReadOptions& options, Layout& layout) {
-  if (banner.size() > 2 && banner[2] == "array") {
-    throw Error("this is a dense Matrix Market array; save it in coordinate form");
-  }
-  if (banner.size() != 5 || banner[1] != "matrix" || banner[2] != "coordinate" ||
+  if (banner.size() != 5 || banner[1] != "matrix" ||
+      !is_one_of(banner[2], {"coordinate", "array"}) ||
+      (banner[2] == "array" && banner[3] == "pattern") ||
       !is_one_of(banner[3], {"pattern", "integer", "real", "double", "complex"}) ||
       !is_one_of(banner[4], {"general", "symmetric", "skew-symmetric", "hermitian"})) {
-    throw Error("expected '%%MatrixMarket matrix coordinate', then a field and a symmetry");
+    throw Error(
+        "expected '%%MatrixMarket matrix', then coordinate or array, a field and a symmetry");
   }
   const std::string& field = banner[3];
   if (!options.unweighted && (field == "complex" || banner[4] == "skew-symmetric")) {
@@ -44,6 +43,8 @@ void read_banner(const Words& banner, const ReadOptions& options, Layout& layout
         "complex or skew-symmetric values cannot be weights; ignore them with --unweighted");
   }
   layout.least_fields = layout.most_fields = field == "pattern" ? 2 : field == "complex" ? 4 : 3;
+  if (banner[2] == "array")
+    layout.array = {layout.most_fields - 2, banner[4] != "general", banner[4] != "skew-symmetric"};
   if (field != "pattern" && !options.unweighted) layout.weight = 2;
   if (!options.weight_column.empty() && (!layout.weight || options.weight_column != "3")) {
     throw Error("--weight chooses a column of an edge list; this matrix has no such column");
@@ -55,24 +56,17 @@ void read_size(const Words& words, Layout& layout) {
   for (const std::string& word : words) {
     if (const auto count = detail::parse_unsigned(word)) counts.push_back(*count);
   }
-  if (words.size() != 3 || counts.size() != 3) {
-    throw Error("expected the numbers of rows, columns and entries");
+  if (counts.size() != words.size() || counts.size() != (layout.array ? 2 : 3)) {
+    throw Error(layout.array ? "expected the numbers of rows and columns"
+                             : "expected the numbers of rows, columns and entries");
   }
   const std::uint64_t size = counts[0];
   if (size != counts[1]) {
     throw Error(
         fmt::format("the matrix is {} x {}, and a graph's must be square", size, counts[1]));
   }
-  if (size > max_vertices) {
-    throw Error(
-        fmt::format("the header promises {} vertices; the limit is {}", size, max_vertices));
-  }
-  if (const auto memory = detail::allowed_memory_bytes(); size * host_bytes_per_vertex > memory) {
-    throw Error(fmt::format("{} vertices need at least {} bytes of memory, and there are {}", size,
-                            size * host_bytes_per_vertex, memory));
-  }
-  layout.matrix_size = static_cast<std::uint32_t>(size);
-  layout.promised_rows = counts[2];
+  layout.matrix_size = checked_vertex_count(size);
+  if (!layout.array) layout.promised_rows = counts[2];
 }
 
 Words next_content(Lines& lines) {
@@ -81,6 +75,16 @@ Words next_content(Lines& lines) {
     if (Words words = words_of(line); !is_comment(line) && !words.empty()) return words;
   }
   throw Error("the file ends before the numbers of rows, columns and entries");
+}
+
+// Gunrock takes files without a banner. Their first entry shows whether they have values.
+Words assumed_banner(Lines lines) {
+  next_content(lines);
+  Words entry;
+  while (!lines.done() && entry.empty()) {
+    if (const std::string_view line = lines.take(); !is_comment(line)) entry = words_of(line);
+  }
+  return {"matrixmarket", "matrix", "coordinate", entry.size() > 2 ? "real" : "pattern", "general"};
 }
 
 }  // namespace
@@ -94,7 +98,8 @@ Layout matrix_market_layout(TextFile& file, const ReadOptions& options) {
   Lines lines(file.head());
   Layout layout;
   try {
-    read_banner(find_banner(lines), options, layout);
+    read_banner(is_matrix_market(file) ? find_banner(lines) : assumed_banner(lines), options,
+                layout);
     read_size(next_content(lines), layout);
   } catch (const Error& error) {
     throw file.error(lines.taken(), error.what());

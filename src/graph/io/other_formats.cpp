@@ -15,10 +15,9 @@ struct Sign {
 
 // These are rows of bare numbers, so only the name gives them away.
 constexpr auto extensions = std::to_array<Sign>({
-    {"graph", "METIS"},
-    {"metis", "METIS"},
+
     {"adjlist", "an adjacency list"},
-    {"mtx", "Matrix Market without its %%MatrixMarket line"},
+    {"mtx", "Matrix Market without its %%MatrixMarket line (--format market takes that)"},
 });
 
 // Matched against the start of a line in lower case, with single spaces and a final line break.
@@ -42,14 +41,8 @@ constexpr auto openings = std::to_array<Sign>({
 });
 
 std::string_view format_by_name(const std::string& path) {
-  std::vector<std::string> parts = detail::split(detail::lower_case(path), ".");
-  for (const char* packing : {"gz", "bz2", "xz", "zst"}) {
-    if (!parts.empty() && parts.back() == packing) parts.pop_back();
-  }
-  for (const Sign& sign : extensions) {
-    if (parts.size() > 1 && parts.back() == sign.text) return sign.format;
-  }
-  return "";
+  const auto* sign = std::ranges::find(extensions, extension_of(path), &Sign::text);
+  return sign != extensions.end() ? sign->format : "";
 }
 
 std::string_view format_by_line(std::string_view line) {
@@ -70,9 +63,9 @@ void refuse_other_formats(const TextFile& file) {
   constexpr std::uint64_t lines_searched = 30;
   const auto refuse = [&](std::uint64_t line, std::string_view format) {
     if (format.empty()) return;
-    throw file.error(line, fmt::format("this looks like {}; Kernwell reads Matrix Market "
-                                       "coordinate files and edge lists",
-                                       format));
+    throw file.error(
+        line, fmt::format("this looks like {}; Kernwell reads Matrix Market, METIS and edge lists",
+                          format));
   };
   for (Lines lines(file.head()); !lines.done() && lines.taken() < lines_searched;) {
     const std::string_view format = format_by_line(lines.take());

@@ -8,8 +8,7 @@
 
 namespace kernwell::graph {
 
-TextFile::TextFile(const std::string& path)
-    : input_(path), name_(path == "-" ? "standard input" : path) {
+TextFile::TextFile(InputFile& input) : input_(input) {
   try {
     head_ = next_block(head_room_);
   } catch (const Error& failure) {
@@ -23,7 +22,7 @@ void TextFile::consume(const Lines& lines) {
   lines_consumed_ += lines.taken();
 }
 
-std::string_view TextFile::next_block(detail::HostArray<char>& room) {
+std::string_view TextFile::next_block(detail::HostArray<char>& room, Cut cut) {
   if (!head_.empty()) return std::exchange(head_, {});
   if (room.empty()) room = detail::HostArray<char>(block_bytes);
   const std::size_t carried = unfinished_line_.copy(room.data(), block_bytes);
@@ -36,7 +35,9 @@ std::string_view TextFile::next_block(detail::HostArray<char>& room) {
   std::size_t length = text.size();
   if (text.size() == block_bytes) {
     // A CR in the last place may be half of a CRLF.
-    length = text.find_last_of("\r\n", text.size() - (text.back() == '\r' ? 2 : 1)) + 1;
+    length = text.find_last_of(cut == Cut::after_line ? "\r\n" : "\r\n \t",
+                               text.size() - (text.back() == '\r' ? 2 : 1)) +
+             1;
     if (length == 0) throw Error(fmt::format("the line is over {} bytes long", block_bytes));
   }
   unfinished_line_ = text.substr(length);
@@ -44,8 +45,16 @@ std::string_view TextFile::next_block(detail::HostArray<char>& room) {
 }
 
 FileError TextFile::error(std::uint64_t line, std::string_view reason) const {
-  FileError located(fmt::format("{}:{}: {}", name_, line, reason));
+  FileError located(fmt::format("{}:{}: {}", name(), line, reason));
   return located;
+}
+
+std::string extension_of(const std::string& path) {
+  std::vector<std::string> parts = detail::split(detail::lower_case(path), ".");
+  for (const char* packing : {"gz", "bz2", "xz", "zst"}) {
+    if (!parts.empty() && parts.back() == packing) parts.pop_back();
+  }
+  return parts.size() > 1 ? parts.back() : "";
 }
 
 std::string quoted(std::string_view text) {

@@ -45,7 +45,9 @@ class TextFile {
  public:
   static constexpr std::size_t block_bytes = std::size_t{1} << 20;  // Also the longest line.
 
-  explicit TextFile(const std::string& path);
+  enum class Cut { after_line, after_word };
+
+  explicit TextFile(InputFile& input);
 
   // The first block, without a byte-order mark, for reading what comes before the data.
   [[nodiscard]] std::string_view head() const { return head_; }
@@ -55,20 +57,22 @@ class TextFile {
 
   // First what is left of the head, then blocks read into `room`; empty at the end.
   // Throws Error, with a reason but no place.
-  std::string_view next_block(detail::HostArray<char>& room);
+  std::string_view next_block(detail::HostArray<char>& room, Cut cut = Cut::after_line);
 
   [[nodiscard]] double share_read() const { return input_.share_read(); }
-  [[nodiscard]] const std::string& name() const { return name_; }
+  [[nodiscard]] const std::string& name() const { return input_.name(); }
   [[nodiscard]] FileError error(std::uint64_t line, std::string_view reason) const;
 
  private:
-  InputFile input_;
-  std::string name_;
+  InputFile& input_;
   detail::HostArray<char> head_room_;
   std::string_view head_;
   std::string unfinished_line_;
   std::uint64_t lines_consumed_ = 0;
 };
+
+// In lower case, without the dot, and before any that names a compression.
+std::string extension_of(const std::string& path);
 
 // A user's text in quotes for a message: short, and with no control characters.
 std::string quoted(std::string_view text);

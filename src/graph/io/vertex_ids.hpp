@@ -17,6 +17,9 @@ struct VertexIds {
   [[nodiscard]] std::uint32_t number(std::size_t vertex) const {
     return numbers.empty() ? static_cast<std::uint32_t>(vertex + 1) : numbers[vertex];
   }
+  [[nodiscard]] std::string text(std::size_t vertex) const {
+    return names.empty() ? std::to_string(number(vertex)) : names[vertex];
+  }
 };
 
 // Replaces an edge list's ends by vertex indices: ascending if all ids are numbers, else bytewise.

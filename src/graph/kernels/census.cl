@@ -1,5 +1,7 @@
 // What the host needs to score the final communities and to number them.
 
+#define MEMBER_SLOTS (4 * KW_GROUP_SIZE)
+
 KW_KERNEL void sum_cut(struct RowBins bins, __global const struct RowTask* tasks,
                        __global const Offset* starts, __global const uint* lengths,
                        __global const uint* targets, __global const Weight* weights,
@@ -11,18 +13,41 @@ KW_KERNEL void sum_cut(struct RowBins bins, __global const struct RowTask* tasks
   if (local_id() == 0 && sum != 0) global_add_ulong(cut, sum);
 }
 
-// A community's first vertex is kept complemented, so that zeroed memory can start the search.
-// Runs of one label cost one update.
-KW_KERNEL void count_members(uint count, __global const uint* labels, __global uint* sizes,
-                             __global uint* complemented_firsts) {
-  const ulong first = (ulong)get_global_id(0) * VERTICES_PER_COUNTER;
-  const uint end = (uint)min(first + VERTICES_PER_COUNTER, (ulong)count);
-  uint run = (uint)first;
-  for (uint vertex = run; vertex < end; ++vertex) {
-    if (vertex + 1 < end && labels[vertex + 1] == labels[vertex]) continue;
-    atomic_add(&sizes[labels[vertex]], vertex + 1 - run);
-    atomic_max(&complemented_firsts[labels[vertex]], ~run);
-    run = vertex + 1;
+// For each label, sums its vertices' strengths, or counts them if those are null, and finds the
+// first, complemented so that zeroed memory can start the search. A label that finds its slot in
+// local memory free is gathered there, or all groups would fight over the biggest communities.
+KW_KERNEL void sum_members(uint count, __global const uint* labels,
+                           __global const Weight* strengths, __global Weight* sums,
+                           __global uint* complemented_firsts) {
+  KW_SHARED uint slot_keys[MEMBER_SLOTS];
+  KW_SHARED uint slot_firsts[MEMBER_SLOTS];
+  KW_SHARED Weight slot_sums[MEMBER_SLOTS];
+  for (uint slot = local_id(); slot < MEMBER_SLOTS; slot += KW_GROUP_SIZE) {
+    slot_keys[slot] = slot_firsts[slot] = 0;
+    slot_sums[slot] = 0;
+  }
+  group_barrier();
+  for (uint turn = 0; turn < VERTICES_PER_COUNTER; ++turn) {
+    const uint vertex =
+        ((uint)get_group_id(0) * VERTICES_PER_COUNTER + turn) * KW_GROUP_SIZE + local_id();
+    if (vertex >= count) continue;
+    const uint label = labels[vertex];
+    const Weight strength = strengths ? strengths[vertex] : 1;
+    const uint slot = home_slot(label, MEMBER_SLOTS);
+    const uint key = atomic_cmpxchg(&slot_keys[slot], 0U, label + 1);
+    if (key == 0 || key == label + 1) {
+      local_add_weight(&slot_sums[slot], strength);
+      atomic_max(&slot_firsts[slot], ~vertex);
+    } else {
+      global_add_weight(&sums[label], strength);
+      atomic_max(&complemented_firsts[label], ~vertex);
+    }
+  }
+  group_barrier();
+  for (uint slot = local_id(); slot < MEMBER_SLOTS; slot += KW_GROUP_SIZE) {
+    if (slot_keys[slot] == 0) continue;
+    global_add_weight(&sums[slot_keys[slot] - 1], slot_sums[slot]);
+    atomic_max(&complemented_firsts[slot_keys[slot] - 1], slot_firsts[slot]);
   }
 }
 
@@ -33,12 +58,12 @@ KW_KERNEL void flag_first_members(uint count, __global const uint* labels,
 }
 
 KW_KERNEL void list_communities(uint count, __global const uint* firsts,
-                                __global const uint* labels, __global const uint* sizes,
+                                __global const uint* labels, __global const Weight* sizes,
                                 __global const Weight* totals, __global uint* listed_sizes,
                                 __global ulong* listed_totals) {
   const uint i = (uint)get_global_id(0);
   if (i >= count) return;
-  listed_sizes[i] = sizes[labels[firsts[i]]];
+  listed_sizes[i] = (uint)sizes[labels[firsts[i]]];
   listed_totals[i] = totals[labels[firsts[i]]];
 }
 
@@ -46,9 +71,4 @@ KW_KERNEL void index_numbers(uint count, __global const uint* firsts, __global c
                              __global const uint* listed_numbers, __global uint* numbers) {
   const uint i = (uint)get_global_id(0);
   if (i < count) numbers[labels[firsts[i]]] = listed_numbers[i];
-}
-
-KW_KERNEL void renumber_labels(uint count, __global const uint* numbers, __global uint* labels) {
-  const uint vertex = (uint)get_global_id(0);
-  if (vertex < count) labels[vertex] = numbers[labels[vertex]];
 }

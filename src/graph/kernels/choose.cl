@@ -1,5 +1,4 @@
-// One round of local moving: its vertices choose, reading only labels and totals, and then the
-// moves apply.
+// The vertices of one round choose their moves, reading only labels and totals.
 
 // The arrays that a choice reads and writes, with an entry for each vertex or community.
 typedef struct {
@@ -44,7 +43,9 @@ KW_FUNCTION bool is_alone(uint vertex, Level level) {
 KW_FUNCTION struct Move decide(RowTeam team, ulong best, float staying, Level level,
                                struct Sweep sweep, __global struct Move* moves) {
   const uint vertex = team.row;
-  struct Move move = move_to(best, staying, sweep);
+  const bool may_found = staying < 0 && level.totals[vertex] == 0;
+  struct Move move = move_to(may_found ? or_alone(best, vertex, sweep) : best, staying, sweep);
+  if (sweep.moves_only_lone && !is_alone(vertex, level)) move.gain = 0;
   const bool waits = move.gain > 0 && gives_way(vertex, move.community, sweep) &&
                      is_alone(vertex, level) && is_alone(move.community, level);
   if (waits) move.gain = 0;
@@ -75,13 +76,14 @@ KW_KERNEL void choose_moves(struct RowBins bins, __global const struct RowTask* 
                             __global const uint* targets, __global const Weight* weights,
                             __global const Weight* strengths, __global const uint* labels,
                             __global const Weight* totals, __global uchar* stirred,
-                            __global uchar* on_border, struct Sweep sweep,
-                            __global struct Move* moves) {
+                            __global uchar* on_border, __global const uint* enclosures,
+                            struct Sweep sweep, __global struct Move* moves) {
   KW_SHARED Tally tally;
   KW_SHARED GroupScratch scratch;
   const Level level = {strengths, labels, totals, stirred, on_border};
   const RowTeam team = join_row_team(bins, tasks, starts, lengths);
-  const Arcs neighbours = without_key(load_arcs(team, targets, weights), team.row);
+  const Arcs neighbours =
+      enclosed(without_key(load_arcs(team, targets, weights), team.row), team.row, enclosures);
   const Arcs links = relabelled(neighbours, labels);
   const Arcs foreign = without_key(links, labels[team.row]);
 
@@ -133,9 +135,9 @@ KW_KERNEL void choose_hub_moves(struct RowBins bins, __global const struct RowTa
                                 __global const uint* targets, __global const Weight* weights,
                                 __global const Weight* strengths, __global const uint* labels,
                                 __global const Weight* totals, __global uchar* stirred,
-                                __global uchar* on_border, struct Sweep sweep,
-                                __global const HubFinding* findings, __global struct Move* moves,
-                                uint first_move) {
+                                __global uchar* on_border, __global const uint* enclosures,
+                                struct Sweep sweep, __global const HubFinding* findings,
+                                __global struct Move* moves, uint first_move) {
   KW_SHARED GroupScratch scratch;
   const Level level = {strengths, labels, totals, stirred, on_border};
   const RowTeam team = join_row_team(bins, tasks, starts, lengths);
@@ -147,34 +149,7 @@ KW_KERNEL void choose_hub_moves(struct RowBins bins, __global const struct RowTa
   const float staying = staying_score(team.row, home, level, sweep);
   const struct Move move = decide(team, best, staying, level, sweep, moves + first_move);
   if (move.gain == 0 || sweep.wakes_all) return;
-  const Arcs neighbours = without_key(load_arcs(team, targets, weights), team.row);
+  const Arcs neighbours =
+      enclosed(without_key(load_arcs(team, targets, weights), team.row), team.row, enclosures);
   stir_neighbours(team.row, move, neighbours, relabelled(neighbours, labels), level, sweep);
-}
-
-KW_KERNEL void apply_moves(__global const struct RowTask* tasks, uint first_task, uint count,
-                           __global const struct Move* moves, __global const Weight* strengths,
-                           __global uint* labels, __global Weight* totals, struct Sweep sweep,
-                           __global ulong* gain) {
-  KW_SHARED GroupScratch scratch;
-  const uint i = (uint)get_global_id(0);
-  ulong units = 0;
-  if (i < count && moves[i].gain > 0 && tasks[first_task + i].chunk == 0) {
-    const uint vertex = tasks[first_task + i].row;
-    const struct Move move = moves[i];
-    const Weight strength = strengths[vertex];
-    global_add_weight(&totals[labels[vertex]], -strength);
-    global_add_weight(&totals[move.community], strength);
-    labels[vertex] = move.community;
-    units = units_of(move.gain, sweep);
-  }
-  units = team_sum_ulong(units, KW_GROUP_SIZE, &scratch);
-  if (local_id() == 0 && units != 0) global_add_ulong(gain, units);
-}
-
-KW_KERNEL void deal_rounds(uint first, uint end, struct Sweep sweep, __global uchar* stirred,
-                           __global uchar* stamps) {
-  const uint vertex = first + (uint)get_global_id(0);
-  if (vertex >= end) return;
-  stamps[vertex] = next_stamp(vertex, stirred[vertex], stamps[vertex], sweep);
-  stirred[vertex] = sweep.wakes_all ? WIDE_AWAKE : 0;
 }

@@ -18,6 +18,11 @@ KW_KERNEL void sum_strengths(struct RowBins bins, __global const struct RowTask*
   if (leads(team)) global_add_weight(&strengths[team.row], sum);
 }
 
+KW_KERNEL void make_unit_strengths(uint count, __global Weight* strengths) {
+  const uint vertex = (uint)get_global_id(0);
+  if (vertex < count) strengths[vertex] = 1;
+}
+
 KW_KERNEL void make_singletons(uint count, __global const Weight* strengths, __global uint* labels,
                                __global Weight* totals, __global uchar* stirred,
                                __global uchar* on_border) {

@@ -1,4 +1,4 @@
-// Every rule that decides Louvain's labels; compiles as C++, CUDA and OpenCL C. Weights are summed
+// Every rule that decides a label; compiles as C++, CUDA and OpenCL C. Weights are summed
 // as integers, and each float operation here is rounded once, so all devices agree.
 
 // What is fixed during one iteration. Its vertices are dealt into rounds; those of one round
@@ -6,9 +6,11 @@
 struct Sweep {
   uint salt;
   uint rounds;
-  uint wakes_all;    // The next iteration visits every vertex, so movers need not stir anyone.
-  float pull;        // Resolution / total strength.
-  float gain_units;  // Turns a gain in score into units of 2^-40 modularity.
+  uint wakes_all;        // The next iteration visits every vertex, so movers need not stir anyone.
+  uint moves_only_lone;  // As in the refinement of Leiden.
+  uint limits_inflow;    // See is_admitted().
+  float pull;            // See Yardstick.
+  float gain_units;      // Turns a gain in score into units of 2^-40 quality.
 };
 
 // A gain of zero means that the vertex stays.
@@ -45,8 +47,8 @@ KW_FUNCTION bool stirs(uint neighbour, uint neighbours_label, uint community, ui
   return neighbours_label != community || stamp_of(neighbour, sweep) == stamp;
 }
 
-// What a vertex adds to modularity in a community of `total` strength (its own left out) with which
-// it shares `link` weight, times half the graph's strength. Never more than `link`.
+// What a vertex adds to the quality in a community of `total` strength (its own left out) with
+// which it shares `link` weight, times half the graph's strength. Never more than `link`.
 KW_FUNCTION float score_of(float link, float strength, float total, struct Sweep sweep) {
   return link - sweep.pull * strength * total;
 }
@@ -65,6 +67,21 @@ KW_FUNCTION struct Move move_to(ulong best, float staying_score, struct Sweep sw
   const struct Move move = {(uint)best * 0x0E8B2F51U ^ sweep.salt,
                             rank != 0 && score > staying_score ? score - staying_score : 0.0F};
   return move;
+}
+
+// A vertex that does harm where it is can found the community of its own name, if that is empty.
+KW_FUNCTION ulong or_alone(ulong best, uint vertex, struct Sweep sweep) {
+  const ulong alone = candidate_of(0, vertex, sweep);
+  return best > alone ? best : alone;
+}
+
+// Each vertex of a round may gain by joining a community that all of them together would overfill.
+// Then it gets in by lot, such that about as many do as there is room for, and at least one.
+KW_FUNCTION bool is_admitted(uint vertex, float gain, float strength, float others_inflow,
+                             struct Sweep sweep) {
+  const float lot = (float)(mix_bits(vertex ^ ~sweep.salt) >> 8) * (1.0F / 16777216);
+  return lot * (sweep.pull * strength * others_inflow) < gain ||
+         lot * (strength + others_inflow) < strength;
 }
 
 // Two lone vertices of one round would trade places, so the one for which this holds waits.

@@ -1,12 +1,12 @@
 // What the host and the kernels share about a schedule of rows; compiles as C++ and as a kernel.
 //
 // A row of class c gets a team of 2^c work-items, each with up to ARCS_PER_ITEM of its arcs. A row
-// too long for one group is a hub, and is cut into chunks that get a group each.
+// too long for one group is a hub, and is cut into chunks that get a group each. A schedule sets
+// ARCS_PER_ITEM, and which classes there are.
 
 enum {
-  ARCS_PER_ITEM = 4,
-  SLOTS_PER_ITEM = 2 * ARCS_PER_ITEM,  // So that a hash table is at most half full.
-  MAX_ROW_CLASSES = 12,                // Teams of 1 to 1024, and hubs.
+  SLOTS_PER_ARC = 2,     // So that a hash table is at most half full.
+  MAX_ROW_CLASSES = 12,  // Teams of 1 to 1024, and hubs.
   MAX_ROUNDS = 32,
   ROWS_PER_SORTING_ITEM = 8,
 };

@@ -17,15 +17,17 @@ KW_KERNEL void merge_rows(struct RowBins bins, __global const struct RowTask* ta
 }
 
 // Sums each hub's weights into its table: by target, or with `labels`, by the target's label and
-// without the hub's arcs to itself.
+// without the hub's arcs to itself or out of its enclosure.
 KW_KERNEL void tally_hubs(struct RowBins bins, __global const struct RowTask* tasks,
                           __global const Offset* starts, __global const uint* lengths,
                           __global const uint* targets, __global const Weight* weights,
-                          __global const uint* labels, uint key_count, __global HubSlot* tables) {
+                          __global const uint* labels, __global const uint* enclosures,
+                          uint key_count, __global HubSlot* tables) {
   KW_SHARED Tally tally;
   const RowTeam team = join_row_team(bins, tasks, starts, lengths);
   Arcs arcs = load_arcs(team, targets, weights);
-  if (labels) arcs = relabelled(without_key(arcs, team.row), labels);
+  if (labels)
+    arcs = relabelled(enclosed(without_key(arcs, team.row), team.row, enclosures), labels);
   arcs = merged_within_team(arcs, team, &tally);
 #pragma unroll
   for (uint i = 0; i < ARCS_PER_ITEM; ++i) {

@@ -3,8 +3,11 @@
 
 #define BIN_COUNT (MAX_ROUNDS * MAX_ROW_CLASSES)
 
-KW_FUNCTION uint class_of(uint length) {
-  return min(32 - clz((length - 1) / ARCS_PER_ITEM), HUB_CLASS);
+// The least class with room for the row, among those whose bit is set in `classes`.
+KW_FUNCTION uint class_of(uint length, uint classes) {
+  const uint least = min(32 - clz((length - 1) / ARCS_PER_ITEM), HUB_CLASS);
+  const uint fitting = classes >> least << least;
+  return 31 - clz(fitting & -fitting);
 }
 
 typedef struct {
@@ -14,14 +17,14 @@ typedef struct {
 } BinnedRow;
 
 KW_FUNCTION BinnedRow bin_row(uint turn, __global const uint* lengths, __global const uchar* stamps,
-                              uint count, uint rounds) {
+                              uint count, uint rounds, uint classes) {
   BinnedRow binned;
   binned.row = ((uint)get_group_id(0) * ROWS_PER_SORTING_ITEM + turn) * KW_GROUP_SIZE + local_id();
   const uint stamp = binned.row >= count ? 0
                      : stamps            ? stamps[binned.row]
                                          : binned.row % rounds + 1;
   const uint length = stamp != 0 ? lengths[binned.row] : 0;
-  binned.bin = (stamp - 1) * MAX_ROW_CLASSES + class_of(length);
+  binned.bin = (stamp - 1) * MAX_ROW_CLASSES + class_of(length, classes);
   binned.tasks = length != 0 ? chunks_of(length) : 0;
   return binned;
 }
@@ -32,12 +35,12 @@ KW_FUNCTION void clear_bins(KW_LOCAL uint* bins) {
 }
 
 KW_KERNEL void count_row_tasks(__global const uint* lengths, __global const uchar* stamps,
-                               uint count, uint rounds, __global uint* bin_sizes) {
+                               uint count, uint rounds, uint classes, __global uint* bin_sizes) {
   KW_SHARED uint bins[BIN_COUNT];
   clear_bins(bins);
 #pragma unroll
   for (uint turn = 0; turn < ROWS_PER_SORTING_ITEM; ++turn) {
-    const BinnedRow binned = bin_row(turn, lengths, stamps, count, rounds);
+    const BinnedRow binned = bin_row(turn, lengths, stamps, count, rounds, classes);
     if (binned.tasks != 0) atomic_add(&bins[binned.bin], binned.tasks);
   }
   group_barrier();
@@ -48,7 +51,7 @@ KW_KERNEL void count_row_tasks(__global const uint* lengths, __global const ucha
 
 // A hub's chunks are placed together and in order.
 KW_KERNEL void place_row_tasks(__global const uint* lengths, __global const uchar* stamps,
-                               uint count, uint rounds, __global uint* bin_cursors,
+                               uint count, uint rounds, uint classes, __global uint* bin_cursors,
                                __global struct RowTask* tasks) {
   KW_SHARED uint bins[BIN_COUNT];
   clear_bins(bins);
@@ -56,7 +59,7 @@ KW_KERNEL void place_row_tasks(__global const uint* lengths, __global const ucha
   uint places[ROWS_PER_SORTING_ITEM];
 #pragma unroll
   for (uint turn = 0; turn < ROWS_PER_SORTING_ITEM; ++turn) {
-    rows[turn] = bin_row(turn, lengths, stamps, count, rounds);
+    rows[turn] = bin_row(turn, lengths, stamps, count, rounds, classes);
     places[turn] = rows[turn].tasks != 0 ? atomic_add(&bins[rows[turn].bin], rows[turn].tasks) : 0;
   }
   group_barrier();

@@ -86,6 +86,17 @@ KW_FUNCTION Arcs without_key(Arcs arcs, uint key) {
   return arcs;
 }
 
+// Without the arcs that leave the row's enclosure. Null `enclosures` keep all.
+KW_FUNCTION Arcs enclosed(Arcs arcs, uint row, __global const uint* enclosures) {
+  if (!enclosures) return arcs;
+  const Arcs named = relabelled(arcs, enclosures);
+#pragma unroll
+  for (uint i = 0; i < ARCS_PER_ITEM; ++i) {
+    if (named.keys[i] != enclosures[row]) arcs.weights[i] = 0;
+  }
+  return arcs;
+}
+
 KW_FUNCTION uint arc_count(Arcs arcs) {
   uint count = 0;
 #pragma unroll

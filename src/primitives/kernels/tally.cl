@@ -1,6 +1,7 @@
 // Sums a row's weights by key: in registers, then in the team's slice of a local hash table, and
 // for a hub's chunks in a global one. Tables hold key + 1, so that zeroed memory is empty.
 
+#define SLOTS_PER_ITEM (SLOTS_PER_ARC * ARCS_PER_ITEM)
 #define CHUNK_SLOTS (KW_GROUP_SIZE * SLOTS_PER_ITEM)
 
 typedef struct {

@@ -1,0 +1,122 @@
+#pragma once
+
+#include <cstdint>
+#include <kernwell/device.hpp>
+#include <kernwell/graph.hpp>
+#include <kernwell/monitor.hpp>
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace kernwell {
+
+enum class Objective {
+  modularity,
+  cpm,  ///< The constant Potts model: each pair of vertices in a community costs `resolution`.
+};
+
+/// How a CUDA or OpenCL device shares out a graph's edges. It never changes a result.
+enum class AdvanceMode {
+  lb,         ///< A team sized to each vertex's degree, so that every worker has a few edges.
+  twc,        ///< A thread, a warp or a block for each vertex.
+  all_edges,  ///< A worker for each edge.
+};
+
+struct ClusterOptions {
+  /// Higher favours smaller communities. From 0 to 1e12.
+  double resolution = 1;
+  std::uint64_t seed = 0;
+  /// The most levels, and the most iterations on each visit to a level. Both at least 1.
+  unsigned max_passes = 32;
+  unsigned max_iterations = 32;
+  Objective objective = Objective::modularity;
+  /// How often Leiden runs, each time from its last result; 0 means until that is stable.
+  unsigned leiden_iterations = 0;
+  /// The partition to start from, with a label below the vertex count for each vertex; or empty.
+  std::span<const std::uint32_t> initial{};
+  /// The gain in quality that a level must exceed for there to be another; likewise an iteration,
+  /// and an iteration of the first level. Each replaces a rule of Kernwell's own.
+  std::optional<double> least_pass_gain{};
+  std::optional<double> least_iteration_gain{};
+  std::optional<double> least_first_pass_gain{};
+  AdvanceMode advance_mode = AdvanceMode::lb;
+  bool hierarchy = false;   ///< Fill Communities::finer_levels.
+  bool statistics = false;  ///< Fill Communities::steps, which takes a little longer.
+  Monitor monitor{};
+};
+
+struct Communities {
+  /// For each vertex, 0 to count - 1: by falling size, then by first vertex.
+  std::vector<std::uint32_t> labels;
+  std::uint32_t count = 0;
+  /// With self-loops counted as NetworkX does; 0 without edges. At the resolution asked for, or at
+  /// 1 if the objective is CPM.
+  double modularity = 0;
+  /// The objective's value. CPM's is divided by the weight of all edges, as in igraph.
+  double quality = 0;
+  unsigned levels = 0;
+  /// The levels below `labels`, finest first and numbered likewise. Each is nested in the next.
+  std::vector<std::vector<std::uint32_t>> finer_levels;
+  /// Those so light beside the heaviest that they counted as absent.
+  std::uint64_t lost_edges = 0;
+
+  struct Step {
+    enum class Kind { move, refine, contract, descend, split };
+    Kind kind = Kind::move;
+    unsigned climb = 0;  ///< Counts the climbs through the levels, from 1 like the next two.
+    unsigned level = 0;
+    unsigned iteration = 0;
+    std::uint32_t vertices = 0;
+    double quality = 0;  ///< After the step.
+    double seconds = 0;
+  };
+  std::vector<Step> steps;
+
+  DeviceInfo device;
+  std::uint64_t peak_device_bytes = 0;  ///< 0 on the native CPU.
+  struct Seconds {
+    double prepare = 0;   ///< Checking the graph, opening the device, loading kernels.
+    double transfer = 0;  ///< The graph to the device, and the labels back.
+    double cluster = 0;   ///< All that lies between those two transfers.
+  } seconds;
+};
+
+/// Keeps a graph on a device for any number of runs, by one thread at a time. The labels depend
+/// only on the graph and the options, never on the device, the threads or the order within rows.
+///
+/// Calls throw UsageError for a graph that is not as CsrGraph describes, and OutOfMemoryError if it
+/// does not fit the device.
+class Clusterer {
+ public:
+  /// The graph's arrays must outlive this object. Under "auto", a graph that is small, or too big
+  /// for the GPU, goes to the CPU.
+  explicit Clusterer(const CsrGraph& graph, DeviceRequest request = {});
+  Clusterer(const CsrGraph& graph, const Device& device);
+
+  [[nodiscard]] Communities louvain(const ClusterOptions& options = {});
+  /// Every community is connected.
+  [[nodiscard]] Communities leiden(const ClusterOptions& options = {});
+
+ private:
+  class State;
+  std::shared_ptr<State> state_;
+};
+
+/// Each is one run of a Clusterer.
+[[nodiscard]] Communities louvain(const CsrGraph& graph, const ClusterOptions& options = {},
+                                  DeviceRequest request = {});
+[[nodiscard]] Communities leiden(const CsrGraph& graph, const ClusterOptions& options = {},
+                                 DeviceRequest request = {});
+
+struct ScoreOptions {
+  double resolution = 1;
+  Objective objective = Objective::modularity;
+  unsigned threads = 0;  ///< 0 means the cores that affinity and the cgroup allow.
+};
+
+/// Scores any partition on the host, as Communities::quality. Labels are below the vertex count.
+[[nodiscard]] double quality(const CsrGraph& graph, std::span<const std::uint32_t> labels,
+                             const ScoreOptions& options = {});
+
+}  // namespace kernwell

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <CLI/App.hpp>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "graph/io/loaded_graph.hpp"
+
+namespace kernwell::cli {
+
+// Where a subcommand's graph comes from: a file, or Gunrock's "market FILE", "rmat" and the like.
+struct GraphInput {
+  std::vector<std::string> words;
+  ReadOptions read{.remove_self_loops = true};
+  std::string type;
+  std::string file;
+
+  unsigned scale = 10;
+  double edge_factor = 16;
+  std::uint64_t nodes = 0;
+  std::optional<std::uint64_t> edges;
+  std::uint64_t seed = 0;
+
+  bool reads_binary_copy = false;
+  bool stores_binary_copy = false;
+  std::string binary_prefix;
+
+  // Moves the words into `type` and `file`. Throws UsageError.
+  void resolve();
+  [[nodiscard]] bool is_generated() const;
+  [[nodiscard]] std::uint64_t estimated_arcs() const;
+
+  [[nodiscard]] graph::LoadedGraph load() const;
+};
+
+// The flags that say how a file is read, and --threads.
+void add_reading_flags(CLI::App& command, ReadOptions& read);
+// Those, the words, and Gunrock's flags for input.
+void add_graph_input(CLI::App& command, GraphInput& input);
+
+constexpr const char* gunrock_group = "Gunrock's options";
+
+}  // namespace kernwell::cli

@@ -1,0 +1,182 @@
+#include "graph/io/binary_graph.hpp"
+
+#include <fmt/core.h>
+#include <zlib.h>
+
+#include <array>
+#include <bit>
+#include <cstring>
+#include <ostream>
+
+#include "runtime/parallel.hpp"
+#include "runtime/text.hpp"
+
+namespace kernwell::graph {
+namespace {
+
+static_assert(std::endian::native == std::endian::little);
+
+using std::uint32_t;
+using std::uint64_t;
+
+enum Section { offsets, targets, weights, numbers, names, origin, section_count };
+
+struct Header {
+  static constexpr uint32_t own_version = 1;
+  std::array<char, binary_graph_magic.size()> magic{};
+  uint32_t version = own_version;
+  uint32_t is_weighted = 0;
+  uint64_t loops = 0;
+  uint64_t dropped_loops = 0;
+  std::array<uint64_t, section_count> section_bytes{};
+};
+
+constexpr std::size_t alignment = 8;
+std::size_t padding_after(uint64_t bytes) { return -bytes % alignment; }
+
+template <class T>
+std::string_view bytes_of(std::span<const T> values) {
+  return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
+}
+
+[[noreturn]] void damaged(std::string_view how) {
+  throw Error(fmt::format("the binary graph {}; copy it, or run kernwell convert, again", how));
+}
+
+template <class T>
+std::span<const T> values_in(std::string_view bytes) {
+  if (bytes.size() % sizeof(T) != 0) damaged("is inconsistent");
+  return {reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T)};
+}
+
+uint32_t extend_crc(uint32_t crc, std::string_view bytes) {
+  constexpr std::size_t piece_bytes = std::size_t{2} << 20;
+  const auto piece = [&](std::size_t i) { return bytes.substr(i * piece_bytes, piece_bytes); };
+  std::vector<uLong> crcs((bytes.size() + piece_bytes - 1) / piece_bytes);
+  detail::parallel_each(crcs.size(), 1, [&](std::size_t i) {
+    crcs[i] = crc32_z(0, reinterpret_cast<const Bytef*>(piece(i).data()), piece(i).size());
+  });
+  for (std::size_t i = 0; i < crcs.size(); ++i)
+    crc = static_cast<uint32_t>(crc32_combine(crc, crcs[i], static_cast<z_off_t>(piece(i).size())));
+  return crc;
+}
+
+// Checks the version, the length and the checksum.
+std::array<std::string_view, section_count> sections_of(std::string_view file, Header& header) {
+  uint32_t crc = 0;
+  if (file.size() < sizeof header + sizeof crc) damaged("is cut off");
+  std::memcpy(&header, file.data(), sizeof header);
+  if (header.version != Header::own_version) {
+    throw Error(fmt::format(
+        "the binary graph has format version {}, and this Kernwell reads up to {}; update Kernwell",
+        header.version, Header::own_version));
+  }
+  const std::string_view checked = file.substr(0, file.size() - sizeof crc);
+  std::memcpy(&crc, file.data() + checked.size(), sizeof crc);
+  std::string_view rest = checked.substr(sizeof header);
+  std::array<std::string_view, section_count> sections;
+  for (std::size_t i = 0; i < sections.size(); ++i) {
+    const uint64_t bytes = header.section_bytes.at(i);
+    if (bytes > rest.size() || padding_after(bytes) > rest.size() - bytes) damaged("is cut off");
+    sections.at(i) = rest.substr(0, bytes);
+    rest.remove_prefix(bytes + padding_after(bytes));
+  }
+  if (!rest.empty() || extend_crc(0, checked) != crc) damaged("fails its checksum");
+  return sections;
+}
+
+VertexIds ids_in(std::string_view number_bytes, std::string_view name_lines, uint32_t count) {
+  const auto stored = values_in<uint32_t>(number_bytes);
+  VertexIds ids{count, detail::HostArray<uint32_t>(stored.size()), detail::split(name_lines, "\n")};
+  std::ranges::copy(stored, ids.numbers.begin());
+  const std::size_t given = stored.size() + ids.names.size();
+  if (given != 0 && (given != count || (!stored.empty() && !ids.names.empty())))
+    damaged("is inconsistent");
+  return ids;
+}
+
+void check_rows(const CsrGraph& csr, const Header& header) {
+  const bool fits = !csr.offsets.empty() && csr.vertex_count() <= max_vertices &&
+                    csr.offsets.front() == 0 && csr.offsets.back() == csr.targets.size() &&
+                    csr.weights.size() == (header.is_weighted != 0 ? csr.targets.size() : 0);
+  if (!fits || !std::ranges::is_sorted(csr.offsets)) damaged("is inconsistent");
+}
+
+// Rebuilds the rows, so the graph is no longer only mapped.
+LoadedGraph without_loops(LoadedGraph graph, const ReadOptions& options) {
+  const CsrGraph& csr = graph.csr;
+  std::vector<EdgeBlock> blocks;
+  for (uint32_t v = 0; v < csr.vertex_count(); ++v) {
+    for (uint64_t arc = csr.offsets[v]; arc < csr.offsets[v + 1] && csr.targets[arc] <= v; ++arc)
+      append_edge(blocks, v, csr.targets[arc], csr.weights.empty() ? nullptr : &csr.weights[arc]);
+  }
+  LoadedGraph rebuilt =
+      assemble_graph(std::move(blocks), std::move(graph.ids), graph.summary.weighted, options, {});
+  rebuilt.origin = graph.origin;
+  return rebuilt;
+}
+
+}  // namespace
+
+void write_binary_graph(std::ostream& out, const LoadedGraph& graph, std::string_view origin_text) {
+  std::string name_lines;
+  for (const std::string& name : graph.ids.names) name_lines.append(name).push_back('\n');
+  const CsrGraph& csr = graph.csr;
+  const std::array<std::string_view, section_count> sections{bytes_of(csr.offsets),
+                                                             bytes_of(csr.targets),
+                                                             bytes_of(csr.weights),
+                                                             bytes_of<uint32_t>(graph.ids.numbers),
+                                                             name_lines,
+                                                             origin_text};
+  Header header{.is_weighted = graph.summary.weighted ? 1U : 0U,
+                .loops = 2 * graph.summary.edges - csr.targets.size(),
+                .dropped_loops = graph.summary.dropped_self_loops};
+  std::ranges::copy(binary_graph_magic, header.magic.begin());
+  std::ranges::transform(sections, header.section_bytes.begin(), &std::string_view::size);
+
+  uint32_t crc = 0;
+  const auto write = [&](std::string_view bytes) {
+    out.write(bytes.data(), static_cast<std::streamsize>(bytes.size()));
+    crc = extend_crc(crc, bytes);
+  };
+  write(bytes_of<Header>({&header, 1}));
+  for (const std::string_view section : sections) {
+    write(section);
+    write(std::string(padding_after(section.size()), '\0'));
+  }
+  write(bytes_of<uint32_t>({&crc, 1}));
+}
+
+LoadedGraph read_binary_graph(InputFile& input, const ReadOptions& options) {
+  if (!(options.source_column + options.target_column + options.weight_column).empty() ||
+      options.count_repeats) {
+    throw Error(
+        "a binary graph's columns and repeats were settled when it was converted; give such flags "
+        "to kernwell convert");
+  }
+  const auto [bytes, owner] = input.whole();
+  Header header;
+  const auto sections = sections_of(bytes, header);
+  CsrGraph csr{values_in<uint64_t>(sections[offsets]), values_in<uint32_t>(sections[targets]),
+               values_in<double>(sections[weights])};
+  check_rows(csr, header);
+  if (options.unweighted) csr.weights = {};
+  LoadedGraph graph{
+      ids_in(sections[numbers], sections[names], static_cast<uint32_t>(csr.vertex_count())),
+      csr,
+      {owner},
+      {.edges = (csr.targets.size() + header.loops) / 2,
+       .dropped_self_loops = header.dropped_loops,
+       .weighted = header.is_weighted != 0 && !options.unweighted,
+       .notes = {}},
+      std::string(sections[origin])};
+  if (header.dropped_loops != 0) {
+    graph.summary.notes.push_back("kernwell convert had dropped " +
+                                  detail::counted(header.dropped_loops, "self-loop"));
+  }
+  if (options.remove_self_loops && header.loops != 0)
+    return without_loops(std::move(graph), options);
+  return graph;
+}
+
+}  // namespace kernwell::graph

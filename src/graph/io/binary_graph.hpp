@@ -1,0 +1,21 @@
+#pragma once
+
+#include <iosfwd>
+#include <string_view>
+
+#include "graph/io/input_file.hpp"
+#include "graph/io/loaded_graph.hpp"
+
+// docs/graph-files.md describes the format.
+namespace kernwell::graph {
+
+// As in PNG, a transfer as text cannot leave this intact.
+constexpr std::string_view binary_graph_magic = "\x89KWG\r\n\x1A\n";
+
+// `origin` comes back as LoadedGraph::origin. The caller checks the stream.
+void write_binary_graph(std::ostream& out, const LoadedGraph& graph, std::string_view origin);
+
+// Throws Error, with a reason but no file name.
+LoadedGraph read_binary_graph(InputFile& input, const ReadOptions& options);
+
+}  // namespace kernwell::graph

@@ -1,0 +1,190 @@
+// A table with a vertex and its community in each row, or with only communities, in vertex order.
+#include <fmt/format.h>
+
+#include <unordered_map>
+
+#include "graph/io/header.hpp"
+#include "graph/io/label_file.hpp"
+#include "runtime/text.hpp"
+
+namespace kernwell::graph {
+namespace {
+
+using std::uint32_t;
+using Fields = std::vector<std::string_view>;
+
+constexpr uint32_t unlabelled = ~0U;
+
+class VertexFinder {
+ public:
+  explicit VertexFinder(const VertexIds& ids) : ids_(ids) {}
+
+  std::optional<uint32_t> find(std::string_view id) {
+    const auto found = ids_.names.empty() ? find_number(id) : find_name(id);
+    if (found) expected_ = *found + 1;
+    return found;
+  }
+
+ private:
+  [[nodiscard]] std::optional<uint32_t> find_number(std::string_view id) const {
+    const auto number = detail::parse_unsigned(id);
+    if (!number) return std::nullopt;
+    if (expected_ < ids_.count && ids_.number(expected_) == *number) return expected_;
+    const std::uint64_t place =
+        ids_.numbers.empty()
+            ? *number - 1
+            : static_cast<std::uint64_t>(std::ranges::lower_bound(ids_.numbers, *number) -
+                                         ids_.numbers.begin());
+    if (place >= ids_.count || ids_.number(place) != *number) return std::nullopt;
+    return static_cast<uint32_t>(place);
+  }
+
+  std::optional<uint32_t> find_name(std::string_view id) {
+    if (expected_ < ids_.count && ids_.names[expected_] == id) return expected_;
+    for (auto v = static_cast<uint32_t>(by_name_.size()); v < ids_.count; ++v)
+      by_name_.emplace(ids_.names[v], v);
+    const auto found = by_name_.find(id);
+    return found != by_name_.end() ? std::optional(found->second) : std::nullopt;
+  }
+
+  const VertexIds& ids_;
+  uint32_t expected_ = 0;  // Rows are mostly in order.
+  std::unordered_map<std::string_view, uint32_t> by_name_;
+};
+
+struct Columns {
+  std::optional<std::size_t> vertex;
+  std::size_t community = 0;
+  std::size_t count = 0;
+};
+
+std::size_t community_column(const std::vector<std::string>& header, const Columns& columns,
+                             const std::string& chosen) {
+  if (!chosen.empty()) {
+    const auto column = find_column(header, chosen);
+    if (column < columns.count && column && column != columns.vertex) return *column;
+    throw Error(fmt::format("--column {} is no column of communities here", quoted(chosen)));
+  }
+  if (const auto named = find_column(header, "community")) return *named;
+  if (columns.count > 2) {
+    throw Error(fmt::format("there are {} columns; choose that of the communities with --column",
+                            columns.count));
+  }
+  return columns.vertex == 0 ? 1 : 0;
+}
+
+// Titles and a header are the rows above the first that has a vertex.
+std::size_t first_label_row(const Sample& sample, VertexFinder& finder, bool has_vertices) {
+  constexpr std::size_t most_titles = 20;
+  for (std::size_t i = 0; i < std::min(sample.rows.size(), most_titles); ++i) {
+    const std::vector<std::string>& fields = sample.rows[i].fields;
+    if (find_column(fields, "vertex") || find_column(fields, "community")) {
+      const bool is_vertex_too = finder.find(fields[0]) && parse_number(fields.back());
+      if (!is_vertex_too) return i + 1;
+    }
+    if (fields.empty() || (has_vertices && fields.size() < 2)) continue;
+    if (parse_number(fields[0]) || (has_vertices && finder.find(fields[0]))) return i;
+  }
+  return 0;
+}
+
+class LabelReader {
+ public:
+  explicit LabelReader(const VertexIds& ids)
+      : ids_(ids), finder_(ids), labels_(ids.count, unlabelled) {}
+
+  std::vector<uint32_t> read(TextFile& file, const std::string& chosen) {
+    const Sample sample(file.head());
+    try {
+      const std::uint64_t first_line = read_preamble(sample, chosen);
+      FieldSplitter splitter(sample.separator);
+      detail::HostArray<char> room;
+      line_ = 0;
+      for (auto text = file.next_block(room); !text.empty(); text = file.next_block(room)) {
+        for (Lines lines(text); !lines.done();) {
+          const std::string_view line = lines.take();
+          if (++line_ >= first_line && !is_comment(line)) read_row(splitter.split(line));
+        }
+      }
+      check_that_all_have_labels();
+    } catch (const Error& error) {
+      throw file.error(std::max<std::uint64_t>(line_, 1), error.what());
+    }
+    return std::move(labels_);
+  }
+
+ private:
+  // Returns the line at which the rows begin.
+  std::uint64_t read_preamble(const Sample& sample, const std::string& chosen) {
+    if (sample.rows.empty()) return 1;
+    columns_.count = sample.rows.back().fields.size() > 1 ? sample.usual_fields : 1;
+    const std::size_t first = first_label_row(sample, finder_, columns_.count > 1);
+    std::vector<std::string> header;
+    if (first > 0 && sample.rows[first - 1].fields.size() == columns_.count)
+      header = sample.rows[first - 1].fields;
+    line_ = sample.rows[first > 0 ? first - 1 : 0].line;
+    if (columns_.count > 1) columns_.vertex = find_column(header, "vertex").value_or(0);
+    if (!columns_.vertex && !ids_.names.empty()) {
+      throw Error("each row needs a vertex's name and its community");
+    }
+    columns_.community = community_column(header, columns_, chosen);
+    return first > 0 ? line_ + 1 : 1;
+  }
+
+  void read_row(const Fields& fields) {
+    if (fields.empty()) return;
+    if (fields.size() > columns_.count ||
+        fields.size() <= std::max(columns_.community, columns_.vertex.value_or(0))) {
+      throw Error(fmt::format("expected {} fields and found {}", columns_.count, fields.size()));
+    }
+    const uint32_t vertex = vertex_of(fields);
+    const std::string_view community = fields[columns_.community];
+    if (community.empty() || marks_missing_value(community) ||
+        detail::lower_case(community) == "nan") {
+      throw Error(fmt::format("the community of vertex {} is missing", quoted(ids_.text(vertex))));
+    }
+    const auto next = static_cast<uint32_t>(communities_.size());
+    const uint32_t label = communities_.try_emplace(std::string(community), next).first->second;
+    const uint32_t before = std::exchange(labels_[vertex], label);
+    if (before != unlabelled && before != label) {
+      throw Error(fmt::format("vertex {} is in two communities", quoted(ids_.text(vertex))));
+    }
+  }
+
+  uint32_t vertex_of(const Fields& fields) {
+    if (!columns_.vertex) {
+      if (rows_ < ids_.count) return rows_++;
+      throw Error(fmt::format("there are more rows than the graph's {} vertices", ids_.count));
+    }
+    if (const auto vertex = finder_.find(fields[*columns_.vertex])) return *vertex;
+    throw Error("the graph has no vertex " + quoted(fields[*columns_.vertex]));
+  }
+
+  void check_that_all_have_labels() const {
+    const auto missing = std::ranges::find(labels_, unlabelled);
+    if (missing == labels_.end()) return;
+    throw Error(
+        fmt::format("the file ends without a community for {} of the {} vertices, such as {}",
+                    std::ranges::count(labels_, unlabelled), labels_.size(),
+                    quoted(ids_.text(static_cast<std::size_t>(missing - labels_.begin())))));
+  }
+
+  const VertexIds& ids_;
+  VertexFinder finder_;
+  Columns columns_;
+  std::uint64_t line_ = 0;
+  uint32_t rows_ = 0;
+  std::unordered_map<std::string, uint32_t> communities_;
+  std::vector<uint32_t> labels_;
+};
+
+}  // namespace
+
+std::vector<uint32_t> read_labels(const std::string& path, const VertexIds& ids,
+                                  const std::string& column) {
+  InputFile input(path);
+  TextFile file(input);
+  return LabelReader(ids).read(file, column);
+}
+
+}  // namespace kernwell::graph

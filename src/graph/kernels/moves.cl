@@ -1,0 +1,50 @@
+// Dealing vertices into rounds, and applying the moves that a round chose.
+
+KW_KERNEL void deal_rounds(uint first, uint end, struct Sweep sweep, __global uchar* stirred,
+                           __global uchar* stamps) {
+  const uint vertex = first + (uint)get_global_id(0);
+  if (vertex >= end) return;
+  stamps[vertex] = next_stamp(vertex, stirred[vertex], stamps[vertex], sweep);
+  stirred[vertex] = sweep.wakes_all ? WIDE_AWAKE : 0;
+}
+
+// Of a hub's chunks, which all hold its move, the first counts.
+KW_FUNCTION bool is_move(uint i, uint count, __global const struct RowTask* tasks,
+                         __global const struct Move* moves) {
+  return i < count && moves[i].gain > 0 && tasks[i].chunk == 0;
+}
+
+KW_KERNEL void sum_inflows(__global const struct RowTask* tasks, uint first_task, uint count,
+                           __global const struct Move* moves, __global const Weight* strengths,
+                           __global Weight* inflows) {
+  const uint i = (uint)get_global_id(0);
+  if (!is_move(i, count, tasks + first_task, moves)) return;
+  global_add_weight(&inflows[moves[i].community], strengths[tasks[first_task + i].row]);
+}
+
+KW_KERNEL void apply_moves(__global const struct RowTask* tasks, uint first_task, uint count,
+                           __global const struct Move* moves, __global const Weight* strengths,
+                           __global const Weight* inflows, __global uint* labels,
+                           __global Weight* totals, __global uchar* stirred, struct Sweep sweep,
+                           __global ulong* gain) {
+  KW_SHARED GroupScratch scratch;
+  const uint i = (uint)get_global_id(0);
+  ulong units = 0;
+  if (is_move(i, count, tasks + first_task, moves)) {
+    const uint vertex = tasks[first_task + i].row;
+    const struct Move move = moves[i];
+    const Weight strength = strengths[vertex];
+    if (!sweep.limits_inflow || is_admitted(vertex, move.gain, (float)strength,
+                                            (float)(inflows[move.community] - strength), sweep)) {
+      global_add_weight(&totals[labels[vertex]], -strength);
+      global_add_weight(&totals[move.community], strength);
+      labels[vertex] = move.community;
+      units = units_of(move.gain, sweep);
+    } else {
+      stirred[vertex] = WIDE_AWAKE;
+      units = units_of(0, sweep);
+    }
+  }
+  units = team_sum_ulong(units, KW_GROUP_SIZE, &scratch);
+  if (local_id() == 0 && units != 0) global_add_ulong(gain, units);
+}
