@@ -135,6 +135,13 @@ TEST(GraphFile, OrdersNumbersByValueAndNamesByBytes) {
   EXPECT_EQ(edges_in("source,target\nb,Z\n\"é, e\",b\n10,b\n9,b\n"), "10-b 9-b Z-b b-é, e");
 }
 
+TEST(GraphFile, SaysWhenNamesDifferOnlyInCase) {
+  EXPECT_THAT(read("Ann Bob\nann Bob\n").summary().notes, Contains(HasSubstr("'Ann' and 'ann'")));
+  EXPECT_THAT(read("Ann Bob\nANN Bob\n").summary().notes, Contains(HasSubstr("'ANN' and 'Ann'")));
+  EXPECT_THAT(read("Ann bob\nCy bob\n").summary().notes,
+              testing::Each(testing::Not(HasSubstr("case"))));
+}
+
 TEST(GraphFile, ReadsGraphsWithoutEdges) {
   const GraphFile matrix = read("%%MatrixMarket matrix coordinate pattern symmetric\n4 4 0\n");
   EXPECT_EQ(matrix.csr().vertex_count(), 4U);

@@ -30,6 +30,7 @@ std::string pairs_in(std::string_view text, const std::string& column = "") {
 TEST(LabelFile, IsReadHoweverItWasSaved) {
   for (const char* text :
        {"vertex\tcommunity\n5\t1\n6\t1\n10\t0\n", "10 70\n5 900\n6 900",
+        "5.0,1.0\n6.0,1.0\n1e1,0.0\n",
         "\uFEFFVertex;Community\r\n5;red\r\n\r\n6;red\r\n10;\"dark; red\"\r\n",
         "My clusters\n\nnode,cluster\n5,1\n,\n6,1\n10,2\n", "community,vertex\n3,5\n3,6\n4,10\n",
         "# note\n1\n1\n0\n", "vertex\tlevel_1\tcommunity\n5\t0\t0\n6\t1\t0\n10\t1\t1\n",
@@ -60,6 +61,9 @@ TEST(LabelFile, IsRefusedUnlessEachVertexHasOneCommunity) {
                             {"5,1\n6,NA\n10,1\n", ":2: the community"},
                             {"5 1 2\n6 1 2\n10 1 3\n", "--column"},
                             {"1\n1\n0\n0\n", "more rows"},
+                            {"vertex\n5\n6\n10\n", "and its community"},
+                            {"5,1\n6,#DIV/0!\n10,1\n", ":2: the community"},
+                            {"5 1\n6 1\n10\n", ":3: expected 2"},
                             {"", "without a community"}}) {
     EXPECT_THAT([&] { return labels_in(fault.first); },
                 ThrowsMessage<FileError>(HasSubstr(fault.second)));

@@ -100,8 +100,9 @@ std::optional<double> parse_number(std::string_view field) {
 
 bool marks_missing_value(std::string_view field) {
   constexpr auto marks =
-      std::to_array<std::string_view>({"na", "n/a", "#n/a", "null", "none", "?", "-"});
-  return field.size() <= 4 && std::ranges::find(marks, detail::lower_case(field)) != marks.end();
+      std::to_array<std::string_view>({"na", "n/a", "null", "none", "?", "-", "#n/a", "#div/0!",
+                                       "#value!", "#ref!", "#name?", "#num!"});
+  return field.size() <= 7 && std::ranges::find(marks, detail::lower_case(field)) != marks.end();
 }
 
 std::uint32_t parse_index(std::string_view field, std::uint32_t count) {

@@ -36,7 +36,7 @@ class FieldSplitter {
 // Unset unless the whole field is a number. NaN and infinity count.
 std::optional<double> parse_number(std::string_view field);
 
-// Such as NA or null.
+// Such as NA, null or a spreadsheet's error.
 bool marks_missing_value(std::string_view field);
 
 // From a number between 1 and `count` to one from 0. Throws Error.

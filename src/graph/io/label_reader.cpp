@@ -1,6 +1,7 @@
 // A table with a vertex and its community in each row, or with only communities, in vertex order.
 #include <fmt/format.h>
 
+#include <cmath>
 #include <unordered_map>
 
 #include "graph/io/header.hpp"
@@ -15,6 +16,14 @@ using Fields = std::vector<std::string_view>;
 
 constexpr uint32_t unlabelled = ~0U;
 
+// Data frames often save whole numbers as 7.0.
+std::optional<std::uint64_t> whole_number(std::string_view text) {
+  if (const auto plain = detail::parse_unsigned(text)) return plain;
+  const double value = parse_number(text).value_or(-1);
+  if (!(value >= 0 && value < 0x1p53 && value == std::floor(value))) return std::nullopt;
+  return static_cast<std::uint64_t>(value);
+}
+
 class VertexFinder {
  public:
   explicit VertexFinder(const VertexIds& ids) : ids_(ids) {}
@@ -27,7 +36,7 @@ class VertexFinder {
 
  private:
   [[nodiscard]] std::optional<uint32_t> find_number(std::string_view id) const {
-    const auto number = detail::parse_unsigned(id);
+    const auto number = whole_number(id);
     if (!number) return std::nullopt;
     if (expected_ < ids_.count && ids_.number(expected_) == *number) return expected_;
     const std::uint64_t place =
@@ -91,7 +100,10 @@ std::size_t first_label_row(const Sample& sample, VertexFinder& finder, bool has
 class LabelReader {
  public:
   explicit LabelReader(const VertexIds& ids)
-      : ids_(ids), finder_(ids), labels_(ids.count, unlabelled) {}
+      : ids_(ids),
+        finder_(ids),
+        by_number_(ids.count, unlabelled),
+        labels_(ids.count, unlabelled) {}
 
   std::vector<uint32_t> read(TextFile& file, const std::string& chosen) {
     const Sample sample(file.head());
@@ -117,15 +129,19 @@ class LabelReader {
   // Returns the line at which the rows begin.
   std::uint64_t read_preamble(const Sample& sample, const std::string& chosen) {
     if (sample.rows.empty()) return 1;
-    columns_.count = sample.rows.back().fields.size() > 1 ? sample.usual_fields : 1;
+    const auto width = [](const SampleRow& row) { return row.fields.size(); };
+    columns_.count = 2 * static_cast<std::size_t>(std::ranges::count(sample.rows, 1U, width)) >
+                             sample.rows.size()
+                         ? 1
+                         : sample.usual_fields;
     const std::size_t first = first_label_row(sample, finder_, columns_.count > 1);
     std::vector<std::string> header;
     if (first > 0 && sample.rows[first - 1].fields.size() == columns_.count)
       header = sample.rows[first - 1].fields;
     line_ = sample.rows[first > 0 ? first - 1 : 0].line;
     if (columns_.count > 1) columns_.vertex = find_column(header, "vertex").value_or(0);
-    if (!columns_.vertex && !ids_.names.empty()) {
-      throw Error("each row needs a vertex's name and its community");
+    if (!columns_.vertex && (!ids_.names.empty() || find_column(header, "vertex"))) {
+      throw Error("each row needs a vertex and its community");
     }
     columns_.community = community_column(header, columns_, chosen);
     return first > 0 ? line_ + 1 : 1;
@@ -143,12 +159,21 @@ class LabelReader {
         detail::lower_case(community) == "nan") {
       throw Error(fmt::format("the community of vertex {} is missing", quoted(ids_.text(vertex))));
     }
-    const auto next = static_cast<uint32_t>(communities_.size());
-    const uint32_t label = communities_.try_emplace(std::string(community), next).first->second;
+    const uint32_t label = label_of(community);
     const uint32_t before = std::exchange(labels_[vertex], label);
     if (before != unlabelled && before != label) {
       throw Error(fmt::format("vertex {} is in two communities", quoted(ids_.text(vertex))));
     }
+  }
+
+  // Communities are mostly small numbers, which need no hashing.
+  uint32_t label_of(std::string_view community) {
+    const std::uint64_t number = detail::parse_unsigned(community).value_or(ids_.count);
+    uint32_t& label = number < ids_.count
+                          ? by_number_[number]
+                          : by_name_.try_emplace(std::string(community), unlabelled).first->second;
+    if (label == unlabelled) label = communities_++;
+    return label;
   }
 
   uint32_t vertex_of(const Fields& fields) {
@@ -174,7 +199,9 @@ class LabelReader {
   Columns columns_;
   std::uint64_t line_ = 0;
   uint32_t rows_ = 0;
-  std::unordered_map<std::string, uint32_t> communities_;
+  uint32_t communities_ = 0;
+  std::vector<uint32_t> by_number_;
+  std::unordered_map<std::string, uint32_t> by_name_;
   std::vector<uint32_t> labels_;
 };
 

@@ -1,6 +1,8 @@
 // Tells a file's format, and hands it to that format's reader.
 #include <fmt/core.h>
 
+#include <unordered_map>
+
 #include "graph/io/binary_graph.hpp"
 #include "graph/io/loaded_graph.hpp"
 #include "graph/io/metis.hpp"
@@ -31,6 +33,22 @@ void note_rows(const RowFacts& facts, std::vector<std::string>& notes) {
   }
 }
 
+void note_case_twins(const std::vector<std::string>& names, std::vector<std::string>& notes) {
+  std::unordered_map<std::string, std::string_view> capitalised;
+  const auto twin_of = [&](const std::string& name) {
+    std::string lower = detail::lower_case(name);
+    if (lower != name) return capitalised.try_emplace(std::move(lower), name).first->second;
+    const auto found = capitalised.find(name);
+    return found != capitalised.end() ? found->second : std::string_view(name);
+  };
+  // In bytewise order, a name comes before its lower case.
+  const auto second =
+      std::ranges::find_if(names, [&](const std::string& name) { return twin_of(name) != name; });
+  if (second == names.end()) return;
+  notes.push_back(fmt::format("kept names apart that differ only in letter case, such as {} and {}",
+                              quoted(twin_of(*second)), quoted(std::string_view(*second))));
+}
+
 LoadedGraph load_text(TextFile& file, const ReadOptions& options) {
   const Format format = format_of(file, options);
   if (format != Format::edge_list && !(options.source_column + options.target_column).empty()) {
@@ -45,6 +63,7 @@ LoadedGraph load_text(TextFile& file, const ReadOptions& options) {
   note_rows(rows.facts, layout.notes);
   VertexIds ids =
       layout.matrix_size ? VertexIds{*layout.matrix_size, {}, {}} : index_vertices(rows, names);
+  note_case_twins(ids.names, layout.notes);
   return assemble_graph(std::move(rows.blocks), std::move(ids), layout.weight.has_value(), options,
                         std::move(layout.notes));
 }

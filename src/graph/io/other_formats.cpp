@@ -15,7 +15,6 @@ struct Sign {
 
 // These are rows of bare numbers, so only the name gives them away.
 constexpr auto extensions = std::to_array<Sign>({
-
     {"adjlist", "an adjacency list"},
     {"mtx", "Matrix Market without its %%MatrixMarket line (--format market takes that)"},
 });

@@ -1,0 +1,199 @@
+"""Times Louvain and Leiden on each GPU and the CPU beside their peers, and checks the targets."""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import chart
+from runners import (
+    Result,
+    igraph_leiden,
+    igraph_louvain,
+    measure_kernwell,
+    measure_peer,
+    networkit_plm,
+)
+
+PEERS: dict[str, dict[str, Callable[[Path, int], Result]]] = {
+    "networkit": {"NetworKit PLM": networkit_plm},
+    "igraph": {"igraph Louvain": igraph_louvain, "igraph Leiden": igraph_leiden},
+}
+Checks = Iterator[tuple[str, bool]]
+
+
+@dataclass
+class Target:
+    """At scale 1."""
+
+    h200_milliseconds: int
+    times_plm: int
+
+
+TARGETS = {"social": Target(90, 8), "road": Target(40, 22), "rmat": Target(60, 11)}
+
+
+class Benchmark:
+    def __init__(self, arguments: argparse.Namespace, folder: Path) -> None:
+        self.arguments = arguments
+        self.folder = folder
+        self.kernwell = arguments.binaries / "kernwell"
+        listed = json.loads(subprocess.check_output([self.kernwell, "devices", "--json"]))[
+            "devices"
+        ]
+        self.devices = [
+            d["id"] for d in listed if d["usable"] and (d["type"] == "gpu" or d["id"] == "cpu")
+        ]
+        self.threads = next(device["compute_units"] for device in listed if device["id"] == "cpu")
+        for device in self.devices:  # Fills the kernel cache.
+            self.run(1, "leiden", "rmat", "--device", device)
+
+    def run(self, runs: int, *words: str | Path) -> Result:
+        return measure_kernwell(runs, self.kernwell, *words)
+
+    def generate(self, shape: str, scale: float) -> Path:
+        graph = self.folder / f"{shape}-{scale}.mtx"
+        generator = self.arguments.binaries / "generate_graph"
+        subprocess.run([generator, shape, "--scale", str(scale), "-o", graph], check=True)
+        return graph
+
+    def convert(self, graph: Path) -> Path:
+        binary = self.folder / "graph.kwg"
+        subprocess.run([self.kernwell, "convert", "-q", graph, "-o", binary], check=True)
+        return binary
+
+    def measure(self, graph: Path) -> dict[str, Result]:
+        found = {}
+        runs, binary = self.arguments.runs, self.convert(graph)
+        for device in self.devices:
+            on_device = ("--device", device)
+            found[f"Louvain {device}"] = self.run(runs, "louvain", graph, *on_device)
+            found[f"Leiden {device}"] = self.run(
+                runs, "leiden", binary, "--iterations=1", *on_device
+            )
+        for package in self.arguments.peers:
+            for name, peer in PEERS[package].items():
+                found[name] = measure_peer(peer, graph, self.threads)
+        return found
+
+    def check_agreement(self, found: dict[str, Result]) -> Checks:
+        for method in ("Louvain", "Leiden"):
+            digests = {found[f"{method} {device}"].labels_digest for device in self.devices}
+            yield f"{method} gives the same labels on every device", len(digests) == 1
+        loss = found["Louvain cpu"].modularity - found["Leiden cpu"].modularity
+        yield "Leiden's modularity at most 0.002 below Louvain's", loss <= 0.002
+
+    def check_speed(self, target: Target, found: dict[str, Result]) -> Checks:
+        for device in self.devices:
+            ratio = (
+                found[f"Leiden {device}"].cluster_seconds
+                / found[f"Louvain {device}"].cluster_seconds
+            )
+            yield f"Leiden within twice Louvain's time on {device}: {ratio:.2f}", ratio <= 2
+        cpu, cuda = found["Louvain cpu"], found.get("Louvain cuda:0")
+        if plm := found.get("NetworKit PLM"):
+            yield "modularity at least PLM's", cpu.modularity >= plm.modularity
+            ratio = plm.cluster_seconds / cpu.cluster_seconds
+            yield (
+                f"the CPU {target.times_plm} times as fast as PLM: {ratio:.1f}",
+                ratio >= target.times_plm,
+            )
+        if cuda and (opencl := found.get("Louvain opencl:0")):
+            yield (
+                "OpenCL within 1.5 times CUDA",
+                opencl.cluster_seconds <= 1.5 * cuda.cluster_seconds,
+            )
+        if cuda and "H200" in cuda.name:
+            limit = target.h200_milliseconds
+            yield f"CUDA within {limit} ms", 1000 * cuda.cluster_seconds <= limit
+
+    def check_whole_process(self, graph: Path, found: dict[str, Result]) -> Checks:
+        runs = self.arguments.runs
+        ours = [found[f"Louvain {device}"] for device in self.devices]
+        most = max(max(result.host_bytes, result.device_bytes) / result.arcs for result in ours)
+        yield "at most 24 bytes an arc on the host and on the device", most <= 24
+        tiny = self.run(runs, "louvain", "smallworld", "--graph-nodes=34", "--graph-edges=78")
+        yield (
+            f"34 vertices within 20 ms: {1000 * tiny.process_seconds:.0f}",
+            tiny.process_seconds < 0.02,
+        )
+        if "H200" in ours[0].name:
+            for kind, file, limit in (("text", graph, 1.5), ("binary", self.convert(graph), 0.6)):
+                seconds = self.run(runs, "louvain", file).process_seconds
+                yield f"{kind} file to labels within {limit} s: {seconds:.2f}", seconds <= limit
+
+    def check_growth(self, shape: str, found: dict[str, Result]) -> Checks:
+        tenth = self.generate(shape, 0.1)
+        for device in self.devices:
+            small = self.run(self.arguments.runs, "louvain", tenth, "--device", device)
+            large = found[f"Louvain {device}"]
+            time = large.cluster_seconds / small.cluster_seconds
+            memory = max(
+                large.host_bytes / small.host_bytes, large.device_bytes / max(small.device_bytes, 1)
+            )
+            figures = f"{time:.1f} times the time, {memory:.1f} times the memory"
+            yield (
+                f"ten times the graph within 12 times on {device}: {figures}",
+                max(time, memory) <= 12,
+            )
+
+    def check(self, shape: str, graph: Path, found: dict[str, Result]) -> Checks:
+        yield from self.check_agreement(found)
+        if self.arguments.scale == 1:
+            yield from self.check_speed(TARGETS[shape], found)
+            yield from self.check_growth(shape, found)
+            if shape == "social":
+                yield from self.check_whole_process(graph, found)
+
+
+def print_table(shape: str, found: dict[str, Result]) -> None:
+    print(f"\n{shape:<18}modularity  cluster ms  process s  host B/arc  device B/arc")
+    for label, result in found.items():
+        row = f"{label:<18}{result.modularity:>10.5f}{1000 * result.cluster_seconds:>12.1f}"
+        if result.labels_digest:
+            row += f"{result.process_seconds:>11.2f}{result.host_bytes / result.arcs:>12.1f}"
+            row += f"{result.device_bytes / result.arcs:>14.1f}"
+        print(f"{row:<79}{result.name}", flush=True)
+
+
+def parse_arguments() -> argparse.Namespace:
+    build = Path(__file__).resolve().parent.parent / "build"
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--shapes", nargs="+", choices=TARGETS, default=list(TARGETS))
+    parser.add_argument("--scale", type=float, default=1, help="multiplies the graphs' sizes")
+    parser.add_argument(
+        "--peers", nargs="*", choices=PEERS, default=["networkit"], help="igraph is slow at scale 1"
+    )
+    parser.add_argument("--runs", type=int, default=3, help="of Kernwell; a peer runs once")
+    parser.add_argument("--graphs", type=Path, help="a folder of SHAPE.mtx files to use instead")
+    parser.add_argument("--binaries", type=Path, default=build / "bin")
+    parser.add_argument("--chart", type=Path, default=build / "communities.svg")
+    return parser.parse_args()
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    results = {}
+    all_met = True
+    with tempfile.TemporaryDirectory() as folder:
+        benchmark = Benchmark(arguments, Path(folder))
+        for shape in arguments.shapes:
+            given = arguments.graphs and arguments.graphs / f"{shape}.mtx"
+            graph = given or benchmark.generate(shape, arguments.scale)
+            results[shape] = benchmark.measure(graph)
+            print_table(shape, results[shape])
+            for target, met in benchmark.check(shape, graph, results[shape]):
+                print(f"  {'met   ' if met else 'MISSED'} {target}", flush=True)
+                all_met &= met
+    title = f"scale {arguments.scale:g}, {benchmark.threads} cores"
+    chart.draw(results, title, arguments.chart)
+    print(f"\n{title}; the chart is in {arguments.chart}")
+    return 0 if all_met else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
