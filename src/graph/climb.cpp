@@ -15,9 +15,10 @@ constexpr uint32_t rounds_per_iteration = 8;
 // An iteration that gains less than either of these ends a visit to a level.
 constexpr double least_gain = 1e-4;
 constexpr double least_share_of_level = 0.06;
-// On a larger level an iteration is dear, and two rules trade a little quality for time.
+// On a larger level an iteration is dear, and so it must gain more.
 constexpr uint32_t large_level = 100'000;
 constexpr double least_gain_of_large_descent = 1e-3;
+constexpr double least_share_of_large_level = 0.15;
 
 }  // namespace
 
@@ -132,10 +133,10 @@ unsigned Climber::refining_iterations() const {
 bool Climber::has_settled(Kind kind, double gain, double level_gain) const {
   const bool is_first_rule = levels_.size() == 1 && options_.least_first_pass_gain;
   const auto asked = is_first_rule ? options_.least_first_pass_gain : options_.least_iteration_gain;
-  const bool is_large_descent = kind == Kind::descend && levels_.back().vertices > large_level;
-  return gain <=
-         asked.value_or(std::max(is_large_descent ? least_gain_of_large_descent : least_gain,
-                                 least_share_of_level * level_gain));
+  if (asked) return gain <= *asked;
+  const bool is_large = levels_.back().vertices > large_level;
+  return gain <= (is_large && kind == Kind::descend ? least_gain_of_large_descent : least_gain) ||
+         gain <= (is_large ? least_share_of_large_level : least_share_of_level) * level_gain;
 }
 
 void Climber::record(Kind kind, unsigned iteration) {

@@ -56,6 +56,11 @@ TEST_P(DeviceReports, AgreeWithClinfo) {
       answers_in(run(sandbox, "unset OCL_ICD_FILENAMES; OCL_ICD_VENDORS=$PWD/ clinfo --raw").out);
   EXPECT_GT(theirs.size(), 70U);
   theirs.erase("CL_DEVICE_MAX_CLOCK_FREQUENCY");  // A CPU's changes.
+  if (!theirs.contains("CL_DEVICE_LUID_VALID_KHR") ||
+      theirs.at("CL_DEVICE_LUID_VALID_KHR") == "CL_FALSE") {
+    theirs.erase("CL_DEVICE_LUID_KHR");
+    theirs.erase("CL_DEVICE_NODE_MASK_KHR");
+  }
   for (const auto& [name, value] : theirs) {
     if (value.starts_with('<')) continue;                            // clinfo's own query failed.
     if (name.ends_with("_INTEL") && !ours.contains(name)) continue;  // Not Kernwell's to know.

@@ -187,7 +187,8 @@ TEST_F(OpenClFaults, MoreComputeUnitsThanAFixedArrayHolds) {
   EXPECT_THAT(outcome.out, HasSubstr("0.500000"));
   for (const unsigned units : {272U, 3000U}) {
     set("POCL_MAX_PTHREAD_COUNT=" + std::to_string(units));
-    if (run("clinfo -l").status != 0)
+    if (run("OCL_ICD_FILENAMES=libpocl.so.2 OCL_ICD_VENDORS=$OCL_ICD_VENDORS/ clinfo -l").status !=
+        0)
       GTEST_SKIP() << "clinfo cannot start " << units << " threads either";
     const Json parts = devices("--partition equally:1").at(1).at("sub_devices");
     EXPECT_EQ(parts, Json(units, {{"compute_units", 1}}));

@@ -136,7 +136,14 @@ std::vector<Property> properties_of(cl_platform_id platform) {
 }
 
 std::vector<Property> properties_of(const NativeDevice& device) {
-  return ask_all(false, [&](cl_device_info property) { return device.query(property); });
+  auto properties = ask_all(false, [&](cl_device_info property) { return device.query(property); });
+  // These two are then undefined, and NVIDIA's driver answers with stray bytes.
+  if (number_in(bytes_if_known(device, CL_DEVICE_LUID_VALID_KHR)) == 0) {
+    std::erase_if(properties, [](const Property& property) {
+      return property.name == "CL_DEVICE_LUID_KHR" || property.name == "CL_DEVICE_NODE_MASK_KHR";
+    });
+  }
+  return properties;
 }
 
 std::string pci_address_of(const NativeDevice& device, std::string_view extensions) {
