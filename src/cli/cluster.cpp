@@ -50,7 +50,8 @@ bool check_outputs(const ClusterFlags& flags) {
   if (on_standard_output + (flags.report.json ? 1 : 0) > 1) {
     throw UsageError("--json and -o - both need standard output; write the labels to a file");
   }
-  if (!flags.output.empty() && flags.output == flags.json_file)
+  if (!flags.output.empty() && !flags.json_file.empty() &&
+      name_one_file(flags.output, flags.json_file))
     throw UsageError("-o and --jsonfile name one file");
   if (flags.initial == "-" && flags.input.file == "-")
     throw UsageError("the graph and --initial both need standard input");

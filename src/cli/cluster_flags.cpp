@@ -1,5 +1,8 @@
 #include "cli/cluster_flags.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <array>
 
 #include "cli/commands.hpp"
@@ -109,7 +112,11 @@ void add_gunrock_options(CLI::App& command, ClusterFlags& flags, GunrockChoices&
 
 void settle(const CLI::App& command, const GunrockChoices& choices, ClusterFlags& flags) {
   flags.input.resolve();
-  for (const double resolution : flags.resolutions) graph::check_resolution(resolution);
+  for (const double resolution : flags.resolutions) {
+    graph::check_resolution(resolution);
+    if (std::ranges::count(flags.resolutions, resolution) > 1)
+      throw UsageError(fmt::format("--resolution lists {} twice", resolution));
+  }
   if (flags.resolutions.empty()) throw UsageError("--resolution needs a number");
   flags.speaks_gunrock = !flags.input.type.empty();
   for (const CLI::Option* option : command.get_options()) {

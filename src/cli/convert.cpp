@@ -25,6 +25,11 @@ void take_output_from_words(ConvertFlags& flags) {
     throw UsageError("name the binary graph to write, as in -o graph.kwg");
   flags.output = words.back();
   words.pop_back();
+  // As when "*.csv" matches two files.
+  std::error_code absent;
+  if (!flags.output.ends_with(".kwg") && std::filesystem::is_regular_file(flags.output, absent)) {
+    throw UsageError("convert reads one graph; to replace " + flags.output + ", name it with -o");
+  }
 }
 
 void run(ConvertFlags flags) {

@@ -145,6 +145,7 @@ void GraphInput::resolve() {
   if (std::error_code absent; file.empty() && fs::exists(read.weight_column, absent))
     file = std::exchange(read.weight_column, "3");
   if (type == "market") read.format = Format::matrix_market;
+  if (type == "csv") read.format = Format::edge_list;
   if (is_generated() || !file.empty()) return;
   if (isatty(STDIN_FILENO) != 0) throw UsageError("name a graph's FILE; see --help");
   file = "-";

@@ -36,11 +36,18 @@ void remove_on_signals(const char* draft) {
 
 bool names_standard_output(const std::string& path) { return path == "-" || path == "/dev/stdout"; }
 
-// Writing through a link replaces what it points to, even if that does not exist yet.
+bool is_in_descriptor_folder(const fs::path& path) {
+  std::error_code absent;
+  return fs::equivalent(path.parent_path(), "/proc/self/fd", absent);
+}
+
+// Writing through a link replaces what it points to, even if that does not exist yet. The links of
+// open descriptors, as behind /dev/stderr, are not followed: the caller holds that file open.
 fs::path follow_links(fs::path path) {
   constexpr int most_links = 40;
   std::error_code error;
-  for (int i = 0; i < most_links && is_symlink(path, error); ++i) {
+  for (int i = 0; i < most_links && is_symlink(path, error) && !is_in_descriptor_folder(path);
+       ++i) {
     path = path.parent_path() / read_symlink(path, error);
   }
   return path;
@@ -59,8 +66,9 @@ OutputFile::OutputFile(std::string path)
   if (is_standard_output_) return;
   std::error_code error;
   const fs::file_status existing = fs::status(path_, error);
-  if (exists(existing) && !is_regular_file(existing)) {
-    file_.open(path_, std::ios::binary);
+  if ((exists(existing) && !is_regular_file(existing)) ||
+      is_in_descriptor_folder(follow_links(path_))) {
+    file_.open(path_, std::ios::binary | std::ios::app);
   } else if (!exists(existing) || access(path_.c_str(), W_OK) == 0) {
     open_draft(existing);
   }
@@ -109,10 +117,19 @@ void OutputFile::fail() {
                               is_standard_output_ ? "to standard output" : path_, reason));
 }
 
+bool name_one_file(const std::string& first, const std::string& second) {
+  const auto resolved = [](const std::string& path) {
+    std::error_code unknown;
+    const fs::path whole = fs::weakly_canonical(fs::absolute(follow_links(path), unknown), unknown);
+    return unknown ? fs::path(path) : whole;
+  };
+  return resolved(first) == resolved(second);
+}
+
 void protect_input(const std::string& input, const std::string& output) {
   std::error_code absent;
   if (!names_standard_output(output) && fs::is_regular_file(output, absent) &&
-      fs::equivalent(input, output, absent)) {
+      fs::equivalent(input == "-" ? "/dev/stdin" : input, output, absent)) {
     throw UsageError(
         fmt::format("the output {} names the input file; choose another name", output));
   }

@@ -34,6 +34,9 @@ class OutputFile {
   std::ofstream file_;
 };
 
+// Also if it does not exist yet.
+bool name_one_file(const std::string& first, const std::string& second);
+
 // Throws UsageError if both name one file.
 void protect_input(const std::string& input, const std::string& output);
 

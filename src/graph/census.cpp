@@ -17,8 +17,11 @@ Yardstick::Yardstick(const WeightScale& scale, Objective objective, double resol
 
 float Yardstick::pull() const {
   const auto total = static_cast<double>(std::max<std::uint64_t>(scale_.total_strength, 1));
-  const double pull =
-      objective_ == Objective::cpm ? std::ldexp(resolution_, scale_.exponent) : resolution_ / total;
+  // A light vertex gains less by joining nearly the whole graph than a score's rounding errors.
+  // This decides such cases for joining, or they would be left over as communities.
+  constexpr double leniency = 1 - 0x1p-21;
+  const double pull = objective_ == Objective::cpm ? std::ldexp(resolution_, scale_.exponent)
+                                                   : leniency * resolution_ / total;
   // Devices disagree about denormals, and beyond these bounds no choice changes.
   return pull < 0x1p-100 ? 0 : static_cast<float>(std::min(pull, 0x1p64));
 }

@@ -40,11 +40,15 @@ Climber::Climber(LouvainSteps& steps, const GraphSize& size, Method method,
   sweep_.gain_units = static_cast<float>(2 * units_per_quality / total);
   sweep_.salt =
       mix_bits(static_cast<uint32_t>(options.seed >> 32)) ^ static_cast<uint32_t>(options.seed);
-  // Up to modularity's usual resolution, even all the leaves of a star do well to join its hub.
-  sweep_.limits_inflow = options.objective == Objective::cpm || options.resolution > 1 ? 1 : 0;
 }
 
-Climb Climber::climb(bool from_singletons) {
+bool Climber::needs_admission() const {
+  // Up to modularity's usual resolution, even all the leaves of a star do well to join its hub.
+  return options_.objective == Objective::cpm || options_.resolution > 1;
+}
+
+Climb Climber::climb(bool from_singletons, Admission admission) {
+  sweep_.limits_inflow = admission == Admission::by_lot && needs_admission() ? 1 : 0;
   ++climbs_;
   clock_.lap();
   levels_.assign(1, {size_.vertices});

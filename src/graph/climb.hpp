@@ -29,6 +29,8 @@ struct GraphSize {
   WeightScale scale;
 };
 
+enum class Admission { by_lot, free };
+
 struct Climb {
   unsigned levels = 1;
   // For each level but the last, LouvainSteps::parents(); only if a hierarchy is wanted.
@@ -40,7 +42,9 @@ class Climber {
  public:
   Climber(LouvainSteps& steps, const GraphSize& size, Method method, const ClusterOptions& options);
 
-  Climb climb(bool from_singletons);
+  Climb climb(bool from_singletons, Admission admission = Admission::by_lot);
+  // Whether the objective lets the movers of one round overfill a community; see is_admitted().
+  [[nodiscard]] bool needs_admission() const;
   std::vector<Communities::Step> take_steps() { return std::move(record_); }
 
  private:

@@ -8,6 +8,8 @@ namespace {
 
 // Leiden is stable once an iteration gains no more than this.
 constexpr double least_leiden_gain = 1e-5;
+// More than a graph needs whose levels shrink at the usual pace.
+constexpr unsigned crawling_levels = 16;
 
 class Search {
  public:
@@ -23,14 +25,14 @@ class Search {
     double quality = -std::numeric_limits<double>::infinity();
     if (!options_.initial.empty()) {
       steps_.resume(options_.initial);
-      if (method_ == Method::leiden) steps_.split_components();
+      steps_.split_components();
       quality = consider({});
       steps_.resume({});
     }
     const unsigned most_climbs = method_ == Method::leiden ? options_.leiden_iterations : 1;
     for (unsigned climbs = 1;; ++climbs) {
       const bool from_singletons = climbs == 1 && options_.initial.empty();
-      const double before = std::exchange(quality, consider(climber_.climb(from_singletons)));
+      const double before = std::exchange(quality, climb(from_singletons));
       if (most_climbs != 0 ? climbs == most_climbs : !(quality - before > least_leiden_gain)) break;
       steps_.resume({});
     }
@@ -43,6 +45,20 @@ class Search {
   }
 
  private:
+  // The lot knows nothing of the links among those who wait, so it can let a clique form only a few
+  // vertices a level. Then all are let in, and one more climb drives out any who do harm.
+  double climb(bool from_singletons) {
+    Climb first = climber_.climb(from_singletons);
+    const bool has_crawled = climber_.needs_admission() && first.levels >= crawling_levels;
+    double quality = consider(std::move(first));
+    if (!has_crawled) return quality;
+    for (const Admission admission : {Admission::free, Admission::by_lot}) {
+      steps_.resume({});
+      quality = consider(climber_.climb(false, admission));
+    }
+    return quality;
+  }
+
   // Keeps the first level's communities if they are the best so far, and returns their quality.
   double consider(Climb climb) {
     const Census census = steps_.census();

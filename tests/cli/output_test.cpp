@@ -49,6 +49,24 @@ TEST(Output, GoesThroughALinkAndKeepsPermissions) {
   EXPECT_EQ(outcome.out, "real\n640\nvertex\tcommunity\n1\t0\n2\t0\n");
 }
 
+TEST(Output, NeverReplacesAnInputOrAnotherOutput) {
+  for (const char* command :
+       {"convert in other", "louvain -o in <in", "louvain in -o new --jsonfile ./new"}) {
+    const Outcome outcome = run(Sandbox(), std::string("echo 1 2 | tee in >other; kernwell ") +
+                                               command + "; echo $?; cat in other");
+    EXPECT_EQ(outcome.out, "2\n1 2\n1 2\n") << command;
+  }
+}
+
+TEST(Output, ToAnOpenDescriptorAppends) {
+  for (const char* flags : {"/dev/fd/1 >>log", "/dev/stderr 2>>log"}) {
+    const Outcome outcome =
+        run(Sandbox(), std::string("echo earlier >log; echo 1 2 | kernwell louvain -q -o ") +
+                           flags + "; cat log");
+    EXPECT_EQ(outcome.out, "earlier\nvertex\tcommunity\n1\t0\n2\t0\n") << flags;
+  }
+}
+
 TEST(Output, ToAFullDeviceFails) {
   for (const char* flags : {"-o /dev/full", "-o - >/dev/full", "--json >/dev/full"}) {
     EXPECT_EQ(run(Sandbox(), std::string("echo 1 2 | kernwell louvain - ") + flags).status, 2)

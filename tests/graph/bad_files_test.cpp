@@ -25,6 +25,12 @@ void expect_refusal(const std::string& text, int line, const char* cause,
       << text.substr(0, 200);
 }
 
+TEST(BadFiles, ColumnsThatCouldBeTheEndsAreNotGuessed) {
+  expect_refusal("user,friend,start,end\n1,2,3,4\n", 1, "--source and --target");
+  expect_refusal("id,protein1,protein2\n1,2,3\n", 1, "'protein1' and 'protein2'");
+  expect_refusal("user friend\n1 5 6\n2 6 7\n", 1, "row numbers");
+}
+
 TEST(BadFiles, MatricesAreRefusedAtTheirLine) {
   const std::string banner = "%%MatrixMarket matrix coordinate real general\n";
   expect_refusal(banner, 1, "ends before");

@@ -101,6 +101,27 @@ TEST_P(Clustering, CpmGivesAHubOnlyTheLeavesThatPay) {
   EXPECT_NEAR(static_cast<double>(std::ranges::count(found.labels, 0)), 102, 10);
 }
 
+TEST_P(Clustering, CpmJoinsACliqueThatBarelyPays) {
+  for (const double resolution : {0.99, 0.999}) {
+    EXPECT_EQ(
+        run(ring_of_cliques(2, 600), {.resolution = resolution, .objective = Objective::cpm}).count,
+        2U);
+  }
+}
+
+TEST_P(Clustering, JoinsAStarWhoseLightestLeavesGainLessThanRounding) {
+  TestGraph graph = star(200'000);
+  graph.weighted = true;
+  for (std::size_t i = 0; i < graph.edges.size(); ++i)
+    graph.edges[i].weight = 1.0 + static_cast<double>(i);
+  EXPECT_EQ(run(graph).count, 1U);
+}
+
+TEST_P(Clustering, TakesLoneVerticesOutOfInitialCommunities) {
+  const Labels initial{0, 0, 0};
+  EXPECT_EQ(run({3, {{0, 1}}}, {.initial = initial}).labels, (Labels{0, 0, 1}));
+}
+
 TEST_P(Clustering, ReportsTheQualityOfItsLabels) {
   EXPECT_TRUE(rc::check([](bool is_cpm) {
     const TestGraph graph = any_graph();

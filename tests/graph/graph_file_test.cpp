@@ -39,6 +39,13 @@ TEST(GraphFile, ReadsAnEdgeListHoweverItWasSaved) {
            "My network\n\nfrom;to\n\"1\";\"2\"\n2;10;\n10; 1\n",
            ",id_1,id_2\n0,1,2\n1,2,10\n2,10,1\n",
            "year,target,source\n1999,1,2\n2000,2,10\n2001,10,1\n",
+           "user,friend,start_time,end_time\n1,2,7,8\n2,10,7,9\n10,1,8,9\n",
+           "u,v,start,end\n1,2,7,8\n2,10,7,9\n10,1,8,9\n",
+           "id,node1,node2\n7,1,2\n8,2,10\n9,10,1\n",
+           "\"x\" \"y\"\n\"1\" 1 2\n\"2\" 2 10\n\"3\" 10 1\n",
+           "V1\tV2\n1\t1\t2\n4\t2\t10\n5\t10\t1\n",
+           "from to\n1 1 2\n2 2 10\n3 10 1\n",
+           "% asym unweighted\n1 2 1 1700000000\n2 10 1 1700000001\n10 1 1 1700000002\n",
        }) {
     EXPECT_EQ(edges_in(text), "1-2 1-10 2-10") << text;
   }

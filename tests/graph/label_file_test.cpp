@@ -34,7 +34,9 @@ TEST(LabelFile, IsReadHoweverItWasSaved) {
         "\uFEFFVertex;Community\r\n5;red\r\n\r\n6;red\r\n10;\"dark; red\"\r\n",
         "My clusters\n\nnode,cluster\n5,1\n,\n6,1\n10,2\n", "community,vertex\n3,5\n3,6\n4,10\n",
         "# note\n1\n1\n0\n", "vertex\tlevel_1\tcommunity\n5\t0\t0\n6\t1\t0\n10\t1\t1\n",
-        ",vertex,community\n0,5,1\n1,6,1\n2,10,0\n"}) {
+        ",vertex,community\n0,5,1\n1,6,1\n2,10,0\n", ",user,cluster\n10,5,1\n6,6,1\n5,10,0\n",
+        ",community\n5,1\n6,1\n10,0\n", "community,user\n3,5\n3,6\n4,10\n", "5 0\n6 0.0\n10 1\n",
+        "5 70\n6 70.0\n10 1\n", "\"user\" \"cluster\"\n\"10\" 5 1\n\"6\" 6 1\n\"5\" 10 0\n"}) {
     EXPECT_EQ(pairs_in(text), "5-6") << text;
   }
 }

@@ -9,11 +9,27 @@
 namespace kernwell::graph {
 namespace {
 
-void choose_ends(Layout& layout, const ReadOptions& options) {
+void guess_ends(Layout& layout) {
+  const std::vector<std::string>& header = layout.header;
   // A data frame's row labels come first, in a column without a name.
-  const std::size_t first = layout.header.size() > 2 && layout.header[0].empty() ? 1 : 0;
-  std::tie(layout.source, layout.target) =
-      named_ends(layout.header).value_or(std::pair(first, first + 1));
+  layout.source = header.size() > 2 && header[0].empty() ? 1 : 0;
+  layout.target = layout.source + 1;
+  if (find_column(header, "u") == layout.source && find_column(header, "v") == layout.target)
+    return;
+  const auto named = named_ends(header);
+  if (!named) return;
+  if (!named->is_certain) {
+    throw Error(
+        fmt::format("the ends could be columns {} and {}, or {} and {}; give --source and --target",
+                    quoted(header[layout.source]), quoted(header[layout.target]),
+                    quoted(header[named->source]), quoted(header[named->target])));
+  }
+  layout.source = named->source;
+  layout.target = named->target;
+}
+
+void choose_ends(Layout& layout, const ReadOptions& options) {
+  if (options.source_column.empty() || options.target_column.empty()) guess_ends(layout);
   const auto choose = [&](std::string_view flag, const std::string& chosen, std::size_t& column) {
     if (chosen.empty()) return;
     column = find_column(layout.header, chosen).value_or(layout.most_fields);
@@ -27,9 +43,27 @@ void choose_ends(Layout& layout, const ReadOptions& options) {
     throw Error("an edge's ends need two different columns; give both --source and --target");
 }
 
-void choose_weight(Layout& layout, const ReadOptions& options) {
+std::vector<std::string> words_of(const SampleRow& comment) {
+  return detail::split(fmt::format("{}", fmt::join(comment.fields, " ")), " \t");
+}
+
+// KONECT's files begin with their direction and kind of weights, as in "sym unweighted".
+bool is_konect_line(const std::vector<std::string>& words) {
+  return words.size() == 2 && (words[0] == "sym" || words[0] == "asym");
+}
+
+// Its third column, if any, then only holds the place before the times.
+bool is_unweighted_konect(const Sample& sample) {
+  return std::ranges::any_of(sample.comments, [](const SampleRow& comment) {
+    const auto words = words_of(comment);
+    return is_konect_line(words) && words[1] == "unweighted";
+  });
+}
+
+void choose_weight(Layout& layout, const Sample& sample, const ReadOptions& options) {
   if (options.unweighted) return;
   if (options.weight_column.empty()) {
+    if (is_unweighted_konect(sample)) return;
     layout.weight_is_assumed = layout.header.empty() && layout.most_fields > 2 &&
                                std::max(layout.source, layout.target) < 2;
     layout.weight = layout.weight_is_assumed ? 2 : find_column(layout.header, "weight");
@@ -71,7 +105,7 @@ void note_columns(Layout& layout) {
 void find_promise(const Sample& sample, Layout& layout) {
   bool is_konect = false;
   for (const SampleRow& comment : sample.comments) {
-    const auto words = detail::split(fmt::format("{}", fmt::join(comment.fields, " ")), " \t");
+    const auto words = words_of(comment);
     if (words.size() == 4 && words[0] == "Nodes:" && words[2] == "Edges:") {
       layout.promised_rows = detail::parse_unsigned(words[3]);
       layout.promise_line = comment.line;
@@ -79,7 +113,7 @@ void find_promise(const Sample& sample, Layout& layout) {
       layout.promised_rows = detail::parse_unsigned(words[0]);
       layout.promise_line = comment.line;
     }
-    is_konect = words.size() == 2 && (words[0] == "sym" || words[0] == "asym");
+    is_konect = is_konect_line(words);
   }
 }
 
@@ -112,7 +146,8 @@ void skip_preamble(TextFile& file, const Sample& sample, const Preamble& preambl
 }  // namespace
 
 Layout edge_list_layout(TextFile& file, const ReadOptions& options) {
-  const Sample sample(file.head());
+  Sample sample(file.head());
+  if (options.header != false) restore_unnamed_column(sample, options.header.has_value(), file);
   const Preamble preamble = find_preamble(sample, options, file);
   const bool has_edges = preamble.first_edge < sample.rows.size();
 
@@ -127,7 +162,7 @@ Layout edge_list_layout(TextFile& file, const ReadOptions& options) {
       std::max<std::size_t>(2, preamble.header ? layout.header.size() : first_width);
   try {
     choose_ends(layout, options);
-    choose_weight(layout, options);
+    choose_weight(layout, sample, options);
   } catch (const Error& error) {
     throw file.error(preamble.header ? preamble.header->line : file.lines_consumed() + 1,
                      error.what());

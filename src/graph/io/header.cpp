@@ -54,6 +54,22 @@ std::optional<std::string> stem_of(const std::string& first_name, const std::str
   return std::nullopt;
 }
 
+bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+// "start_time" and "end_time", or "valid_from" and "valid_to", are an edge's span, not its ends.
+bool is_of_time(const std::string& stem) {
+  return std::ranges::any_of(detail::split(stem, " _-.:"), [](const std::string& word) {
+    return is_among(word, {"time", "timestamp", "datetime", "date", "day", "year", "valid"});
+  });
+}
+
+bool is_of_vertices(std::string stem) {
+  std::erase_if(stem, [](char c) { return c < 'a' || c > 'z'; });
+  return is_among(stem, {"", "id", "name", "node", "nodeid", "vertex", "vertexid"});
+}
+
 bool is_number(const SampleRow& row, std::size_t column) {
   return column < row.fields.size() && parse_number(row.fields[column]);
 }
@@ -72,13 +88,13 @@ bool recurs(const SampleRow& row, Rows later) {
 // Names for the ends, unless the vertices look the same, as "user1" and "user2" among users.
 bool names_the_ends(const SampleRow& row, Rows later) {
   const auto ends = named_ends(row.fields);
-  if (!ends || recurs(row, later)) return false;
-  const std::size_t column = ends->first;
-  const std::string stem = stem_of(row.fields[column], row.fields[ends->second]).value_or("");
+  if (!ends || !ends->is_certain || recurs(row, later)) return false;
+  const std::size_t column = ends->source;
+  const std::string stem = stem_of(row.fields[column], row.fields[ends->target]).value_or("");
   const bool is_prefix = !stem.empty() && detail::lower_case(row.fields[column]).starts_with(stem);
   return std::ranges::none_of(later, [&](const SampleRow& other) {
     if (other.fields == row.fields || column >= other.fields.size()) return false;
-    return named_ends(other.fields) ||
+    return named_ends(other.fields).value_or(NamedEnds{}).is_certain ||
            (is_prefix && detail::lower_case(other.fields[column]).starts_with(stem));
   });
 }
@@ -97,6 +113,14 @@ bool heads_numbers(const SampleRow& row, Rows later) {
 
 bool is_header(const SampleRow& row, Rows later) {
   return names_the_ends(row, later) || heads_numbers(row, later);
+}
+
+bool has_row_numbers(Rows rows) {
+  std::uint64_t before = 0;
+  return std::ranges::all_of(rows, [&](const SampleRow& row) {
+    const auto number = row.fields.empty() ? std::nullopt : detail::parse_unsigned(row.fields[0]);
+    return number > std::exchange(before, number.value_or(0));
+  });
 }
 
 bool is_title(const Sample& sample, std::size_t index) {
@@ -144,20 +168,42 @@ std::optional<std::size_t> find_column(const std::vector<std::string>& header,
   return static_cast<std::size_t>(found - header.begin());
 }
 
-std::optional<std::pair<std::size_t, std::size_t>> named_ends(
-    const std::vector<std::string>& names) {
+std::optional<NamedEnds> named_ends(const std::vector<std::string>& names) {
   const std::size_t columns = std::min<std::size_t>(names.size(), 32);
-  for (std::size_t first = 0; first < columns; ++first) {
-    for (std::size_t second = 0; second < columns; ++second) {
-      // Loose marks count only in the first columns, or "score1" and "score2" could pass.
-      const auto stem = stem_of(names[first], names[second]);
-      const bool is_loose = stem && names[first].size() == stem->size() + 1;
-      if (stem && (!is_loose || std::max(first, second) <= (names[0].empty() ? 2U : 1U))) {
-        return std::pair(first, second);
-      }
+  const std::size_t second_named = !names.empty() && names[0].empty() ? 2 : 1;
+  std::optional<NamedEnds> doubtful;
+  for (std::size_t source = 0; source < columns; ++source) {
+    for (std::size_t target = 0; target < columns; ++target) {
+      const auto stem = stem_of(names[source], names[target]);
+      if (!stem || is_of_time(*stem)) continue;
+      const bool may_be_span = detail::lower_case(names[source]) == "start";
+      if (std::max(source, target) <= second_named || (is_of_vertices(*stem) && !may_be_span))
+        return NamedEnds{source, target, true};
+      if (!doubtful) doubtful = {source, target, false};
     }
   }
-  return std::nullopt;
+  return doubtful;
+}
+
+void restore_unnamed_column(Sample& sample, bool has_header, const TextFile& file) {
+  for (std::size_t i = 0; i + 1 < std::min(sample.rows.size(), most_titles); ++i) {
+    SampleRow& row = sample.rows[i];
+    const Rows later = Rows(sample.rows).subspan(i + 1);
+    if (row.is_numeric() || row.fields.size() >= sample.usual_fields) return;
+    if (row.fields.size() < 2 || row.fields.size() + 1 != sample.usual_fields) continue;
+    if (later.front().fields.size() != sample.usual_fields) continue;
+    const bool has_quoted_labels = row.starts_quoted && later.front().starts_quoted &&
+                                   !is_header(later.front(), later.subspan(1));
+    if (!has_quoted_labels && !has_row_numbers(later)) continue;
+    if (!has_header && !has_quoted_labels && row.fields[0] != "V1" && !named_ends(row.fields) &&
+        !find_column(row.fields, "community")) {
+      throw file.error(row.line,
+                       "this row could be a title, or a header that lacks the column of row "
+                       "numbers; put # before a title, or name that column");
+    }
+    row.fields.emplace(row.fields.begin());
+    return;
+  }
 }
 
 Preamble find_preamble(const Sample& sample, const ReadOptions& options, const TextFile& file) {

@@ -25,8 +25,17 @@ Preamble find_preamble(const Sample& sample, const ReadOptions& options, const T
 std::optional<std::size_t> find_column(const std::vector<std::string>& header,
                                        const std::string& name);
 
+struct NamedEnds {
+  std::size_t source = 0;
+  std::size_t target = 0;
+  bool is_certain = false;  // Not for "score1" and "score2" behind other columns.
+};
+
 // The columns whose names say that they hold an edge's ends.
-std::optional<std::pair<std::size_t, std::size_t>> named_ends(
-    const std::vector<std::string>& names);
+std::optional<NamedEnds> named_ends(const std::vector<std::string>& names);
+
+// R's write.table gives the column of row labels no field in the header; this adds an empty one.
+// Throws FileError if that header could be a title.
+void restore_unnamed_column(Sample& sample, bool has_header, const TextFile& file);
 
 }  // namespace kernwell::graph

@@ -67,6 +67,17 @@ struct Columns {
   std::size_t count = 0;
 };
 
+// A data frame's row labels come first, in a column without a name. They are the vertices only if
+// no other column can be.
+std::size_t vertex_column(const std::vector<std::string>& header, const std::string& chosen) {
+  for (const char* name : {"vertex", "node"}) {
+    if (const auto named = find_column(header, name)) return *named;
+  }
+  const auto community = find_column(header, chosen.empty() ? "community" : chosen);
+  const bool skips_row_labels = header.size() > 2 && header[0].empty() && community != 1;
+  return skips_row_labels || (!header.empty() && community == 0) ? 1 : 0;
+}
+
 std::size_t community_column(const std::vector<std::string>& header, const Columns& columns,
                              const std::string& chosen) {
   if (!chosen.empty()) {
@@ -75,11 +86,12 @@ std::size_t community_column(const std::vector<std::string>& header, const Colum
     throw Error(fmt::format("--column {} is no column of communities here", quoted(chosen)));
   }
   if (const auto named = find_column(header, "community")) return *named;
-  if (columns.count > 2) {
+  const std::size_t first = header.size() > 2 && header[0].empty() ? 1 : 0;
+  if (columns.count > first + 2) {
     throw Error(fmt::format("there are {} columns; choose that of the communities with --column",
                             columns.count));
   }
-  return columns.vertex == 0 ? 1 : 0;
+  return columns.vertex == first ? first + 1 : first;
 }
 
 // Titles and a header are the rows above the first that has a vertex.
@@ -106,7 +118,8 @@ class LabelReader {
         labels_(ids.count, unlabelled) {}
 
   std::vector<uint32_t> read(TextFile& file, const std::string& chosen) {
-    const Sample sample(file.head());
+    Sample sample(file.head());
+    restore_unnamed_column(sample, false, file);
     try {
       const std::uint64_t first_line = read_preamble(sample, chosen);
       FieldSplitter splitter(sample.separator);
@@ -139,7 +152,7 @@ class LabelReader {
     if (first > 0 && sample.rows[first - 1].fields.size() == columns_.count)
       header = sample.rows[first - 1].fields;
     line_ = sample.rows[first > 0 ? first - 1 : 0].line;
-    if (columns_.count > 1) columns_.vertex = find_column(header, "vertex").value_or(0);
+    if (columns_.count > 1) columns_.vertex = vertex_column(header, chosen);
     if (!columns_.vertex && (!ids_.names.empty() || find_column(header, "vertex"))) {
       throw Error("each row needs a vertex and its community");
     }
@@ -168,10 +181,14 @@ class LabelReader {
 
   // Communities are mostly small numbers, which need no hashing.
   uint32_t label_of(std::string_view community) {
-    const std::uint64_t number = detail::parse_unsigned(community).value_or(ids_.count);
-    uint32_t& label = number < ids_.count
-                          ? by_number_[number]
-                          : by_name_.try_emplace(std::string(community), unlabelled).first->second;
+    const auto number = whole_number(community);
+    uint32_t& label =
+        number && *number < ids_.count
+            ? by_number_[*number]
+            : by_name_
+                  .try_emplace(number ? std::to_string(*number) : std::string(community),
+                               unlabelled)
+                  .first->second;
     if (label == unlabelled) label = communities_++;
     return label;
   }

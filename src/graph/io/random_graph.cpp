@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 #include <numbers>
+#include <tuple>
 
 #include "graph/estimates.hpp"
 #include "graph/io/dice.hpp"
@@ -60,7 +61,9 @@ Blocks draw_geometric(uint32_t vertices, uint64_t edges, Dice dice) {
     double strip;
     double x;
     double y;
-    auto operator<=>(const Point&) const = default;
+    bool operator<(const Point& other) const {
+      return std::tie(strip, x, y) < std::tie(other.strip, other.x, other.y);
+    }
   };
   if (edges == 0) return {};
   const double radius = std::sqrt(2 * static_cast<double>(edges) / std::numbers::pi) / vertices;
@@ -69,7 +72,7 @@ Blocks draw_geometric(uint32_t vertices, uint64_t edges, Dice dice) {
     const double y = dice.share(2 * v);
     points[v] = {std::floor(y / radius), dice.share(2 * v + 1), y};
   }
-  std::ranges::sort(points);
+  std::sort(points.begin(), points.end());
   return draw_all(vertices, [&](Blocks& blocks, uint64_t v) {
     const Point own = points[v];
     for (const double strip : {own.strip, own.strip + 1}) {

@@ -81,7 +81,8 @@ Sample::Sample(std::string_view head) {
   std::map<std::size_t, std::size_t> frequency;
   for (const auto& [line, text] : content) {
     const std::size_t fields =
-        rows.emplace_back(SampleRow{line, fields_of(text, separator)}).fields.size();
+        rows.emplace_back(SampleRow{line, fields_of(text, separator), text.starts_with('"')})
+            .fields.size();
     if (fields >= 2 && ++frequency[fields] >= frequency[usual_fields]) usual_fields = fields;
   }
 }

@@ -10,6 +10,7 @@ namespace kernwell::graph {
 struct SampleRow {
   std::uint64_t line = 0;
   std::vector<std::string> fields;
+  bool starts_quoted = false;
 
   // Whether the first two fields are numbers.
   [[nodiscard]] bool is_numeric() const;
