@@ -2,3 +2,9 @@ find_package(CLI11 REQUIRED)
 
 add_executable(generate_graph generate_graph.cpp graph_shapes.cpp)
 target_link_libraries(generate_graph PRIVATE kernwell_internal CLI11::CLI11)
+
+add_executable(time_blur time_blur.cpp)
+target_link_libraries(time_blur PRIVATE kernwell_image kernwell_internal CLI11::CLI11)
+
+add_executable(fma_rate fma_rate.cpp)
+target_link_libraries(fma_rate PRIVATE kernwell_image kernwell_internal)

@@ -1,15 +1,15 @@
 """Times Louvain and Leiden on each GPU and the CPU beside their peers, and checks the targets."""
 
 import argparse
-import json
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 import chart
+from harness import Checks, report, timed_devices
 from runners import (
     Result,
     igraph_leiden,
@@ -23,7 +23,6 @@ PEERS: dict[str, dict[str, Callable[[Path, int], Result]]] = {
     "networkit": {"NetworKit PLM": networkit_plm},
     "igraph": {"igraph Louvain": igraph_louvain, "igraph Leiden": igraph_leiden},
 }
-Checks = Iterator[tuple[str, bool]]
 
 
 @dataclass
@@ -42,13 +41,8 @@ class Benchmark:
         self.arguments = arguments
         self.folder = folder
         self.kernwell = arguments.binaries / "kernwell"
-        listed = json.loads(subprocess.check_output([self.kernwell, "devices", "--json"]))[
-            "devices"
-        ]
-        self.devices = [
-            d["id"] for d in listed if d["usable"] and (d["type"] == "gpu" or d["id"] == "cpu")
-        ]
-        self.threads = next(device["compute_units"] for device in listed if device["id"] == "cpu")
+        self.devices = timed_devices(self.kernwell)
+        self.threads = self.devices["cpu"]["compute_units"]
         for device in self.devices:  # Fills the kernel cache.
             self.run(1, "leiden", "rmat", "--device", device)
 
@@ -186,9 +180,7 @@ def main() -> int:
             graph = given or benchmark.generate(shape, arguments.scale)
             results[shape] = benchmark.measure(graph)
             print_table(shape, results[shape])
-            for target, met in benchmark.check(shape, graph, results[shape]):
-                print(f"  {'met   ' if met else 'MISSED'} {target}", flush=True)
-                all_met &= met
+            all_met &= report(benchmark.check(shape, graph, results[shape]))
     title = f"scale {arguments.scale:g}, {benchmark.threads} cores"
     chart.draw(results, title, arguments.chart)
     print(f"\n{title}; the chart is in {arguments.chart}")

@@ -20,32 +20,36 @@ set_target_properties(mock_cuda mock_opencl mock_needy PROPERTIES
   SKIP_BUILD_RPATH ON LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/mock)
 
 # Without KERNWELL_FUZZ these are only compiled.
-foreach(fuzzer binary_file_fuzzer graph_file_fuzzer)
+foreach(fuzzer binary_file_fuzzer graph_file_fuzzer image_file_fuzzer)
   if(KERNWELL_FUZZ)
     add_executable(${fuzzer} fuzz/${fuzzer}.cpp)
   else()
     add_library(${fuzzer} OBJECT fuzz/${fuzzer}.cpp)
   endif()
   target_include_directories(${fuzzer} PRIVATE .)
-  target_link_libraries(${fuzzer} PRIVATE kernwell_diagnose kernwell_graph kernwell_internal -fsanitize=fuzzer)
+  target_link_libraries(${fuzzer} PRIVATE
+    kernwell_diagnose kernwell_graph kernwell_image kernwell_internal -fsanitize=fuzzer)
 endforeach()
 
 add_executable(kernwell_tests
   support/command.cpp support/devices.cpp support/graphs.cpp support/main.cpp
-  support/mock_machine.cpp support/reference_louvain.cpp support/sandbox.cpp
+  support/mock_machine.cpp support/reference_blur.cpp support/reference_louvain.cpp
+  support/sandbox.cpp
   runtime/buffer_test.cpp runtime/cache_test.cpp runtime/catalogue_test.cpp runtime/device_test.cpp
   runtime/dialect_test.cpp runtime/host_test.cpp runtime/program_test.cpp runtime/queue_test.cpp
-  primitives/rows_test.cpp primitives/scan_test.cpp
+  runtime/compare_test.cpp runtime/nvrtc_test.cpp primitives/rows_test.cpp primitives/scan_test.cpp
   graph/bad_files_test.cpp graph/binary_graph_test.cpp graph/clusterer_test.cpp
   graph/device_louvain_test.cpp graph/graph_file_test.cpp graph/label_file_test.cpp
-  graph/leiden_test.cpp graph/louvain_test.cpp graph/nvrtc_test.cpp graph/real_graphs_test.cpp
+  graph/leiden_test.cpp graph/louvain_test.cpp graph/real_graphs_test.cpp
+  image/blur_test.cpp image/device_blur_test.cpp image/image_file_test.cpp
+  cli/blur_command_test.cpp diagnose/compile_test.cpp diagnose/precision_test.cpp
   diagnose/cuda_faults_test.cpp diagnose/device_report_test.cpp diagnose/opencl_faults_test.cpp
   diagnose/program_report_test.cpp fuzz/binary_file_fuzzer.cpp
   cli/device_choice_test.cpp cli/gunrock_test.cpp cli/louvain_command_test.cpp cli/output_test.cpp)
 target_include_directories(kernwell_tests PRIVATE .)
 target_compile_options(kernwell_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(kernwell_tests PRIVATE
-  kernwell_diagnose kernwell_graph kernwell_primitives kernwell_internal
+  kernwell_diagnose kernwell_graph kernwell_image kernwell_primitives kernwell_internal
   GTest::gmock nlohmann_json::nlohmann_json rapidcheck)
 add_dependencies(kernwell_tests
   kernwell kernwell-probe mock_cuda mock_needy generate_graph example_kernel example_louvain)

@@ -12,7 +12,7 @@ namespace kernwell {
 
 namespace detail {
 struct DeviceState;
-}
+}  // namespace detail
 
 enum class Backend { cpu, cuda, opencl };
 enum class DeviceType { gpu, accelerator, cpu, simulator };
@@ -111,6 +111,7 @@ class Device {
  private:
   friend class Program;
   friend class Queue;
+  friend struct detail::DeviceState;
   explicit Device(std::shared_ptr<detail::DeviceState> state) : state_(std::move(state)) {}
   std::shared_ptr<detail::DeviceState> state_;
 };

@@ -21,9 +21,14 @@ struct SourceFile {
 };
 
 enum class Precision {
-  strict,  ///< IEEE divide and square root, denormals where the device has them, no contraction.
+  /// IEEE divide and square root, denormals where the device has them, no contraction. Where a
+  /// driver cannot promise that for `/` on floats, a source that has one is refused.
+  strict,
   fast,
+  driver,  ///< Whatever the driver does without options.
 };
+
+[[nodiscard]] std::string_view to_string(Precision precision);
 
 struct ProgramOptions {
   /// Preprocessor definitions. Names are identifiers; each value is one line.

@@ -101,6 +101,9 @@ class Queue {
   /// Blocks until all work is done.
   void finish();
 
+  [[nodiscard]] Device device() const;
+  /// The device's free bytes, and those that this queue's pool holds idle.
+  [[nodiscard]] std::uint64_t available_bytes() const;
   /// The most device memory that this queue's pool has held.
   [[nodiscard]] std::uint64_t peak_bytes() const;
 

@@ -2,6 +2,7 @@
 
 // Everything needed to run kernels of one's own; see docs/runtime.md.
 #include <kernwell/buffer.hpp>
+#include <kernwell/compare.hpp>
 #include <kernwell/device.hpp>
 #include <kernwell/error.hpp>
 #include <kernwell/monitor.hpp>

@@ -51,7 +51,7 @@ bool check_outputs(const ClusterFlags& flags) {
     throw UsageError("--json and -o - both need standard output; write the labels to a file");
   }
   if (!flags.output.empty() && !flags.json_file.empty() &&
-      name_one_file(flags.output, flags.json_file))
+      resolved(flags.output) == resolved(flags.json_file))
     throw UsageError("-o and --jsonfile name one file");
   if (flags.initial == "-" && flags.input.file == "-")
     throw UsageError("the graph and --initial both need standard input");

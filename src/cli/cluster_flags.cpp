@@ -40,9 +40,7 @@ void add_own_options(CLI::App& command, ClusterFlags& flags) {
   ClusterOptions& options = flags.options;
   command.add_option("-o,--output", flags.output, "Write the labels here; - is standard output")
       ->type_name("FILE");
-  command.add_option("--device", flags.device.selector,
-                     "auto (default), cpu, gpu, cuda[:N], opencl[:N], a number, or part of a name");
-  add_allow_unsupported(command, flags.device.allow_unsupported);
+  add_device_choice(command, flags.device);
   add_objective(command, options.objective);
   command
       .add_option("--resolution", flags.resolutions,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <CLI/App.hpp>
+#include <kernwell/device.hpp>
 #include <kernwell/error.hpp>
 #include <limits>
 #include <string>
@@ -11,12 +12,15 @@
 namespace kernwell::cli {
 
 // Each adds a subcommand whose callback does the work.
+void add_blur(CLI::App& app);
+void add_compile(CLI::App& app);
 void add_convert(CLI::App& app);
 void add_devices(CLI::App& app);
 void add_doctor(CLI::App& app);
 void add_explain(CLI::App& app);
 void add_louvain_and_leiden(CLI::App& app);
 void add_modularity(CLI::App& app);
+void add_precision(CLI::App& app);
 
 // Thrown by a check that has reported a problem, for exit status 1.
 struct ProblemFound : std::exception {};
@@ -24,6 +28,12 @@ struct ProblemFound : std::exception {};
 inline void add_allow_unsupported(CLI::App& command, bool& allow) {
   command.add_flag("--allow-unsupported", allow,
                    "Accept a device that is too old or fails its self-test");
+}
+
+inline void add_device_choice(CLI::App& command, DeviceRequest& request) {
+  command.add_option("--device", request.selector,
+                     "auto (default), cpu, gpu, cuda[:N], opencl[:N], a number, or part of a name");
+  add_allow_unsupported(command, request.allow_unsupported);
 }
 
 inline void add_output_flags(CLI::App& command, OutputFlags& flags) {

@@ -25,10 +25,15 @@ int run(int argc, char** argv) {
   kernwell::cli::add_modularity(app);
   kernwell::cli::add_convert(app);
 #endif
+#ifdef KERNWELL_IMAGE
+  kernwell::cli::add_blur(app);
+#endif
 #ifdef KERNWELL_DIAGNOSE
   kernwell::cli::add_devices(app);
   kernwell::cli::add_doctor(app);
   kernwell::cli::add_explain(app);
+  kernwell::cli::add_precision(app);
+  kernwell::cli::add_compile(app);
 #endif
   try {
     app.parse(argc, argv);

@@ -34,8 +34,6 @@ void remove_on_signals(const char* draft) {
   std::signal(SIGXFSZ, SIG_IGN);  // So that a size limit is a failed write, with a message.
 }
 
-bool names_standard_output(const std::string& path) { return path == "-" || path == "/dev/stdout"; }
-
 bool is_in_descriptor_folder(const fs::path& path) {
   std::error_code absent;
   return fs::equivalent(path.parent_path(), "/proc/self/fd", absent);
@@ -60,6 +58,10 @@ bool reaches_disk(const std::string& path) {
 }
 
 }  // namespace
+
+bool names_standard_output(const std::string& path) {
+  return path == "-" || path == "/dev/stdout" || path == "/dev/fd/1";
+}
 
 OutputFile::OutputFile(std::string path)
     : path_(std::move(path)), is_standard_output_(names_standard_output(path_)) {
@@ -117,13 +119,10 @@ void OutputFile::fail() {
                               is_standard_output_ ? "to standard output" : path_, reason));
 }
 
-bool name_one_file(const std::string& first, const std::string& second) {
-  const auto resolved = [](const std::string& path) {
-    std::error_code unknown;
-    const fs::path whole = fs::weakly_canonical(fs::absolute(follow_links(path), unknown), unknown);
-    return unknown ? fs::path(path) : whole;
-  };
-  return resolved(first) == resolved(second);
+fs::path resolved(const std::string& path) {
+  std::error_code unknown;
+  const fs::path whole = fs::weakly_canonical(fs::absolute(follow_links(path), unknown), unknown);
+  return unknown ? fs::path(path) : whole;
 }
 
 void protect_input(const std::string& input, const std::string& output) {

@@ -34,8 +34,10 @@ class OutputFile {
   std::ofstream file_;
 };
 
-// Also if it does not exist yet.
-bool name_one_file(const std::string& first, const std::string& second);
+bool names_standard_output(const std::string& path);
+
+// One spelling for each file, also if it does not exist yet.
+std::filesystem::path resolved(const std::string& path);
 
 // Throws UsageError if both name one file.
 void protect_input(const std::string& input, const std::string& output);

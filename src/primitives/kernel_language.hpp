@@ -6,6 +6,7 @@
 // What C++ needs to read a header that is also kernel source. Include such a header after this
 // one, inside a namespace under kernwell.
 #define KW_FUNCTION inline
+#define __global  // NOLINT(bugprone-reserved-identifier)
 
 namespace kernwell {
 
@@ -15,5 +16,6 @@ using ulong = std::uint64_t;
 
 inline uint as_uint(float value) { return std::bit_cast<uint>(value); }
 inline float as_float(uint bits) { return std::bit_cast<float>(bits); }
+inline float strict_divide(float dividend, float divisor) { return dividend / divisor; }
 
 }  // namespace kernwell

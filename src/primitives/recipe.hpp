@@ -17,4 +17,8 @@ constexpr std::size_t divide_up(std::size_t count, std::size_t share) {
   return (count + share - 1) / share;
 }
 
+constexpr std::size_t round_up(std::size_t count, std::size_t unit) {
+  return divide_up(count, unit) * unit;
+}
+
 }  // namespace kernwell::primitives

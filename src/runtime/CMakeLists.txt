@@ -6,13 +6,15 @@ target_include_directories(kernwell_opencl_headers SYSTEM INTERFACE ${OPENCL_HEA
 target_compile_definitions(kernwell_opencl_headers INTERFACE CL_TARGET_OPENCL_VERSION=120)
 
 add_library(kernwell_runtime
-  backends.cpp catalogue.cpp device.cpp discovery.cpp disk_cache.cpp health_records.cpp host.cpp
-  host_array.cpp memory_pool.cpp partition.cpp policy.cpp program.cpp queue.cpp queue_state.cpp
-  search.cpp selection.cpp self_test.cpp staging_ring.cpp status_table.cpp
+  backends.cpp catalogue.cpp compare.cpp device.cpp discovery.cpp disk_cache.cpp file_bytes.cpp
+  health_records.cpp host.cpp host_array.cpp memory_pool.cpp partition.cpp policy.cpp program.cpp
+  queue.cpp queue_state.cpp search.cpp selection.cpp self_test.cpp source_text.cpp staging_ring.cpp
+  status_table.cpp
   cuda/context.cpp cuda/driver.cpp cuda/listing.cpp cuda/nvrtc.cpp cuda/properties.cpp
   cuda/signatures.cpp
   opencl/build_log.cpp opencl/compiler.cpp opencl/context.cpp opencl/listing.cpp
-  opencl/properties.cpp opencl/status.cpp opencl/sub_devices.cpp opencl/vendors.cpp
+  opencl/properties.cpp opencl/status.cpp opencl/strict_division.cpp opencl/sub_devices.cpp
+  opencl/vendors.cpp
   probe/child_process.cpp probe/probe.cpp probe/protocol.cpp)
 add_library(kernwell::runtime ALIAS kernwell_runtime)
 target_compile_features(kernwell_runtime PUBLIC cxx_std_20)
@@ -20,7 +22,8 @@ target_include_directories(kernwell_runtime PUBLIC ${PROJECT_SOURCE_DIR}/include
 target_link_libraries(kernwell_runtime PRIVATE
   kernwell_internal kernwell_opencl_headers nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 kernwell_embed_kernels(kernwell_runtime dialect_sources
-  dialect/cuda.cl dialect/opencl.cl dialect/atomics.cl dialect/lanes.cl dialect/teams.cl)
+  dialect/cuda.cl dialect/opencl.cl dialect/atomics.cl dialect/lanes.cl dialect/teams.cl
+  dialect/bytes.cl dialect/rounding.cl)
 kernwell_embed_kernels(kernwell_runtime status_tables cuda/results.tsv opencl/statuses.tsv)
 kernwell_embed_kernels(kernwell_runtime cuda_attributes cuda/attributes.tsv)
 kernwell_embed_kernels(kernwell_runtime opencl_queries opencl/queries.tsv opencl/constants.tsv)

@@ -34,6 +34,21 @@ struct BuiltModule {
   std::string binary;  // What Context::load takes; may be empty.
 };
 
+// A build whose failure is an answer rather than an error.
+struct Attempt {
+  bool built = false;
+  std::string log;
+  std::string ptx{};  // If the driver yields any.
+};
+
+// What a device says of its own arithmetic.
+struct FloatClaims {
+  bool fp32_denormals = true;
+  bool fp64_denormals = true;
+  bool can_round_divide_and_sqrt = true;
+  bool is_embedded_profile = false;
+};
+
 using ArgumentBytes = std::span<const std::byte>;
 
 // What a back end supplies for one open device. Every method is thread-safe and throws DeviceError.
@@ -63,6 +78,12 @@ class Context : public std::enable_shared_from_this<Context> {
   virtual Handle<NativeModule> load(const std::string& binary, Precision precision) = 0;
   // The options that builds have had to leave out.
   virtual std::vector<std::string> rejected_options() { return {}; }
+  // What a precision asks of the compiler, whether or not it is accepted.
+  virtual std::vector<std::string> options_for(Precision precision) = 0;
+  // With these options in place of those.
+  virtual Attempt attempt(const std::string& source, Precision precision,
+                          const std::vector<std::string>& options) = 0;
+  virtual FloatClaims float_claims() { return {}; }
   virtual LoadedKernel find_kernel(const Handle<NativeModule>& module, const std::string& name) = 0;
 
   // Work on a queue is asynchronous: host memory must last until it is done.

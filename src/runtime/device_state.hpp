@@ -22,6 +22,8 @@ struct DeviceState {
   std::uint64_t memory_limit = 0;
   std::atomic<std::uint64_t> reserved_bytes = 0;  // By the pools of all its queues.
 
+  static const DeviceState& of(const Device& device) { return *device.state_; }
+
   // Throws UsageError for the native CPU, and DeviceError after a fork.
   [[nodiscard]] Context& context() const;
   [[nodiscard]] std::uint64_t free_bytes() const;

@@ -13,6 +13,13 @@ std::shared_ptr<Block> MemoryPool::take(std::size_t bytes) {
           }};
 }
 
+std::uint64_t MemoryPool::idle_bytes() const {
+  const std::lock_guard lock(mutex_);
+  std::uint64_t sum = 0;
+  for (const auto& [bytes, block] : idle_) sum += bytes;
+  return sum;
+}
+
 std::uint64_t MemoryPool::peak_bytes() const {
   const std::lock_guard lock(mutex_);
   return peak_bytes_;

@@ -27,6 +27,7 @@ class MemoryPool : public std::enable_shared_from_this<MemoryPool> {
   // The block returns here when its last owner lets go.
   std::shared_ptr<Block> take(std::size_t bytes);
   [[nodiscard]] std::uint64_t peak_bytes() const;
+  [[nodiscard]] std::uint64_t idle_bytes() const;
 
  private:
   Block reuse_or_reserve(std::size_t bytes);

@@ -8,18 +8,12 @@
 #include "runtime/disk_cache.hpp"
 #include "runtime/program_state.hpp"
 #include "runtime/reporting.hpp"
+#include "runtime/source_text.hpp"
 #include "runtime/text.hpp"
 
 namespace kernwell {
 namespace detail {
 namespace {
-
-bool is_identifier(std::string_view name) {
-  const auto digit = [](char c) { return c >= '0' && c <= '9'; };
-  return !name.empty() && !digit(name.front()) && std::ranges::all_of(name, [&](char c) {
-    return digit(c) || c == '_' || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-  });
-}
 
 std::string definition(const std::string& name, const std::string& value) {
   const bool spills = value.find_first_of(std::string_view("\r\n\0", 3)) != std::string::npos ||
@@ -29,13 +23,6 @@ std::string definition(const std::string& name, const std::string& value) {
   }
   // The comment keeps a final backslash from joining the next line.
   return fmt::format("#define {} {} //\n", name, value);
-}
-
-void append(std::string& source, const SourceFile& file) {
-  std::string name(file.name);
-  std::ranges::replace_if(
-      name, [](unsigned char c) { return c == '"' || c == '\\' || c < ' '; }, '_');
-  source += fmt::format("#line 1 \"{}\"\n{}\n", name, without_byte_order_mark(file.text));
 }
 
 Handle<NativeModule> load_cached(const DeviceState& device, const std::string& key,
@@ -66,16 +53,37 @@ unsigned default_group_size(const DeviceInfo& info) {
   return std::min(256U, std::bit_floor(info.max_group_size));
 }
 
+std::string marker_name(std::string_view name) {
+  std::string plain(name);
+  std::ranges::replace_if(
+      plain, [](unsigned char c) { return c == '"' || c == '\\' || c < ' '; }, '_');
+  return plain;
+}
+
+std::string with_line_marker(const SourceFile& file) {
+  return fmt::format("#line 1 \"{}\"\n{}\n", marker_name(file.name),
+                     without_byte_order_mark(file.text));
+}
+
 std::string assemble_source(const std::vector<SourceFile>& files, const ProgramOptions& options,
                             unsigned group_size) {
   std::string source = fmt::format("#define KW_GROUP_SIZE {}U\n", group_size);
   for (const auto& [name, value] : options.defines) source += definition(name, value);
-  for (const SourceFile& file : embedded::dialect_sources()) append(source, file);
-  for (const SourceFile& file : files) append(source, file);
+  for (const SourceFile& file : embedded::dialect_sources()) source += with_line_marker(file);
+  for (const SourceFile& file : files) source += with_line_marker(file);
   return source;
 }
 
 }  // namespace detail
+
+std::string_view to_string(Precision precision) {
+  switch (precision) {
+    case Precision::fast: return "fast";
+    case Precision::driver: return "driver";
+    case Precision::strict: break;
+  }
+  return "strict";
+}
 
 Program::Program(const Device& device, std::string_view source, const ProgramOptions& options)
     : Program(device, std::vector<SourceFile>{{"source", source}}, options) {}

@@ -25,6 +25,11 @@ struct KernelState {
 // The group size that a program gets unless it asks for another.
 unsigned default_group_size(const DeviceInfo& info);
 
+// Without what would end a #line directive.
+std::string marker_name(std::string_view name);
+// So that a compiler's messages cite the file's own name and lines.
+std::string with_line_marker(const SourceFile& file);
+
 // The text that a compiler sees after its preamble: the defines, the dialect, then the files.
 std::string assemble_source(const std::vector<SourceFile>& files, const ProgramOptions& options,
                             unsigned group_size);

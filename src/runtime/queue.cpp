@@ -76,6 +76,12 @@ void Queue::wait_for(const Event& event) {
 
 void Queue::finish() { state_->finish(); }
 
+Device Queue::device() const { return Device(state_->device); }
+
+std::uint64_t Queue::available_bytes() const {
+  return state_->device->free_bytes() + state_->pool->idle_bytes();
+}
+
 std::uint64_t Queue::peak_bytes() const { return state_->pool->peak_bytes(); }
 
 void Queue::check_range(std::size_t first, std::size_t count, std::size_t size) {

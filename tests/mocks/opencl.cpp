@@ -137,6 +137,14 @@ cl_program create_program(cl_context context, cl_uint count, const char** texts,
   for (const char* feature : {"cl_khr_fp64", "int64_base_atomics", "atom_add", "sub_group"}) {
     if (hides_features && contains(texts[0], feature)) texts = &broken;
   }
+  // Plays a compiler that takes a liberty.
+  std::string changed = texts[0];
+  const char* changed_text = nullptr;
+  if (const auto place = changed.find(setting("replaces"));
+      place != 0 && place != std::string::npos) {
+    changed_text = changed.replace(place, setting("replaces").size(), setting("with")).c_str();
+    texts = &changed_text;
+  }
   return driver().real->clCreateProgramWithSource(context, count, texts, lengths, status);
 }
 

@@ -54,7 +54,8 @@ KW_KERNEL void compute(__global const float* in, __global float* out, uint count
 })";
 
 TEST_P(Programs, RoundAsTheHostDoesWhenStrictAndComeCloseWhenFast) {
-  const std::uint32_t count = simulated() ? 200 : 100'000;
+  if (simulated()) GTEST_SKIP() << "Oclgrind does not offer to round `/` correctly";
+  const std::uint32_t count = 100'000;
   std::vector<float> in;
   for (const auto fraction : random_values<std::uint32_t>(count + 2, (1 << 25) - 1)) {
     in.push_back(std::bit_cast<float>(std::bit_cast<std::uint32_t>(1.0F) + fraction));
@@ -72,6 +73,30 @@ TEST_P(Programs, RoundAsTheHostDoesWhenStrictAndComeCloseWhenFast) {
   };
   EXPECT_TRUE(compute(Precision::strict) == expected);
   EXPECT_THAT(compute(Precision::fast), testing::Pointwise(testing::FloatNear(1e-3F), expected));
+}
+
+TEST_P(Programs, HaveAStrictDivideAndSquareRootInEveryPrecision) {
+  std::vector<float> in{0, 0,         -0.0F, 1,         INFINITY, INFINITY, 0,    NAN,
+                        3, 0x1p-149F, 2,     0x3p-149F, 2,        0x1p127F, 0.5F, -0x1.fffffep-126F,
+                        2};
+  for (const auto bits : random_values<std::uint32_t>(simulated() ? 300 : 1'000'000, UINT32_MAX))
+    in.push_back(std::bit_cast<float>(bits));
+  const auto count = static_cast<std::uint32_t>(in.size() - 1);
+  std::vector<float> expected;
+  for (std::size_t i = 0; i < count; ++i)
+    expected.insert(expected.end(), {in[i] / in[i + 1], std::sqrt(in[i])});
+  for (const Precision precision : {Precision::strict, Precision::fast, Precision::driver}) {
+    const Program program(device(), R"(
+      KW_KERNEL void compute(__global const float* in, __global float* out, uint count) {
+        const uint i = (uint)get_global_id(0);
+        if (i < count) { out[2 * i] = strict_divide(in[i], in[i + 1]); out[2 * i + 1] = strict_sqrt(in[i]); }
+      })",
+                          {.precision = precision});
+    const auto out = queue().allocate<float>(expected.size());
+    queue().launch(program.kernel("compute"), count, queue().upload(in), out, count);
+    const Comparison found = compare(queue().download(out), expected);
+    EXPECT_EQ(found.differing, 0U) << to_string(precision) << ": " << to_string(found);
+  }
 }
 
 }  // namespace

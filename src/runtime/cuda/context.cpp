@@ -44,17 +44,30 @@ class CudaContext final : public Context {
     return create(driver_.pinned_allocate, driver_.pinned_free, bytes, 0U);
   }
 
-  std::string preamble(Precision /*precision*/) override { return ""; }
+  std::string preamble(Precision precision) override {
+    return precision == Precision::strict ? "#define KW_FP64\n#define KW_ROUNDS_CORRECTLY\n"
+                                          : "#define KW_FP64\n";
+  }
 
   std::string build_identity(Precision precision) override {
-    return fmt::format("NVRTC {} {}", nvrtc_.version(),
-                       fmt::join(nvrtc_.options(architecture_, precision), " "));
+    return fmt::format("NVRTC {} sm_{} {}", nvrtc_.version(), nvrtc_.target(architecture_),
+                       fmt::join(options_for(precision), " "));
+  }
+
+  std::vector<std::string> options_for(Precision precision) override {
+    return Nvrtc::options(precision);
+  }
+
+  Attempt attempt(const std::string& source, Precision /*precision*/,
+                  const std::vector<std::string>& options) override {
+    Nvrtc::Output output = nvrtc_.attempt(source, architecture_, options);
+    return {output.status == 0, std::move(output.log), output.ptx.substr(0, output.ptx.find('\0'))};
   }
 
   // A binary is the kernels' signatures, a NUL, and the cubin.
   BuiltModule build(const std::string& source, Precision precision) override {
-    const auto [cubin, ptx] = nvrtc_.compile(source, architecture_, precision);
-    const std::string binary = signatures_in(ptx) + '\0' + cubin;
+    const Nvrtc::Output output = nvrtc_.compile(source, architecture_, precision);
+    const std::string binary = signatures_in(output.ptx) + '\0' + output.cubin;
     return {load(binary, precision), binary};
   }
 

@@ -12,6 +12,7 @@ namespace kernwell::detail::cuda {
 namespace {
 
 struct Unit;
+constexpr int invalid_option = 5;
 constexpr int compilation_failed = 6;
 
 std::vector<std::string> library_candidates(int newest_major) {
@@ -112,37 +113,48 @@ std::optional<int> Nvrtc::target_for(int architecture) const {
   return best;
 }
 
-std::vector<std::string> Nvrtc::options(int architecture, Precision precision) const {
-  std::vector<std::string> list{
-      fmt::format("--gpu-architecture=sm_{}", target_for(architecture).value_or(architecture)),
-      "--std=c++17", "--device-as-default-execution-space"};
-  if (precision == Precision::strict) {
-    list.insert(list.end(), {"--fmad=false", "--prec-div=true", "--prec-sqrt=true", "--ftz=false"});
-  } else {
-    list.emplace_back("--use_fast_math");
+std::vector<std::string> Nvrtc::options(Precision precision) {
+  switch (precision) {
+    case Precision::strict:
+      return {"--fmad=false", "--prec-div=true", "--prec-sqrt=true", "--ftz=false"};
+    case Precision::fast: return {"--use_fast_math"};
+    case Precision::driver: break;
   }
-  return list;
+  return {};
 }
 
-Nvrtc::Output Nvrtc::compile(const std::string& source, int architecture,
-                             Precision precision) const {
+int Nvrtc::target(int architecture) const {
+  return target_for(architecture).value_or(architecture);
+}
+
+Nvrtc::Output Nvrtc::attempt(const std::string& source, int architecture,
+                             const std::vector<std::string>& options) const {
   Unit* created = nullptr;
   api_->checked(api_->create, &created, source.c_str(), "kernwell", 0, nullptr, nullptr);
   const std::shared_ptr<Unit> unit(created, [this](Unit* done) { api_->destroy.call(&done); });
 
-  const std::vector<std::string> list = options(architecture, precision);
-  std::vector<const char*> pointers(list.size());
-  std::ranges::transform(list, pointers.begin(), &std::string::c_str);
-  const int result = api_->compile.call(unit.get(), static_cast<int>(list.size()), pointers.data());
-  if (result == compilation_failed) {
-    const std::string log = api_->fetch(api_->log_size, api_->log, unit.get());
-    throw CompileError(fmt::format("NVRTC {} cannot compile for sm_{}:\n{}", version(),
-                                   architecture, trimmed(log.substr(0, log.find('\0')))),
-                       result);
-  }
-  api_->check(result, api_->compile.name);
-  return {api_->fetch(api_->cubin_size, api_->cubin, unit.get()),
-          api_->fetch(api_->ptx_size, api_->ptx, unit.get())};
+  const std::string target_option = fmt::format("--gpu-architecture=sm_{}", target(architecture));
+  std::vector<const char*> all{target_option.c_str(), "--std=c++17",
+                               "--device-as-default-execution-space"};
+  for (const std::string& option : options) all.push_back(option.c_str());
+  const int result = api_->compile.call(unit.get(), static_cast<int>(all.size()), all.data());
+  if (result != compilation_failed && result != invalid_option)
+    api_->check(result, api_->compile.name);
+  const std::string log = api_->fetch(api_->log_size, api_->log, unit.get());
+  Output output{.status = result, .log = std::string(trimmed(log.substr(0, log.find('\0'))))};
+  if (result != 0) return output;
+  output.cubin = api_->fetch(api_->cubin_size, api_->cubin, unit.get());
+  output.ptx = api_->fetch(api_->ptx_size, api_->ptx, unit.get());
+  return output;
+}
+
+Nvrtc::Output Nvrtc::compile(const std::string& source, int architecture,
+                             Precision precision) const {
+  Output output = attempt(source, architecture, options(precision));
+  if (output.status == 0) return output;
+  throw CompileError(
+      fmt::format("NVRTC {} cannot compile for sm_{}:\n{}", version(), architecture, output.log),
+      output.status);
 }
 
 }  // namespace kernwell::detail::cuda

@@ -22,12 +22,20 @@ class Nvrtc {
   [[nodiscard]] const std::vector<int>& architectures() const { return architectures_; }
 
   struct Output {
-    std::string cubin;  // What the driver gets: the PTX could be too new for it.
-    std::string ptx;
+    int status = 0;
+    std::string log;
+    std::string cubin{};  // What the driver gets: the PTX could be too new for it.
+    std::string ptx{};
   };
+  // Throws CompileError.
   [[nodiscard]] Output compile(const std::string& source, int architecture,
                                Precision precision) const;
-  [[nodiscard]] std::vector<std::string> options(int architecture, Precision precision) const;
+  // Bad source or a bad option shows in the status.
+  [[nodiscard]] Output attempt(const std::string& source, int architecture,
+                               const std::vector<std::string>& options) const;
+  static std::vector<std::string> options(Precision precision);
+  // What is built for a GPU of this architecture.
+  [[nodiscard]] int target(int architecture) const;
 
  private:
   struct Api;

@@ -2,7 +2,7 @@
 #ifdef __CUDACC_RTC__
 
 #define KW_KERNEL extern "C" __global__ __launch_bounds__(KW_GROUP_SIZE)
-#define KW_FUNCTION static __forceinline__
+#define KW_FUNCTION [[maybe_unused]] static __forceinline__
 #define KW_SHARED __shared__
 #define KW_LOCAL
 #define __kernel KW_KERNEL

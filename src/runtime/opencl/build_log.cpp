@@ -28,13 +28,15 @@ std::string place_of(std::uint64_t wanted, std::string_view source) {
 std::string with_own_lines(std::string_view log, std::string_view source) {
   std::istringstream lines{std::string(log)};
   std::string mended;
-  for (std::string line; getline(lines, line); mended += (mended.empty() ? "" : "\n") + line) {
-    if (!line.starts_with("<kernel>:") && !line.starts_with("input.cl:")) continue;
+  for (std::string line; getline(lines, line);) {
+    // NVIDIA's driver says this of every kernel.
+    if (contains(line, "is a kernel, so overriding noinline")) continue;
     const std::size_t first = line.find(':') + 1;
     const std::size_t end = line.find(':', first);
-    if (const auto number = parse_unsigned(line.substr(first, end - first))) {
+    const auto number = parse_unsigned(line.substr(first, end - first));
+    if (number && (line.starts_with("<kernel>:") || line.starts_with("input.cl:")))
       line.replace(0, end, place_of(*number, source));
-    }
+    mended += (mended.empty() ? "" : "\n") + line;
   }
   return mended;
 }

@@ -5,25 +5,58 @@
 #include <algorithm>
 #include <kernwell/error.hpp>
 
+#include "runtime/device_state.hpp"
 #include "runtime/opencl/build_log.hpp"
+#include "runtime/opencl/strict_division.hpp"
+#include "runtime/rejected_options.hpp"
+#include "runtime/source_text.hpp"
 #include "runtime/text.hpp"
 
 namespace kernwell::detail::opencl {
+namespace {
 
-Compiler::Compiler(const NativeDevice& device, std::string label)
+constexpr std::string_view rounding_option = "-cl-fp32-correctly-rounded-divide-sqrt";
+
+bool rounds_correctly(const Compiler::Options& options) {
+  return std::ranges::count(options, rounding_option) != 0;
+}
+
+}  // namespace
+
+Compiler::Compiler(const NativeDevice& device, const DeviceInfo& info)
     : device_(device),
       api_(api(device.platform)),
-      label_(std::move(label)),
-      rounds_divide_and_sqrt_((device.get<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG, label_) &
-                               CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {}
+      label_(label(info)),
+      has_fp64_(info.features.fp64),
+      takes_inline_ptx_(info.cuda_architecture >= 50),
+      fp32_config_(device.get<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG, label_)) {}
+
+FloatClaims Compiler::claims() const {
+  const auto fp64_config =
+      has_fp64_ ? device_.get<cl_device_fp_config>(CL_DEVICE_DOUBLE_FP_CONFIG, label_) : 0;
+  return {(fp32_config_ & CL_FP_DENORM) != 0, (fp64_config & CL_FP_DENORM) != 0,
+          (fp32_config_ & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0,
+          query_text(device_.query(CL_DEVICE_PROFILE), "clGetDeviceInfo", label_) ==
+              "EMBEDDED_PROFILE"};
+}
+
+std::string Compiler::preamble(Precision precision) const {
+  std::string text;
+  if (precision == Precision::strict) text += "#pragma OPENCL FP_CONTRACT OFF\n#define KW_STRICT\n";
+  // Some drivers without fp64 would quietly make a double a float.
+  text += has_fp64_ ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#define KW_FP64\n"
+                    : "#define double double_needs_fp64\n";
+  if (takes_inline_ptx_) text += "#define KW_INLINE_PTX\n";
+  return text;
+}
 
 std::vector<std::string> Compiler::wanted_options(Precision precision) const {
-  // Without -w some drivers print a count of warnings to standard error.
-  std::vector<std::string> options{"-cl-std=CL1.2", "-w"};
+  if (precision == Precision::driver) return {};
+  Options options{"-cl-std=CL1.2"};
   if (precision == Precision::fast) {
     options.emplace_back("-cl-fast-relaxed-math");
-  } else if (rounds_divide_and_sqrt_) {  // An error on a device that does not announce it.
-    options.emplace_back("-cl-fp32-correctly-rounded-divide-sqrt");
+  } else if ((fp32_config_ & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0) {  // Or else an error.
+    options.emplace_back(rounding_option);
   }
   return options;
 }
@@ -35,6 +68,7 @@ std::vector<std::string> Compiler::rejected_options() {
 
 std::vector<std::string> Compiler::accepted_options(Precision precision) {
   std::vector<std::string> options = wanted_options(precision);
+  options.emplace_back("-w");  // Or some drivers print a count of warnings to standard error.
   for (const std::string& rejected : rejected_options()) std::erase(options, rejected);
   return options;
 }
@@ -53,8 +87,38 @@ Compiler::Built Compiler::create(cl_context context, const std::string& source) 
 
 Compiler::Built Compiler::from_source(cl_context context, const std::string& source,
                                       Precision precision) {
-  return build(
+  Built program = build(
       context, [&] { return create(context, source); }, precision, source);
+  const std::string objection =
+      objection_to(context, source, precision, accepted_options(precision));
+  if (objection.empty()) return program;
+  throw CompileError(fmt::format("cannot compile for {}: {}", label_, objection));
+}
+
+Attempt Compiler::attempt(cl_context context, const std::string& source, Precision precision,
+                          const Options& options) const {
+  const Built program = create(context, source);
+  const cl_int status = try_build(program, options);
+  if (status != CL_SUCCESS) return {false, failure_of(program, status, source)};
+  const std::string objection = objection_to(context, source, precision, options);
+  if (!objection.empty()) return {false, objection};
+  // Asking some other drivers for a binary makes them compile much more.
+  const std::string ptx = takes_inline_ptx_ ? binary_of(program) : "";
+  return {true, log_of(program, source),
+          contains(ptx, ".target") ? ptx.substr(0, ptx.find('\0')) : ""};
+}
+
+std::string Compiler::objection_to(cl_context context, const std::string& source,
+                                   Precision precision, const Options& options) const {
+  if (precision != Precision::strict || rounds_correctly(options)) return "";
+  const Built probe = create(context, with_integer_division_only(source));
+  if (try_build(probe, options) == CL_SUCCESS) return "";
+  const std::string places = float_divisions_in(log_of(probe, source));
+  if (places.empty()) return "";
+  return fmt::format(
+      "its driver does not take {}, so strict precision cannot round `/` on floats at {}; "
+      "write strict_divide(a, b) there, or choose another precision",
+      rounding_option, places);
 }
 
 Compiler::Built Compiler::from_binary(cl_context context, const std::string& binary,
@@ -71,24 +135,17 @@ Compiler::Built Compiler::from_binary(cl_context context, const std::string& bin
 }
 
 cl_int Compiler::try_build(const Built& program, const std::vector<std::string>& options) const {
-  const std::string line = fmt::format("{}", fmt::join(options, " "));
+  const std::string line = fmt::format("{}{}", fmt::join(options, " "),
+                                       rounds_correctly(options) ? " -DKW_ROUNDS_CORRECTLY" : "");
   return api_.clBuildProgram(program.get(), 1, &device_.id, line.c_str(), nullptr, nullptr);
 }
 
-// Neither the status nor the log tells a bad option from bad source, but a faultless kernel does.
 void Compiler::find_rejected_options(cl_context context, Precision precision) {
-  const auto builds = [&](const std::vector<std::string>& options) {
-    return try_build(create(context, "__kernel void nothing(int unused) {}"), options) ==
-           CL_SUCCESS;
-  };
-  const std::vector<std::string> options = accepted_options(precision);
-  if (builds(options) || !builds({})) return;
-  std::vector<std::string> kept;
-  for (const std::string& option : options) {
-    kept.push_back(option);
-    if (builds(kept)) continue;
-    kept.pop_back();
-    const std::lock_guard lock(mutex_);
+  const Options found = rejected_among(accepted_options(precision), [&](const Options& options) {
+    return try_build(create(context, faultless_kernel), options) == CL_SUCCESS;
+  });
+  const std::lock_guard lock(mutex_);
+  for (const std::string& option : found) {
     if (std::ranges::count(rejected_, option) == 0) rejected_.push_back(option);
   }
 }
@@ -103,20 +160,30 @@ Compiler::Built Compiler::build(cl_context context, const std::function<Built()>
     find_rejected_options(context, precision);
     if (accepted_options(precision) != options) continue;
     if (status != CL_BUILD_PROGRAM_FAILURE) check(status, "clBuildProgram", label_);
-    const std::string log = with_own_lines(trimmed(log_of(program)), source);
     throw CompileError(
-        fmt::format("cannot compile for {}: clBuildProgram returned {}{}{}", label_,
-                    status_text(status), log.empty() ? ", with an empty log" : "\n", log),
+        fmt::format("cannot compile for {}: {}", label_, failure_of(program, status, source)),
         status);
   }
 }
 
-std::string Compiler::log_of(const Built& program) const {
-  return query_text(
+std::string Compiler::failure_of(const Built& program, cl_int status,
+                                 std::string_view source) const {
+  const std::string log = log_of(program, source);
+  const bool lacks_fp64 = !has_fp64_ && (contains(log, "double") || contains(log, "fp64"));
+  return fmt::format("{}clBuildProgram returned {}{}{}",
+                     lacks_fp64 ? "the device has no fp64, so use float or choose another; " : "",
+                     status_text(status), log.empty() ? ", with an empty log" : "\n", log);
+}
+
+std::string Compiler::log_of(const Built& program, std::string_view source) const try {
+  const std::string log = query_text(
       [&](auto... tail) {
         return api_.clGetProgramBuildInfo(program.get(), device_.id, CL_PROGRAM_BUILD_LOG, tail...);
       },
       "clGetProgramBuildInfo", label_);
+  return with_own_lines(trimmed(log), source);
+} catch (const DeviceError&) {
+  return "";  // A build that ends at its options may have none.
 }
 
 std::string Compiler::binary_of(const Built& program) const {

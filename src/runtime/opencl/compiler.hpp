@@ -1,12 +1,12 @@
 #pragma once
 
 #include <functional>
-#include <kernwell/program.hpp>
 #include <memory>
 #include <mutex>
 #include <string>
 #include <vector>
 
+#include "runtime/context.hpp"
 #include "runtime/opencl/api.hpp"
 
 namespace kernwell::detail::opencl {
@@ -15,15 +15,20 @@ namespace kernwell::detail::opencl {
 class Compiler {
  public:
   using Built = std::shared_ptr<_cl_program>;
+  using Options = std::vector<std::string>;
 
-  Compiler(const NativeDevice& device, std::string label);
+  Compiler(const NativeDevice& device, const DeviceInfo& info);
 
+  [[nodiscard]] FloatClaims claims() const;
+  [[nodiscard]] std::string preamble(Precision precision) const;
   // What a precision asks for, whether or not the driver takes it.
-  [[nodiscard]] std::vector<std::string> wanted_options(Precision precision) const;
-  std::vector<std::string> rejected_options();
+  [[nodiscard]] Options wanted_options(Precision precision) const;
+  Options rejected_options();
 
   Built from_source(cl_context context, const std::string& source, Precision precision);
   Built from_binary(cl_context context, const std::string& binary, Precision precision);
+  [[nodiscard]] Attempt attempt(cl_context context, const std::string& source, Precision precision,
+                                const Options& options) const;
   [[nodiscard]] std::string binary_of(const Built& program) const;
 
  private:
@@ -31,18 +36,24 @@ class Compiler {
   Built own(cl_program program, cl_int status, const char* call) const;
   Built build(cl_context context, const std::function<Built()>& create_program, Precision precision,
               std::string_view source);
-  [[nodiscard]] cl_int try_build(const Built& program,
-                                 const std::vector<std::string>& options) const;
-  std::vector<std::string> accepted_options(Precision precision);
+  [[nodiscard]] cl_int try_build(const Built& program, const Options& options) const;
+  Options accepted_options(Precision precision);
   void find_rejected_options(cl_context context, Precision precision);
-  [[nodiscard]] std::string log_of(const Built& program) const;
+  [[nodiscard]] std::string log_of(const Built& program, std::string_view source) const;
+  [[nodiscard]] std::string failure_of(const Built& program, cl_int status,
+                                       std::string_view source) const;
+  // Why a source that builds cannot keep the promise of its precision, or nothing.
+  std::string objection_to(cl_context context, const std::string& source, Precision precision,
+                           const Options& options) const;
 
   NativeDevice device_;
   const cl_icd_dispatch& api_;
   std::string label_;
-  bool rounds_divide_and_sqrt_;
+  bool has_fp64_;
+  bool takes_inline_ptx_;
+  cl_device_fp_config fp32_config_;
   std::mutex mutex_;
-  std::vector<std::string> rejected_;
+  Options rejected_;
 };
 
 }  // namespace kernwell::detail::opencl

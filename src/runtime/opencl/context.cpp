@@ -77,13 +77,7 @@ class OpenClContext final : public Context {
             }};
   }
 
-  std::string preamble(Precision precision) override {
-    std::string text;
-    if (precision == Precision::strict) text += "#pragma OPENCL FP_CONTRACT OFF\n";
-    if (info_.features.fp64) text += "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
-    if (info_.cuda_architecture >= 50) text += "#define KW_INLINE_PTX\n";
-    return text;
-  }
+  std::string preamble(Precision precision) override { return compiler_.preamble(precision); }
 
   std::string build_identity(Precision precision) override {
     return fmt::format("{}", fmt::join(compiler_.wanted_options(precision), " "));
@@ -99,6 +93,17 @@ class OpenClContext final : public Context {
   }
 
   std::vector<std::string> rejected_options() override { return compiler_.rejected_options(); }
+
+  std::vector<std::string> options_for(Precision precision) override {
+    return compiler_.wanted_options(precision);
+  }
+
+  Attempt attempt(const std::string& source, Precision precision,
+                  const std::vector<std::string>& options) override {
+    return compiler_.attempt(context(), source, precision, options);
+  }
+
+  FloatClaims float_claims() override { return compiler_.claims(); }
 
   LoadedKernel find_kernel(const Handle<NativeModule>& module, const std::string& name) override {
     auto kernel = create<NativeKernel>("clCreateKernel", api_.clCreateKernel, api_.clReleaseKernel,
@@ -232,7 +237,7 @@ class OpenClContext final : public Context {
   std::shared_ptr<void> owner_;
   std::string label_ = label(info_);
   const cl_icd_dispatch& api_ = api(device_.platform);
-  Compiler compiler_{device_, label_};
+  Compiler compiler_{device_, info_};
   std::mutex context_mutex_;
   cl_context context_ = nullptr;
   std::mutex arguments_mutex_;

@@ -1,6 +1,8 @@
 #include <gmock/gmock.h>
 
 #include "graph/device_steps.hpp"
+#include "image/device/march.hpp"
+#include "image/device/two_passes.hpp"
 #include "primitives/scan.hpp"
 #include "runtime/cuda/nvrtc.hpp"
 #include "runtime/cuda/signatures.hpp"
@@ -33,13 +35,18 @@ TEST(Nvrtc, TellsTheSizesOfParameters) {
 TEST(Nvrtc, CompilesEveryKernelForItsOldestAndNewestArchitecture) {
   const auto nvrtc = detail::cuda::Nvrtc::find(any_version, std::nullopt);
   if (!nvrtc) GTEST_SKIP() << "NVRTC is not installed";
+  const auto plan = [](unsigned channels, unsigned top, bool linear) {
+    return image::Plan({.sigma_x = 1, .sigma_y = 1, .linear = linear}, {99, 99, channels}, top);
+  };
   for (const primitives::Recipe& recipe :
-       {primitives::Scan::recipe({}),
+       {primitives::Scan::recipe({}), image::march_recipe(plan(3, 255, false), 128),
+        image::march_recipe(plan(2, 0, false), 128), image::rows_recipe(plan(4, 65535, true), 128),
+        image::columns_recipe(plan(4, 65535, true), 128),
         graph::louvain_recipe<uint32_t, uint32_t>(AdvanceMode::lb, {}),
         graph::louvain_recipe<uint32_t, uint32_t>(AdvanceMode::all_edges, {}),
         graph::louvain_recipe<uint32_t, uint64_t>(AdvanceMode::lb, {}),
         graph::louvain_recipe<uint64_t, uint64_t>(AdvanceMode::lb, {})}) {
-    const std::string source = detail::assemble_source(recipe.files, recipe.options, 256);
+    const std::string source = detail::assemble_source(recipe.files, recipe.options, 128);
     for (const int architecture : {nvrtc->architectures().front(), nvrtc->architectures().back()}) {
       EXPECT_THAT(nvrtc->compile(source, architecture, Precision::strict).cubin,
                   testing::StartsWith("\177ELF"));

@@ -1,0 +1,123 @@
+"""Times the Gaussian blur on each GPU and the CPU beside its peers, and checks the targets."""
+
+import argparse
+import importlib.util
+import json
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+import blur_peers as peers
+import numpy as np
+from harness import Checks, report, timed_devices
+
+KINDS = {"grey": ("uint8", 1), "rgb": ("uint8", 3), "float": ("float32", 1)}
+
+
+def noise(side: int, kind: str) -> Any:
+    dtype, channels = KINDS[kind]
+    shape = (side, side) if channels == 1 else (side, side, channels)
+    return np.random.default_rng(1).integers(0, 256, shape, np.uint8).astype(dtype)
+
+
+def share_of_floor(image: Any, sigma: float, seconds: float, limits: peers.Limits) -> str:
+    """The floor is the longer of reading and writing the image, and of one FMA for each tap."""
+    bandwidth = 2 * image.nbytes / limits.bytes_per_second
+    fma = 2 * (2 * peers.radius_of(sigma) + 1) * image.size / limits.fmas_per_second
+    return f"{max(bandwidth, fma) / seconds:.0%} of the {'FMA' if fma > bandwidth else 'bandwidth'} floor"
+
+
+class Benchmark:
+    def __init__(self, arguments: argparse.Namespace) -> None:
+        self.arguments = arguments
+        self.devices = timed_devices(arguments.binaries / "kernwell")
+        self.threads = self.devices["cpu"]["compute_units"]
+        self.has_cupy = "cuda:0" in self.devices and importlib.util.find_spec("cupy") is not None
+        self.limits = {"cpu": peers.cpu_limits(self.threads, arguments.binaries / "fma_rate")}
+        if self.has_cupy:
+            same_gpu = (i for i, device in self.devices.items() if device["number"] == 0)
+            self.limits |= dict.fromkeys(same_gpu, peers.gpu_limits())
+        for name, limits in self.limits.items():
+            rates = f"{limits.bytes_per_second / 1e9:.0f} GB/s, {limits.fmas_per_second / 1e9:.0f} G FMA/s"
+            print(f"{name}: {self.devices[name]['name']}, {rates}")
+
+    def time_ours(self, device: str, kind: str) -> list[dict[str, Any]]:
+        dtype, channels = KINDS[kind]
+        command = [self.arguments.binaries / "time_blur", "--device", device, "--type", dtype]
+        command += ["--channels", channels, "--side", self.arguments.side]
+        output = subprocess.check_output(
+            [*map(str, [*command, "--sigmas", *self.arguments.sigmas])]
+        )
+        return [json.loads(line) for line in output.splitlines()]
+
+    def time_peers(self, image: Any, sigma: float) -> dict[str, float]:
+        seconds = {"OpenCV": peers.opencv_seconds(image, sigma, self.threads)}
+        if self.has_cupy:
+            seconds["CuPy"] = peers.cupy_seconds(image, sigma)
+            if npp := peers.npp_seconds(image, sigma):
+                seconds["NPP"] = npp
+        return seconds
+
+    def run(self, kind: str) -> Checks:
+        image = noise(self.arguments.side, kind)
+        all_ours = {device: self.time_ours(device, kind) for device in self.devices}
+        for i, sigma in enumerate(self.arguments.sigmas):
+            ours = {device: runs[i] for device, runs in all_ours.items()}
+            seconds = {device: run["seconds"] for device, run in ours.items()}
+            seconds |= self.time_peers(image, sigma)
+            print(f"\n{kind}, sigma {sigma:g}")
+            for name, time in seconds.items():
+                limits = self.limits.get(name)
+                share = share_of_floor(image, sigma, time, limits) if limits else ""
+                print(f"  {name:<10}{1000 * time:>10.3f} ms  {share}")
+            yield "the same bytes everywhere", len({run["digest"] for run in ours.values()}) == 1
+            scratch = max(run["scratch_bytes"] for run in ours.values()) / (4 * image.size)
+            yield f"at most one float copy on a device: {scratch:.2f}", scratch <= 1
+            if kind == "grey":
+                yield from check_speed(seconds)
+
+    def check_accuracy(self, sigma: float) -> Checks:
+        from scipy.ndimage import gaussian_filter
+
+        image = noise(1024, "grey")
+        exact = np.rint(gaussian_filter(image.astype(np.float64), sigma))
+        command = [self.arguments.binaries / "kernwell", "blur", "-q", "-", "-o", "-"]
+        file = b"P5 1024 1024 255\n" + image.tobytes()
+        output = subprocess.check_output([*command, f"--sigma={sigma}"], input=file)
+        errors = abs(np.frombuffer(output[-image.size :], np.uint8).reshape(image.shape) - exact)
+        ours, opencv = np.mean(errors != 0), np.mean(peers.opencv_blur(image, sigma) != exact)
+        figures = f"{ours:.4%} of pixels off SciPy's fp64 result (OpenCV: {opencv:.1%})"
+        yield f"sigma {sigma:g}: {figures}", bool(errors.max() <= 1 and ours <= 0.0005)
+
+
+def check_speed(seconds: dict[str, float]) -> Checks:
+    for ours, other, least in (
+        ("cuda:0", "CuPy", 10),
+        ("cuda:0", "NPP", 1),
+        ("opencl:0", "cuda:0", 1 / 1.5),
+        ("cpu", "OpenCV", 1.5),
+    ):
+        if ours in seconds and other in seconds:
+            ratio = seconds[other] / seconds[ours]
+            yield (
+                f"{ours} is {ratio:.2f} times as fast as {other}; at least {least:.2g}",
+                ratio >= least,
+            )
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--kinds", nargs="+", choices=KINDS, default=list(KINDS))
+    parser.add_argument("--sigmas", nargs="+", type=float, default=[1, 3, 10, 50])
+    parser.add_argument("--side", type=int, default=8192)
+    parser.add_argument("--binaries", type=Path, default=Path(__file__).parents[1] / "build/bin")
+    arguments = parser.parse_args()
+    benchmark = Benchmark(arguments)
+    met = [report(benchmark.check_accuracy(sigma)) for sigma in arguments.sigmas]
+    met += [report(benchmark.run(kind)) for kind in arguments.kinds]
+    return 0 if all(met) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

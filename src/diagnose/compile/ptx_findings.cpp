@@ -1,0 +1,158 @@
+#include "diagnose/compile/ptx_findings.hpp"
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <regex>
+
+#include "runtime/text.hpp"
+
+namespace kernwell::diagnose {
+namespace {
+
+using detail::split;
+
+struct Kind {
+  const char* id;
+  const char* opcodes;  // A regular expression.
+  const char* what;
+  const char* remedy;
+  bool needs_fp64 = false;
+};
+
+// An instruction counts for each kind that it matches.
+constexpr std::array kinds{
+    Kind{"approximate-divide", R"((div\.full|div\.approx|sqrt\.approx|rcp\.approx)(\.ftz)?\.f32)",
+         "fp32 division or square root that is not correctly rounded",
+         "build in strict precision (OpenCL: -cl-fp32-correctly-rounded-divide-sqrt; CUDA: no "
+         "--use_fast_math) and call no native_ or half_ function; an rcp that stays is a step of "
+         "log or pow"},
+    Kind{"approximate-function", R"((rsqrt|sin|cos|ex2|lg2|tanh)\.approx(\.ftz)?\.f32)",
+         "the hardware's estimate of an fp32 function",
+         "drop fast mathematics and any native_, half_ or __ function, and write 1 / sqrt(x) for "
+         "rsqrt; "
+         "an ex2 that stays is a step of exp or pow"},
+    Kind{"flushed-denormals", R"((add|sub|mul|fma|mad|div|sqrt)\.(\w+\.)?ftz\.(sat\.)?f32)",
+         "fp32 arithmetic that takes denormals for zero",
+         "drop fast mathematics, -cl-denorms-are-zero and --ftz=true"},
+    Kind{"narrowed-double", R"(cvt\.\w+(\.ftz)?\.f32\.f64)", "a double that is rounded to a float",
+         "declare the variable, parameter or cast as double, and call no function that ends in f"},
+    Kind{
+        "fp32-among-doubles",
+        R"((add|sub|mul|fma|mad|div|rcp|sqrt|rsqrt|sin|cos|ex2|lg2)\.(\w+\.)*f32)",
+        "fp32 arithmetic in a kernel that uses doubles",
+        "make an operand double before the operation, as in (double)a / b or sqrt((double)n), drop "
+        "the f from constants, and do not pass -cl-single-precision-constant",
+        true},
+    Kind{"contraction", R"((fma\.\w+|mad\.\w+|mul)(\.ftz)?\.f(32|64))",
+         "a product that is or may be fused with a sum",
+         "build in strict precision (OpenCL: #pragma OPENCL FP_CONTRACT OFF; CUDA: --fmad=false); "
+         "those that stay are calls of fma() or steps of library functions"},
+};
+
+struct Place {
+  std::string file;
+  unsigned line = 0;
+};
+
+struct Instruction {
+  std::string opcode;
+  std::vector<Place> places;  // Its own, then those of the calls that it was inlined through.
+};
+
+struct Listing {
+  std::vector<std::pair<std::string, std::vector<Instruction>>> functions;
+  std::map<std::string, std::string> files;  // By number.
+};
+
+// From ".loc 1 5 3" or ".loc 1 5 3, function_name $L, inlined_at 2 9 1".
+std::vector<Place> places_in(const std::vector<std::string>& words,
+                             const std::vector<Place>& before) {
+  std::vector<Place> places;
+  for (std::size_t i = 0; i + 2 < words.size(); ++i) {
+    if (i == 0 || words[i] == "inlined_at")
+      places.push_back(
+          {words[i + 1], static_cast<unsigned>(detail::parse_unsigned(words[i + 2]).value_or(0))});
+  }
+  // A call within an inlined call follows the directive of that one.
+  const auto is_caller = [&](const Place& place) {
+    return place.file == places.back().file && place.line == places.back().line;
+  };
+  if (places.size() > 1)
+    places.insert(places.end(), std::ranges::find_if(before, is_caller), before.end());
+  return places;
+}
+
+Listing parse(std::string_view ptx) {
+  const std::regex heading(R"(\.(entry|func) +(\([^)]*\) *)?([\w$]+))");
+  Listing listing;
+  std::vector<Place> places;
+  for (const std::string& whole : split(ptx, "\n")) {
+    const std::string line = whole.substr(0, 1000);
+    const std::vector<std::string> words = split(line, " \t,;");
+    std::smatch match;
+    if (words.size() < 2) continue;
+    if (words[0] == ".loc") {
+      places = places_in(words, places);
+    } else if (words[0] == ".file") {
+      listing.files[words[1]] = split(line, "\"").at(line.find('"') != std::string::npos ? 1 : 0);
+    } else if (words[0].starts_with('.') && std::regex_search(line, match, heading)) {
+      listing.functions.push_back({match[3], {}});
+      places.clear();
+    } else if (const std::string& opcode = words[words[0].starts_with('@') ? 1 : 0];
+               !listing.functions.empty() &&
+               (opcode.ends_with(".f32") || opcode.ends_with(".f64"))) {
+      listing.functions.back().second.push_back({opcode, places});
+    }
+  }
+  return listing;
+}
+
+std::optional<unsigned> users_line(const Instruction& instruction, const Listing& listing,
+                                   const std::string& file) {
+  for (const auto& [number, line] : instruction.places) {
+    const auto named = listing.files.find(number);
+    if (named == listing.files.end() || line == 0) continue;
+    // Compilers make the path absolute.
+    if (std::filesystem::path(named->second).filename() == std::filesystem::path(file).filename())
+      return line;
+  }
+  return std::nullopt;
+}
+
+template <class T>
+void add_once(std::vector<T>& sorted, const T& value) {
+  const auto place = std::ranges::lower_bound(sorted, value);
+  if (place == sorted.end() || *place != value) sorted.insert(place, value);
+}
+
+}  // namespace
+
+std::vector<PtxFinding> find_in_ptx(std::string_view ptx, const std::string& file) {
+  const Listing listing = parse(ptx);
+  std::vector<PtxFinding> findings;
+  for (const auto& [function, instructions] : listing.functions) {
+    if (function.starts_with("__internal")) continue;  // NVIDIA's own, and as exact as documented.
+    const bool uses_fp64 = std::ranges::any_of(instructions, [](const Instruction& instruction) {
+      return detail::contains(instruction.opcode, ".f64");
+    });
+    for (const Kind& kind : kinds) {
+      if (kind.needs_fp64 && !uses_fp64) continue;
+      const std::regex opcodes(kind.opcodes);
+      PtxFinding finding{function, kind.id, kind.what, kind.remedy};
+      for (const Instruction& instruction : instructions) {
+        if (!std::regex_match(instruction.opcode, opcodes)) continue;
+        ++finding.count;
+        add_once(finding.instructions, instruction.opcode);
+        if (const auto line = users_line(instruction, listing, file))
+          add_once(finding.lines, *line);
+      }
+      if (finding.count != 0) findings.push_back(std::move(finding));
+    }
+  }
+  return findings;
+}
+
+}  // namespace kernwell::diagnose

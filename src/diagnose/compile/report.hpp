@@ -1,0 +1,38 @@
+#pragma once
+
+#include <kernwell/program.hpp>
+#include <optional>
+
+#include "diagnose/compile/ptx_findings.hpp"
+
+namespace kernwell::diagnose {
+
+struct CompileJob {
+  std::string path;
+  std::string_view text;
+  std::vector<std::string> options{};  // Each may hold several, as on a compiler's command line.
+  // By default strict for the dialect, as in a Program, and the driver's own for plain OpenCL C.
+  std::optional<Precision> precision{};
+};
+
+struct CompileReport {
+  enum class Status { built, failed, skipped };
+
+  DeviceInfo device;
+  Precision precision = Precision::strict;
+  Status status = Status::failed;
+  std::vector<std::string> options{};   // Those that the build was given.
+  std::vector<std::string> rejected{};  // The user's, which were then left out.
+  std::vector<std::string> notes{};
+  std::string log{};
+  std::string ptx{};
+  std::vector<PtxFinding> findings{};
+};
+
+// Plain OpenCL C is skipped on CUDA if it, or an option, is more than the dialect covers.
+CompileReport compile_for(const Device& device, const CompileJob& job);
+
+std::string_view to_string(CompileReport::Status status);
+std::string to_string(const CompileReport& report);
+
+}  // namespace kernwell::diagnose

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+
+#include "image/plan.hpp"
+#include "primitives/recipe.hpp"
+
+namespace kernwell::image {
+
+#include "image/kernels/frame.h"
+
+// One way to carry out a plan between device buffers.
+template <ImageSample T>
+class Method {
+ public:
+  Method() = default;
+  Method(const Method&) = delete;
+  Method& operator=(const Method&) = delete;
+  virtual ~Method() = default;
+
+  virtual void launch(const Buffer<T>& source, Buffer<T>& result, const Frame& frame) = 0;
+};
+
+// The fastest for the plan.
+template <ImageSample T>
+std::unique_ptr<Method<T>> make_method(const Plan& plan, const Queue& queue);
+
+// The most that a launch allocates for a source of this size: little more than a float a sample.
+constexpr std::uint64_t scratch_bytes(std::uint64_t width, std::uint64_t height,
+                                      unsigned channels) {
+  return sizeof(float) * channels * (width + 64) * (height + 6);
+}
+
+// The files and defines that all methods' kernels start with.
+primitives::Recipe base_recipe(const Plan& plan, unsigned group_size);
+
+std::size_t sample_bytes(const Plan& plan);
+
+}  // namespace kernwell::image

@@ -1,0 +1,54 @@
+// Every rule that decides a pixel; compiles as C++, CUDA and OpenCL C.
+//
+// Rows are filtered first, and then columns, in floats. The taps of a block are added in ascending
+// order, each by one fma, to a sum that starts at 0. The blocks' sums are added in ascending order
+// too: one long sum would gather too much rounding error.
+enum { TAP_BLOCK = 128 };
+
+// Beyond each end, a place stands for the pixel at slope * place + before (or after). No radius is
+// so wide that this would have to be applied twice.
+struct Axis {
+  int length;
+  int radius;
+  int slope;
+  int before;
+  int after;
+};
+
+// The pixel that a place shows, or -1 if it shows zeros.
+KW_FUNCTION int pixel_at(int place, struct Axis axis) {
+  const int outside = axis.slope * place + (place < 0 ? axis.before : axis.after);
+  const int pixel = (uint)place < (uint)axis.length ? place : outside;
+  return (uint)pixel < (uint)axis.length ? pixel : -1;
+}
+
+KW_FUNCTION float unpremultiplied(float colour, float alpha) {
+  return alpha != 0 ? strict_divide(colour, alpha) : 0;
+}
+
+// Adding 2^23 leaves the nearest whole number, or on a tie the even one, in the low 16 bits.
+KW_FUNCTION uint nearest_level(float value, float top) {
+  return as_uint((value < top ? value : top) + 8388608.0F) & 0xFFFF;
+}
+
+// What is within rounding error of a whole number counts as that, or flat areas would darken.
+KW_FUNCTION float raised_for_floor(float value) { return value * (1 + 0x1p-20F); }
+
+KW_FUNCTION uint floor_level(float value, float top) {
+  const float raised = raised_for_floor(value);
+  return (uint)(int)(raised < top ? raised : top);
+}
+
+// `lights` has the light of each level from 0 to `top`, and then the least that rounds to each.
+KW_FUNCTION uint level_of_light(float light, __global const float* lights, uint top) {
+  uint level = 0;
+  for (uint step = top / 2 + 1; step != 0; step /= 2)
+    level += light >= lights[top + 1 + level + step] ? step : 0;
+  return level;
+}
+
+// Devices disagree about the bits of a NaN, and the shapes of their sums about the sign of a zero.
+KW_FUNCTION uint canonical_bits(float value) {
+  const uint bits = as_uint(value + 0.0F);
+  return (bits & 0x7FFFFFFF) > 0x7F800000 ? 0x7FC00000 : bits;
+}

@@ -1,0 +1,55 @@
+// The second of two passes: a work-item sums PLACES rows of one pack. A group is TILE_PACKS wide,
+// and its work-items below each other find most rows in the cache.
+
+enum { TILE_ROWS = KW_GROUP_SIZE / TILE_PACKS * PLACES };
+
+KW_FUNCTION Run load_run(__global const float4* top, uint pitch) {
+  Run run;
+#pragma unroll
+  for (uint i = 0; i < PLACES; ++i) put_four(run.at + 4 * i, top[(ulong)i * pitch]);
+  return run;
+}
+
+KW_FUNCTION Run sum_below(__global const float4* top, uint pitch, __global const float* weights,
+                          int taps) {
+  Run sums = {{0}};
+  Run near = load_run(top, pitch);
+  const ulong step = (ulong)PLACES * pitch;
+#pragma unroll 1
+  for (; taps >= 2 * PLACES; taps -= 2 * PLACES, weights += 2 * PLACES, top += 2 * step) {
+    const Run far = load_run(top + step, pitch);
+    add_taps(&sums, near, far, weights, PLACES);
+    near = load_run(top + 2 * step, pitch);
+    add_taps(&sums, far, near, weights + PLACES, PLACES);
+  }
+  if (taps == 0) return sums;
+  const Run far = load_run(top + step, pitch);
+  add_taps(&sums, near, far, weights, taps);
+  if (taps > PLACES)
+    add_taps(&sums, far, load_run(top + 2 * step, pitch), weights + PLACES, taps - PLACES);
+  return sums;
+}
+
+// `filtered` has 2 * PLACES spare rows, whose values reach no result. Its pitch is in packs.
+KW_KERNEL void filter_columns(__global const float4* filtered, uint pitch, struct Frame frame,
+                              __global const float* weights, __global const float* lights,
+                              __global Sample* result) {
+  const uint packs = (frame.width * CHANNELS + PACK_SAMPLES - 1) / PACK_SAMPLES;
+  const uint tiles_across = (packs + TILE_PACKS - 1) / TILE_PACKS;
+  const uint tile = (uint)get_group_id(0);
+  const uint pack = tile % tiles_across * TILE_PACKS + local_id() % TILE_PACKS;
+  const int top = (int)(tile / tiles_across * TILE_ROWS + local_id() / TILE_PACKS * PLACES);
+  if (pack >= packs || top >= frame.height) return;
+
+  Run totals = {{0}};
+  const int taps = 2 * frame.y.radius + 1;
+  for (int tap = 0; tap < taps; tap += TAP_BLOCK) {
+    add_run(&totals, sum_below(filtered + (ulong)(top + tap) * pitch + pack, pitch, weights + tap,
+                               min(taps - tap, (int)TAP_BLOCK)));
+  }
+#pragma unroll
+  for (int i = 0; i < PLACES; ++i) {
+    if (top + i < frame.height)
+      store_pack(totals.at + 4 * i, top + i, (int)pack * PACK_SAMPLES, frame, lights, result);
+  }
+}

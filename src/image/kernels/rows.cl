@@ -1,0 +1,94 @@
+// The first of two passes: a group filters a segment of one row into floats. It is also run for the
+// rows beyond the top and bottom, so that the second pass meets no border.
+
+enum {
+  SEGMENT = KW_GROUP_SIZE * PLACES,
+  STAGED_PIXELS = SEGMENT + TAP_BLOCK,
+  SLOT = RUN / 4 + 1,  // An odd number of float4s for each run spreads the runs over all banks.
+};
+
+// Takes zeros unless the pixel `is_there`. It is staged as number first + local_id().
+KW_FUNCTION void stage_pixel(__global const Sample* pixel, bool is_there, uint first,
+                             __global const float* lights, KW_LOCAL float* staged) {
+  uint samples[CHANNELS];
+#pragma unroll
+  for (uint c = 0; c < CHANNELS; ++c) samples[c] = is_there ? pixel[c] : 0;
+  const uint i = first % PLACES + local_id();
+  KW_LOCAL float* to =
+      staged + (i / PLACES * SLOT * 4 + i % PLACES * CHANNELS) + first / PLACES * SLOT * 4;
+#pragma unroll
+  for (uint c = 0; c < CHANNELS; ++c) {
+    const float value = IS_LINEAR && is_colour(c) ? lights[samples[c]] : plain_value(samples[c]);
+    to[c] = is_weighted(c) ? value * plain_value(samples[CHANNELS - 1]) : value;
+  }
+}
+
+// The border is mended afterwards, so that the other loads are cheap and all in flight together.
+KW_FUNCTION void stage(__global const Sample* row, int first_place, struct Axis axis,
+                       __global const float* lights, KW_LOCAL float* staged) {
+  const int own = first_place + (int)local_id();
+#pragma unroll
+  for (int first = 0; first < STAGED_PIXELS; first += KW_GROUP_SIZE) {
+    stage_pixel(row + own * CHANNELS + first * CHANNELS, (uint)(own + first) < (uint)axis.length,
+                first, lights, staged);
+  }
+  if (first_place >= 0 && first_place + STAGED_PIXELS <= axis.length) return;
+#pragma unroll 1
+  for (int first = 0; first < STAGED_PIXELS; first += KW_GROUP_SIZE) {
+    if ((uint)(own + first) < (uint)axis.length) continue;
+    const int pixel = pixel_at(own + first, axis);
+    if (pixel >= 0) stage_pixel(row + pixel * CHANNELS, true, first, lights, staged);
+  }
+}
+
+KW_FUNCTION Run load_run(KW_LOCAL const float4* slot) {
+  Run run;
+#pragma unroll
+  for (int i = 0; i < RUN / 4; ++i) put_four(run.at + 4 * i, slot[i]);
+  return run;
+}
+
+KW_FUNCTION Run sum_staged(KW_LOCAL const float4* slot, __global const float* weights, int taps) {
+  Run sums = {{0}};
+  Run near = load_run(slot);
+#pragma unroll 1
+  for (; taps >= 2 * PLACES; taps -= 2 * PLACES, weights += 2 * PLACES, slot += 2 * SLOT) {
+    const Run far = load_run(slot + SLOT);
+    add_taps(&sums, near, far, weights, PLACES);
+    near = load_run(slot + 2 * SLOT);
+    add_taps(&sums, far, near, weights + PLACES, PLACES);
+  }
+  if (taps == 0) return sums;
+  const Run far = load_run(slot + SLOT);
+  add_taps(&sums, near, far, weights, taps);
+  if (taps > PLACES)
+    add_taps(&sums, far, load_run(slot + 2 * SLOT), weights + PLACES, taps - PLACES);
+  return sums;
+}
+
+KW_KERNEL void filter_rows(__global const Sample* source, struct Frame frame,
+                           __global const float* weights, __global const float* lights, uint pitch,
+                           __global float* filtered) {
+  KW_SHARED float4 staged[STAGED_PIXELS / PLACES * SLOT];
+  const uint segments = (frame.width + SEGMENT - 1) / SEGMENT;
+  const uint row = (uint)get_group_id(0) / segments;
+  const int segment_start = (int)((uint)get_group_id(0) % segments) * SEGMENT;
+  const int first = segment_start + (int)local_id() * PLACES;
+  const int source_row = pixel_at(frame.top - frame.y.radius + (int)row, frame.y);
+
+  Run totals = {{0}};
+  const int taps = source_row < 0 ? 0 : 2 * frame.x.radius + 1;
+  for (int tap = 0; tap < taps; tap += TAP_BLOCK) {
+    group_barrier();
+    stage(source + frame.source_first + (uint)source_row * frame.source_stride,
+          frame.left + segment_start - frame.x.radius + tap, frame.x, lights,
+          (KW_LOCAL float*)staged);
+    group_barrier();
+    const int count = first < frame.width ? min(taps - tap, (int)TAP_BLOCK) : 0;
+    add_run(&totals, sum_staged(staged + local_id() * SLOT, weights + tap, count));
+  }
+  if (first >= frame.width) return;
+  __global float4* to = (__global float4*)(filtered + (ulong)row * pitch + first * CHANNELS);
+#pragma unroll
+  for (int i = 0; i < RUN / 4; ++i) to[i] = take_four(totals.at + 4 * i);
+}

@@ -1,0 +1,66 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <kernwell/compare.hpp>
+#include <kernwell/error.hpp>
+
+namespace kernwell {
+namespace {
+
+// Counts the numbers from minus infinity up, with one place for both zeros.
+template <class Real>
+std::uint64_t place_of(Real value) {
+  using Bits = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
+  constexpr std::uint64_t zero = std::uint64_t{1} << 63;
+  const std::uint64_t magnitude = std::bit_cast<Bits>(std::abs(value));
+  return std::signbit(value) ? zero - magnitude : zero + magnitude;
+}
+
+template <class Real>
+std::uint64_t ulps_between(Real a, Real b) {
+  if (std::isnan(a) || std::isnan(b)) return std::isnan(a) == std::isnan(b) ? 0 : UINT64_MAX;
+  return std::max(place_of(a), place_of(b)) - std::min(place_of(a), place_of(b));
+}
+
+template <class Real>
+Comparison compare_all(std::span<const Real> actual, std::span<const Real> expected) {
+  if (actual.size() != expected.size())
+    throw UsageError(
+        fmt::format("cannot compare {} values with {}", actual.size(), expected.size()));
+  Comparison found{.compared = actual.size()};
+  for (std::size_t i = 0; i < actual.size(); ++i) {
+    const std::uint64_t ulps = ulps_between(actual[i], expected[i]);
+    if (ulps != 0 && found.differing++ == 0) found.first_index = i;
+    if (ulps <= found.worst_ulp) continue;
+    found.worst_ulp = ulps;
+    found.worst_index = i;
+    found.worst_actual = actual[i];
+    found.worst_expected = expected[i];
+  }
+  return found;
+}
+
+}  // namespace
+
+Comparison compare(std::span<const float> actual, std::span<const float> expected) {
+  return compare_all(actual, expected);
+}
+
+Comparison compare(std::span<const double> actual, std::span<const double> expected) {
+  return compare_all(actual, expected);
+}
+
+std::string to_string(const Comparison& comparison) {
+  if (comparison.differing == 0) return fmt::format("all {} values are equal", comparison.compared);
+  const std::string distance = comparison.worst_ulp == UINT64_MAX
+                                   ? "a NaN"
+                                   : fmt::format("{} ULP off", comparison.worst_ulp);
+  return fmt::format(
+      "{} of {} values differ, first at index {}; the worst is {} at index {}: {} instead of {}",
+      comparison.differing, comparison.compared, comparison.first_index, distance,
+      comparison.worst_index, comparison.worst_actual, comparison.worst_expected);
+}
+
+}  // namespace kernwell

@@ -1,0 +1,40 @@
+#include "runtime/file_bytes.hpp"
+
+#include <sys/mman.h>
+#include <sys/stat.h>
+
+#include <array>
+#include <cstdio>
+#include <kernwell/error.hpp>
+#include <system_error>
+
+namespace kernwell::detail {
+
+FileBytes::FileBytes(const std::string& path) : name_(path == "-" ? "standard input" : path) {
+  const auto failure = [&] {
+    return FileError("cannot read " + name_ + ": " + std::generic_category().message(errno));
+  };
+  const std::shared_ptr<std::FILE> file(path == "-" ? stdin : std::fopen(path.c_str(), "rbe"),
+                                        [](std::FILE* opened) {
+                                          if (opened != nullptr && opened != stdin)
+                                            std::fclose(opened);
+                                        });
+  struct stat status {};
+  if (!file || fstat(fileno(file.get()), &status) != 0) throw failure();
+  const auto size = static_cast<std::size_t>(status.st_size);
+  void* const mapped = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(file.get()), 0);
+  if (mapped != MAP_FAILED) {
+    owner_ = std::shared_ptr<void>(mapped, [size](void* done) { munmap(done, size); });
+    view_ = {static_cast<const char*>(mapped), size};
+    return;
+  }
+  const auto text = std::make_shared<std::string>();
+  std::array<char, 65536> piece{};
+  while (const std::size_t count = std::fread(piece.data(), 1, piece.size(), file.get()))
+    text->append(piece.data(), count);
+  if (std::ferror(file.get()) != 0) throw failure();
+  view_ = *text;
+  owner_ = text;
+}
+
+}  // namespace kernwell::detail

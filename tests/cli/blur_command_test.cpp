@@ -1,0 +1,84 @@
+#include <gmock/gmock.h>
+
+#include <nlohmann/json.hpp>
+
+#include "image/verification.hpp"
+#include "support/command.hpp"
+#include "support/images.hpp"
+
+namespace kernwell::test {
+namespace {
+
+using nlohmann::json;
+using testing::HasSubstr;
+
+class BlurCommand : public testing::Test {
+ protected:
+  void SetUp() override { sandbox.write("dot.pgm", "P2 3 3 255  0 0 0  0 200 0  0 0 0"); }
+  Outcome run(const std::string& script) { return test::run(sandbox, script); }
+  std::vector<int> pixels(const std::string& flags) {
+    const std::string file = run("kernwell blur - -o - " + flags + " <dot.pgm").out;
+    EXPECT_THAT(file, testing::StartsWith("P5\n3 3\n255\n"));
+    std::vector<int> levels;
+    for (const char level : file.substr(11)) levels.push_back(static_cast<unsigned char>(level));
+    return levels;
+  }
+
+  Sandbox sandbox;
+};
+
+TEST_F(BlurCommand, PassesItsOptionsOn) {
+  using Levels = std::vector<int>;
+  EXPECT_EQ(pixels("--sigma 0"), (Levels{0, 0, 0, 0, 200, 0, 0, 0, 0}));
+  // 200 / (1 + 2 exp(-1/2)) is 90.4.
+  EXPECT_EQ(pixels("--sigma 1,0 --truncate 1 --border Constant"),
+            (Levels{0, 0, 0, 55, 90, 55, 0, 0, 0}));
+  // 200 exp(-d^2 / 4) / (4 pi) is 15.9, 12.4 and 9.7.
+  EXPECT_EQ(pixels("--variance 2 --unnormalized --border constant --rounding floor"),
+            (Levels{9, 12, 9, 12, 15, 12, 9, 12, 9}));
+  EXPECT_THAT(pixels("--sigma 1000"), testing::Each(22));
+  EXPECT_THAT(pixels("--sigma 1000 --linear"), testing::Each(72));
+}
+
+TEST_F(BlurCommand, TakesSeveralFilesAndGoesOnPastABadOne) {
+  const Outcome outcome =
+      run("echo junk >bad.png; cp dot.pgm two.pgm; kernwell blur dot.pgm bad.png two.pgm -o out/ "
+          "--format png --sigma 1 --verify --json");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("bad.png: it is not a PNG"));
+  EXPECT_EQ(json::parse(outcome.out).at("images").at(1).at("verify").at("passed"), true);
+  EXPECT_EQ(run("ls -A out").out, "dot.png\ntwo.png\n");
+}
+
+TEST_F(BlurCommand, RefusesWhatIsUnclearOrWouldLoseAFile) {
+  sandbox.write("other/dot.pgm", "kept");
+  for (const char* words :
+       {"-o a.png", "--sigma 1", "-o a.png --sigma -1", "-o a.png --sigma 1001",
+        "-o a.png --sigma nan", "-o a.png --sigma 1,2,3", "-o a.png --sigma 1 --variance 1",
+        "-o a.tif --sigma 1", "-o dot.pgm --sigma 1", "-o . --sigma 1",
+        "other/dot.pgm -o out/ --sigma 1", "other/dot.pgm -o a.png --sigma 1",
+        "-o - --json --sigma 1"}) {
+    const Outcome outcome = run("kernwell blur dot.pgm " + std::string(words));
+    EXPECT_EQ(outcome.status, 2) << words;
+    EXPECT_EQ(run("ls -A; head -c 2 dot.pgm").out, "dot.pgm\nother\nP2") << words;
+  }
+}
+
+TEST(BlurVerification, CountsWrongPixels) {
+  const ImageLayout layout{50, 40, 4};
+  const BlurOptions options{.sigma_x = 2, .sigma_y = 30, .linear = true};
+  const auto samples = noise<std::uint8_t>(layout);
+  auto result = blurred_on_cpu(samples, layout, options);
+  const image::Verification right =
+      image::verify_blur(samples.data(), result.data(), layout, options);
+  EXPECT_TRUE(right.keeps_promise);
+  result[5] ^= 4;
+  const image::Verification wrong =
+      image::verify_blur(samples.data(), result.data(), layout, options);
+  EXPECT_EQ(wrong.differing, right.differing + 1);
+  EXPECT_EQ(wrong.worst, 4);
+  EXPECT_FALSE(wrong.keeps_promise || wrong.matches_cpu);
+}
+
+}  // namespace
+}  // namespace kernwell::test

@@ -1,0 +1,103 @@
+#include "diagnose/compile/report.hpp"
+#include "runtime/cuda/nvrtc.hpp"
+#include "runtime/program_state.hpp"
+#include "support/command.hpp"
+#include "support/devices.hpp"
+
+namespace kernwell::test {
+namespace {
+
+using Status = diagnose::CompileReport::Status;
+using testing::Contains;
+using testing::ElementsAre;
+using testing::Key;
+using testing::Not;
+using testing::Pair;
+
+constexpr std::string_view leaky = R"(
+__kernel void scale(__global double* values, __global const float* weights, int count) {
+  const float narrow = values[1];
+  values[0] = narrow;
+  values[2] = values[3] * sqrt((float)count);
+  values[4] = weights[0] / weights[1];
+})";
+
+std::map<std::string, std::vector<unsigned>> lines_by_id(
+    const std::vector<diagnose::PtxFinding>& findings) {
+  std::map<std::string, std::vector<unsigned>> lines;
+  for (const diagnose::PtxFinding& finding : findings) lines[finding.id] = finding.lines;
+  return lines;
+}
+
+void expect_leaks(const std::vector<diagnose::PtxFinding>& findings, bool approximates) {
+  const auto lines = lines_by_id(findings);
+  EXPECT_THAT(lines, Contains(Pair("narrowed-double", ElementsAre(3))));
+  EXPECT_THAT(lines, Contains(Pair("fp32-among-doubles", ElementsAre(5, 6))));
+  if (approximates)
+    EXPECT_THAT(lines, Contains(Pair("approximate-divide", ElementsAre(5, 6))));
+  else
+    EXPECT_THAT(lines, Not(Contains(Key("approximate-divide"))));
+}
+
+TEST(PtxFindings, PointAtTheUsersLinesInWhatNvrtcWrites) {
+  using detail::cuda::Nvrtc;
+  const auto nvrtc = Nvrtc::find(Nvrtc::any_version, std::nullopt);
+  if (!nvrtc) GTEST_SKIP() << "NVRTC is not installed";
+  const auto findings = [&](std::string_view text, Precision precision) {
+    const std::string source = detail::assemble_source({{"my.cl", text}}, {}, 256);
+    std::vector<std::string> options = Nvrtc::options(precision);
+    options.emplace_back("--generate-line-info");
+    const Nvrtc::Output output = nvrtc->attempt(source, nvrtc->architectures().front(), options);
+    EXPECT_EQ(output.log, "");
+    return diagnose::find_in_ptx(output.ptx, "my.cl");
+  };
+  expect_leaks(findings(leaky, Precision::strict), false);
+  expect_leaks(findings(leaky, Precision::fast), true);
+  const auto clean = findings(
+      "__kernel void k(__global double* v) { v[0] = exp(v[1]) / pow(v[2], log(v[3])) + sin(v[4]); "
+      "}",
+      Precision::strict);
+  EXPECT_THAT(lines_by_id(clean), testing::Each(Key("contraction")));
+}
+
+class Compiling : public DeviceTest {
+ protected:
+  void TearDown() override {
+    if (simulated() && !IsSkipped()) take_diagnostics();  // Oclgrind reports each failed build.
+    DeviceTest::TearDown();
+  }
+};
+KERNWELL_TEST_ON_DEVICES(Compiling);
+
+TEST_P(Compiling, ShowsTheLogWithTheUsersLines) {
+  const auto report = diagnose::compile_for(
+      device(), {"my.cl", "\uFEFF\r\nKW_KERNEL void k() {\r\n  unheard_of = 1;\r\n}"});
+  EXPECT_EQ(report.status, Status::failed);
+  EXPECT_THAT(to_string(report), testing::ContainsRegex("my.cl.3"));
+}
+
+TEST_P(Compiling, PassesOptionsOnAndNamesARejectedOne) {
+  const auto with = [&](const char* options) {
+    return diagnose::compile_for(
+        device(), {"my.cl", "KW_KERNEL void k(__global int* a) { *a = N; }", {options}});
+  };
+  EXPECT_EQ(with("-D N=1").status, Status::built);
+  EXPECT_THAT(with("-DN=1 --no-such-option -DM=2").rejected, ElementsAre("--no-such-option"));
+}
+
+TEST_P(Compiling, FindsWhatCostsPrecisionInPtx) {
+  const auto report = diagnose::compile_for(device(), {"my.cl", leaky});
+  EXPECT_EQ(report.status, Status::built);
+  if (device().info().cuda_architecture == 0) return;
+  expect_leaks(report.findings, device().info().backend == Backend::opencl);
+  expect_leaks(diagnose::compile_for(device(), {"my.cl", leaky, {}, Precision::strict}).findings,
+               false);
+}
+
+TEST(CompileCommand, RefusesWhatIsNotSource) {
+  for (const char* make : {"touch k.cl", "printf 'a\\0b\\0' >k.cl", "mkdir k.cl", "true"})
+    EXPECT_EQ(run(Sandbox(), std::string(make) + "; kernwell compile k.cl").status, 2) << make;
+}
+
+}  // namespace
+}  // namespace kernwell::test
