@@ -79,7 +79,7 @@ KW_FUNCTION ulong or_alone(ulong best, uint vertex, struct Sweep sweep) {
 // Then it gets in by lot, such that about as many do as there is room for, and at least one.
 KW_FUNCTION bool is_admitted(uint vertex, float gain, float strength, float others_inflow,
                              struct Sweep sweep) {
-  const float lot = (float)(mix_bits(vertex ^ ~sweep.salt) >> 8) * (1.0F / 16777216);
+  const float lot = (float)(mix_bits(vertex ^ ~sweep.salt) >> 8) * 0x1p-24F;
   return lot * (sweep.pull * strength * others_inflow) < gain ||
          lot * (strength + others_inflow) < strength;
 }
