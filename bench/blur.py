@@ -25,7 +25,8 @@ def share_of_floor(image: Any, sigma: float, seconds: float, limits: peers.Limit
     """The floor is the longer of reading and writing the image, and of one FMA for each tap."""
     bandwidth = 2 * image.nbytes / limits.bytes_per_second
     fma = 2 * (2 * peers.radius_of(sigma) + 1) * image.size / limits.fmas_per_second
-    return f"{max(bandwidth, fma) / seconds:.0%} of the {'FMA' if fma > bandwidth else 'bandwidth'} floor"
+    floor, name = max((bandwidth, "bandwidth"), (fma, "FMA"))
+    return f"{floor / seconds:.0%} of the {name} floor"
 
 
 class Benchmark:
@@ -39,8 +40,8 @@ class Benchmark:
             same_gpu = (i for i, device in self.devices.items() if device["number"] == 0)
             self.limits |= dict.fromkeys(same_gpu, peers.gpu_limits())
         for name, limits in self.limits.items():
-            rates = f"{limits.bytes_per_second / 1e9:.0f} GB/s, {limits.fmas_per_second / 1e9:.0f} G FMA/s"
-            print(f"{name}: {self.devices[name]['name']}, {rates}")
+            copies, fmas = limits.bytes_per_second / 1e9, limits.fmas_per_second / 1e9
+            print(f"{name}: {self.devices[name]['name']}, {copies:.0f} GB/s, {fmas:.0f} G FMA/s")
 
     def time_ours(self, device: str, kind: str) -> list[dict[str, Any]]:
         dtype, channels = KINDS[kind]

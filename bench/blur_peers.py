@@ -55,7 +55,8 @@ def on_gpu(work: Callable[[], Any]) -> float:
 
 def cpu_limits(threads: int, fma_rate: Path) -> Limits:
     """From a copy and from a loop of FMAs, each on all threads."""
-    source, target = np.ones((2, threads, 2**29 // threads), np.uint8)
+    source: Any = np.ones((threads, 2**29 // threads), np.uint8)
+    target = source.copy()
     with ThreadPoolExecutor(threads) as pool:
         copy = on_host(lambda: list(pool.map(np.copyto, target, source)))
     return Limits(2 * source.size / copy, float(subprocess.check_output([fma_rate])))
@@ -124,7 +125,7 @@ def npp_context() -> NppStreamContext:
 
 
 def npp_seconds(image: Any, sigma: float) -> float | None:
-    """The faster of its Gaussian filter and its row and column filters, where they give the blur."""
+    """The faster of its Gaussian filter and its two passes, of those that give the blur."""
     import cupy
     from cupyx.scipy.ndimage import gaussian_filter
 

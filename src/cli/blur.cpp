@@ -62,7 +62,7 @@ class Worker {
  private:
   [[nodiscard]] BlurOptions options(bool is_premultiplied) const {
     BlurOptions chosen = flags_.options;
-    chosen.straight_alpha = !is_premultiplied;
+    chosen.straight_alpha &= !is_premultiplied;
     return chosen;
   }
 

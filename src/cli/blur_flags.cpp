@@ -16,20 +16,18 @@ namespace fs = std::filesystem;
 
 constexpr const char* format_names = "png, jpg, pgm, ppm, pnm, pam, pfm or exr";
 
-// One number for both axes, or "X,Y". A decimal comma could be either, so it is not guessed at.
+// One number for both axes, or "X,Y".
 std::pair<double, double> parse_widths(const std::string& flag, const std::string& text) {
-  std::vector<double> values;
-  const std::vector<std::string> words = detail::split(text, ",x");
-  for (const std::string& word : words) {
+  const auto parse = [&](const std::string& word) {
     double value = 0;
     if (CLI::detail::lexical_cast(std::string(detail::trimmed(word)), value) && value >= 0)
-      values.push_back(value);
-  }
-  if (values.size() != words.size() || values.empty() || values.size() > 2 || text.front() == ',' ||
-      text.back() == ',')
+      return value;
     throw UsageError(
         fmt::format("{} takes a number from 0 up, or X,Y for each axis, not '{}'", flag, text));
-  return {values.front(), values.back()};
+  };
+  const std::size_t comma = text.find(',');
+  return {parse(text.substr(0, comma)),
+          parse(comma != std::string::npos ? text.substr(comma + 1) : text)};
 }
 
 void add_widths(CLI::App& command, BlurOptions& options) {
@@ -72,6 +70,9 @@ void add_method(CLI::App& command, BlurOptions& options) {
   add_choice(command, "--rounding", options.rounding,
              {{"nearest", Rounding::nearest}, {"floor", Rounding::floor}},
              "Of integer samples; default nearest");
+  command.add_flag_callback(
+      "--separate-channels", [&options] { options.straight_alpha = false; },
+      "Blur each channel by itself, and do not weigh colours by their alpha");
   command.add_flag("--linear", options.linear,
                    "Take integer colours as sRGB, and blur their light");
 }

@@ -5,15 +5,16 @@ find_library(EXIF_LIBRARY exif REQUIRED)
 
 add_library(kernwell_image
   blur.cpp plan.cpp verification.cpp cpu/blur.cpp
-  io/exr.cpp io/image.cpp io/image_file.cpp io/jpeg.cpp io/netpbm_reader.cpp io/netpbm_writer.cpp
-  io/png.cpp
+  io/exr.cpp io/exr_check.cpp io/image.cpp io/image_file.cpp io/jpeg.cpp io/netpbm_reader.cpp
+  io/netpbm_writer.cpp io/png.cpp
   device/march.cpp device/method.cpp device/tiles.cpp device/two_passes.cpp)
 add_library(kernwell::image ALIAS kernwell_image)
 # Lets loops with a conditional division become vector code. It changes no result.
 set_source_files_properties(cpu/blur.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 target_link_libraries(kernwell_image
   PUBLIC kernwell_runtime
-  PRIVATE kernwell_internal JPEG::JPEG OpenEXR::OpenEXR PNG::PNG ${EXIF_LIBRARY})
+  PRIVATE kernwell_internal JPEG::JPEG OpenEXR::OpenEXR OpenEXR::OpenEXRCore PNG::PNG
+          ${EXIF_LIBRARY})
 kernwell_embed_kernels(kernwell_image blur_base_sources
   kernels/blur_rules.h kernels/frame.h kernels/samples.cl)
 kernwell_embed_kernels(kernwell_image blur_march_sources kernels/march.cl)

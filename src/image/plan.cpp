@@ -18,8 +18,8 @@ constexpr double most_sigmas_wide = 9;
 // From the centre outwards, with 1 at the centre.
 std::vector<double> half_bell(double sigma) {
   std::vector<double> half{1};
-  for (double distance = 1; distance <= most_sigmas_wide * sigma; ++distance)
-    half.push_back(std::exp(-distance * distance / (2 * sigma * sigma)));
+  for (int distance = 1; distance <= most_sigmas_wide * sigma; ++distance)
+    half.push_back(std::exp(-(distance * distance) / (2 * sigma * sigma)));
   return half;
 }
 

@@ -86,8 +86,8 @@ struct Tally {
 
 double rounded(double exact, const Plan& plan) {
   if (plan.top == 0) return static_cast<float>(exact);
-  // A flat area's sum can fall short of its level by a double's rounding errors too.
-  return std::min<double>(plan.floors ? std::floor(exact + 1e-9) : std::nearbyint(exact), plan.top);
+  return std::min<double>(
+      plan.floors ? std::floor(exact * raised_for_floor(1)) : std::nearbyint(exact), plan.top);
 }
 
 template <class T>
@@ -102,7 +102,8 @@ Tally tally_of_row(const Plan& plan, const T* result, const std::vector<double>&
       if (std::isfinite(expected)) tally.largest = std::max(tally.largest, std::abs(expected));
       if (got == expected || (std::isnan(got) && std::isnan(expected))) continue;
       differs = true;
-      only_on_ties &= rounded(exact[i] - 1e-3, plan) != rounded(exact[i] + 1e-3, plan);
+      only_on_ties &=
+          rounded(exact[i] * (1 - 0x1p-21), plan) != rounded(exact[i] * (1 + 0x1p-21), plan);
       tally.worst =
           std::isnan(got - expected) ? HUGE_VAL : std::max(tally.worst, std::abs(got - expected));
     }

@@ -8,8 +8,7 @@ namespace kernwell::image {
 struct Verification {
   std::uint64_t pixels = 0;
   std::uint64_t differing = 0;  // Pixels that are not the double's rounded value.
-  std::uint64_t on_ties =
-      0;  // Those of them that lie within 1/1000 of a level of going either way.
+  std::uint64_t on_ties = 0;  // Those of them that a few ULP of a float would round the other way.
   // In levels; for floats, as a share of the largest magnitude.
   double worst = 0;
   bool matches_cpu = true;

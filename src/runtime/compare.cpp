@@ -14,7 +14,7 @@ template <class Real>
 std::uint64_t place_of(Real value) {
   using Bits = std::conditional_t<sizeof(Real) == 4, std::uint32_t, std::uint64_t>;
   constexpr std::uint64_t zero = std::uint64_t{1} << 63;
-  const std::uint64_t magnitude = std::bit_cast<Bits>(std::abs(value));
+  const auto magnitude = std::bit_cast<Bits>(std::abs(value));
   return std::signbit(value) ? zero - magnitude : zero + magnitude;
 }
 

@@ -54,10 +54,10 @@ TEST_F(BlurCommand, RefusesWhatIsUnclearOrWouldLoseAFile) {
   sandbox.write("other/dot.pgm", "kept");
   for (const char* words :
        {"-o a.png", "--sigma 1", "-o a.png --sigma -1", "-o a.png --sigma 1001",
-        "-o a.png --sigma nan", "-o a.png --sigma 1,2,3", "-o a.png --sigma 1 --variance 1",
-        "-o a.tif --sigma 1", "-o dot.pgm --sigma 1", "-o . --sigma 1",
-        "other/dot.pgm -o out/ --sigma 1", "other/dot.pgm -o a.png --sigma 1",
-        "-o - --json --sigma 1"}) {
+        "-o a.png --sigma nan", "-o a.png --sigma 1,2,3", "-o a.png --sigma 1,",
+        "-o a.png --sigma 3x", "-o a.png --sigma 1 --variance 1", "-o a.tif --sigma 1",
+        "-o dot.pgm --sigma 1", "-o . --sigma 1", "other/dot.pgm -o out/ --sigma 1",
+        "other/dot.pgm -o a.png --sigma 1", "-o - --json --sigma 1"}) {
     const Outcome outcome = run("kernwell blur dot.pgm " + std::string(words));
     EXPECT_EQ(outcome.status, 2) << words;
     EXPECT_EQ(run("ls -A; head -c 2 dot.pgm").out, "dot.pgm\nother\nP2") << words;

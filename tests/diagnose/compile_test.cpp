@@ -83,6 +83,8 @@ TEST_P(Compiling, PassesOptionsOnAndNamesARejectedOne) {
   };
   EXPECT_EQ(with("-D N=1").status, Status::built);
   EXPECT_THAT(with("-DN=1 --no-such-option -DM=2").rejected, ElementsAre("--no-such-option"));
+  for (const char* unfinished : {"-DN=1 -I", "-D ", "-DN=\"1"})
+    EXPECT_THROW(with(unfinished), UsageError);
 }
 
 TEST_P(Compiling, FindsWhatCostsPrecisionInPtx) {

@@ -78,6 +78,11 @@ TEST_F(PrecisionOfMocks, StrictModeRefusesByLineTheDivisionsThatItCannotMend) {
                     "f[0] = sqrt(f[1]) + sqrt((double)f[2] / 3.0) + strict_divide(f[2], a[3]);")
                 .at("status"),
             "built");
+  EXPECT_EQ(compile("f[0] = Q;", "--options -DQ=f[1]/f[2]").at("status"), "failed");
+  EXPECT_EQ(run("echo '__kernel void k(__global float* f) { *f = strict_divide(*f, 3); }' | "
+                "kernwell compile - --precision strict")
+                .status,
+            0);
   EXPECT_EQ(compile("f[0] /= 3;", "--precision fast").at("status"), "built");
 }
 

@@ -94,6 +94,7 @@ TEST(ImageFile, RefusesNetpbmThatItCouldMisread) {
   for (const auto& fault : {std::pair("", "empty"),
                             {"GIF89a", "not a PNG"},
                             {"P5 2 2 255\nabc", "cut off"},
+                            {"P5\r\n2 2\r\n255\r\nabc", "cut off"},
                             {"P5 1 1 255\naP5 1 1 255\nb", "several images"},
                             {"P2 1 1 9 10", "above its maxval"},
                             {"P2 1 1 9 1 2", "more samples"},
@@ -136,6 +137,22 @@ TEST(ImageFile, SurvivesAnyChangedByteAndNoticesItInAPng) {
   }));
 }
 
+TEST(ImageFile, RefusesAnExrWhoseRowsAreShorterThanItsHeaderSays) {
+  std::string bytes = encoded(Image(50, 40, 3, SampleType::float32), Format::exr);
+  const std::string attribute = "dataWindow\0box2i\0"s;
+  ++bytes[bytes.find(attribute) + attribute.size() +
+          12];  // Past its size, and the top left corner.
+  EXPECT_THROW(decoded(bytes), FileError);
+}
+
+TEST(ImageFile, TakesPaddingBetweenAJpegsHeadersAndKeepsItsDensity) {
+  Image image = noisy(1, SampleType::uint8);
+  image.metadata.jpeg_density = {1, 300, 150};
+  std::string bytes = encoded(image, Format::jpeg);
+  bytes.insert(bytes.find("\xFF\xDB"), 2, '\0');
+  EXPECT_EQ(decoded(bytes).metadata.jpeg_density.y, 150);
+}
+
 // What each orientation shows of "123 above 456", from the EXIF standard's table.
 TEST(ImageFile, TurnsAJpegAsItsExifSays) {
   const std::string plain = encoded(decoded("P2 3 2 255 40 80 120 160 200 240"), Format::jpeg);
@@ -166,6 +183,12 @@ TEST(ImageFile, KeepsColourProfiles) {
     for (const Format format : {Format::png, Format::jpeg})
       EXPECT_EQ(decoded(encoded(image, format)).metadata.icc_profile, image.metadata.icc_profile);
     EXPECT_THAT(image::check_writable(image, Format::pnm), ElementsAre(HasSubstr("profile")));
+    Image other = noisy(3, SampleType::uint8);
+    other.metadata.icc_profile = image.metadata.icc_profile + std::string(4, '\0');
+    EXPECT_EQ(decoded(encoded(other, Format::png)).metadata.icc_profile,
+              image.metadata.icc_profile);
+    other.layout.channels = 1;
+    EXPECT_THAT(image::check_writable(other, Format::png), ElementsAre(HasSubstr("profile")));
   }
   const Image image = decoded(detail::FileBytes(shared_data / "pngsuite/ccwn3p08.png").view());
   EXPECT_THAT(encoded(image, Format::png), testing::AllOf(HasSubstr("gAMA"), HasSubstr("cHRM")));

@@ -15,22 +15,30 @@ namespace {
 using Options = std::vector<std::string>;
 using Status = CompileReport::Status;
 
-// Splits at blanks outside double quotes. "-D" and its like stay with their values.
+// Splits at blanks outside quotes. "-D" and its like stay with their values.
 Options separated(const Options& lines) {
   Options options{""};
-  bool is_quoted = false;
-  for (const char c : fmt::format("{}", fmt::join(lines, " "))) {
-    is_quoted ^= c == '"';
+  char quote = 0;
+  const auto lacks_value = [&] {
+    const std::string& last = options.back();
+    return last == "-D" || last == "-U" || last == "-I" || last == "-include " ||
+           last == "-cl-nv-arch ";
+  };
+  for (const char c : fmt::format("{} ", fmt::join(lines, " "))) {
+    if (c == quote || (quote == 0 && (c == '"' || c == '\''))) quote = c == quote ? '\0' : c;
     std::string& last = options.back();
-    if (is_quoted || (c != ' ' && c != '\t' && c != '\n' && c != '\r')) {
+    if (quote != 0 || (c != ' ' && c != '\t' && c != '\n' && c != '\r')) {
       last += c;
     } else if (last == "-include" || last == "-cl-nv-arch") {
       last += ' ';
-    } else if (!last.empty() && last != "-D" && last != "-U" && last != "-I") {
+    } else if (!last.empty() && !lacks_value()) {
       options.emplace_back();
     }
   }
-  std::erase(options, "");
+  // Some drivers crash on these.
+  if (quote != 0) throw UsageError("--options has a quote that is not closed");
+  if (lacks_value()) throw UsageError("the option " + options.back() + " needs a value");
+  options.pop_back();
   return options;
 }
 
@@ -38,19 +46,24 @@ std::string_view name_of(std::string_view option) {
   return detail::trimmed(option.substr(0, option.find('=')), "-");
 }
 
-// The precision's options, unless the user sets the same, and what finds the kernel's headers.
-Options own_options(detail::Context& context, Precision precision, const Options& users,
-                    const CompileJob& job) {
+// The precision's options, unless the user sets the same.
+Options own_options(detail::Context& context, Precision precision, const Options& users) {
   Options own = context.options_for(precision);
   std::erase_if(own, [&](const std::string& option) {
     return std::ranges::count(users, name_of(option), name_of) != 0;
   });
-  const std::string folder = std::filesystem::path(job.path).parent_path();
-  // Drivers do not agree on how to quote a blank.
-  if (detail::contains(job.text, "include") &&
-      folder.find_first_of(" \t\"'\\") == std::string::npos)
-    own.push_back("-I" + (folder.empty() ? "." : folder));
   return own;
+}
+
+void look_for_headers_beside(const CompileJob& job, CompileReport& report) {
+  if (!detail::contains(job.text, "include")) return;
+  const std::string folder = std::filesystem::path(job.path).parent_path();
+  if (folder.find_first_of(" \t\"'\\") == std::string::npos) {
+    report.options.push_back("-I" + (folder.empty() ? "." : folder));
+  } else {
+    report.notes.emplace_back(
+        "drivers misread a folder with blanks or quotes; for its headers, run this inside it");
+  }
 }
 
 void leave_out_rejected(detail::Context& context, const Options& users, CompileReport& report) {
@@ -101,15 +114,17 @@ CompileReport compile_for(const Device& device, const CompileJob& job) {
   CompileReport report{device.info(),
                        job.precision.value_or(is_dialect ? Precision::strict : Precision::driver)};
   const Options users = separated(job.options);
-  report.options = own_options(context, report.precision, users, job);
+  report.options = own_options(context, report.precision, users);
+  look_for_headers_beside(job, report);
   report.options.insert(report.options.end(), users.begin(), users.end());
   leave_out_rejected(context, users, report);
 
   const std::string name = detail::marker_name(job.path);
   const SourceFile file{name, job.text};
+  const bool needs_dialect = is_dialect || is_cuda || report.precision == Precision::strict;
   const std::string source =
       context.preamble(report.precision) +
-      (is_dialect || is_cuda
+      (needs_dialect
            ? detail::assemble_source({file}, {}, detail::default_group_size(device.info()))
            : detail::with_line_marker(file));
   detail::Attempt attempt = context.attempt(source, report.precision, report.options);

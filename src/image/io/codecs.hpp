@@ -9,6 +9,7 @@
 namespace kernwell::image {
 
 Image read_png(std::string_view bytes);
+bool png_keeps_profile(const Image& image);
 void write_png(std::ostream& out, const Image& image);
 
 Image read_jpeg(std::string_view bytes);

@@ -13,6 +13,7 @@
 #include <kernwell/error.hpp>
 
 #include "image/io/codecs.hpp"
+#include "image/io/exr_check.hpp"
 #include "runtime/text.hpp"
 
 namespace kernwell::image {
@@ -124,6 +125,7 @@ Image read_exr(std::string_view bytes) try {
   const Imath::Box2i window = details->header.dataWindow();
   Image image(length_of(window.min.x, window.max.x), length_of(window.min.y, window.max.y),
               static_cast<unsigned>(details->channels.size()), SampleType::float32);
+  check_exr_chunks(bytes);
   MemoryStream stream(bytes);
   Imf::InputFile file(stream, 0);
   if (!file.isComplete()) throw Iex::InputExc("the file is cut off");
@@ -132,6 +134,8 @@ Image read_exr(std::string_view bytes) try {
   if (!others.empty())
     image.notes.push_back(
         detail::printable(fmt::format("left out the channels {}", fmt::join(others, ", "))));
+  if (details->header.channels()[details->channels.front()].type == Imf::UINT)
+    image.notes.emplace_back("took its whole numbers as floats, which are exact up to 2^24");
   image.metadata.has_exr_colours = details->header.find("chromaticities") != details->header.end();
   image.metadata.exr = details;
   image.metadata.is_premultiplied = true;

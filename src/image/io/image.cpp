@@ -23,6 +23,14 @@ unsigned orientation_in(std::span<const unsigned char> exif) {
                                                                : exif_get_short(entry->data, order);
 }
 
+void transpose_density(Metadata& metadata) {
+  std::swap(metadata.jpeg_density.x, metadata.jpeg_density.y);
+  for (auto& [name, data] : metadata.png_chunks) {
+    if (name == "pHYs" && data.size() >= 8)
+      std::swap_ranges(data.begin(), data.begin() + 4, data.begin() + 4);
+  }
+}
+
 template <class T>
 constexpr float full_scale = std::is_integral_v<T> ? static_cast<float>(top_level<T>) : 1;
 
@@ -103,6 +111,8 @@ Image upright(Image image, std::span<const unsigned char> exif) {
     }
   }
   turned.metadata = std::move(image.metadata);
+  turned.notes = std::move(image.notes);
+  if (is_transposed) transpose_density(turned.metadata);
   return turned;
 }
 

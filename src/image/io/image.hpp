@@ -28,7 +28,14 @@ struct Metadata {
     std::string data;
   };
 
+  struct Density {
+    std::uint8_t unit = 0;
+    std::uint16_t x = 1;
+    std::uint16_t y = 1;
+  };
+
   std::string icc_profile;
+  Density jpeg_density;
   std::vector<Chunk> png_chunks;  // On colour and pixel size.
   bool has_exr_colours = false;
   std::shared_ptr<const ExrDetails> exr;

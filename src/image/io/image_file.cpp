@@ -31,12 +31,14 @@ SampleType stored_type(SampleType type, Format format) {
   return format == Format::jpeg ? SampleType::uint8 : std::min(type, SampleType::uint16);
 }
 
-bool loses_colour_space(const Metadata& metadata, Format format) {
+bool loses_colour_space(const Image& image, Format format) {
+  const Metadata& metadata = image.metadata;
   const bool has_png_colours = std::ranges::any_of(
       metadata.png_chunks, [](const Metadata::Chunk& chunk) { return chunk.name != "pHYs"; });
   // A file that says nothing is taken for sRGB.
   const bool is_srgb = std::ranges::count(metadata.png_chunks, "sRGB", &Metadata::Chunk::name) != 0;
-  if (!metadata.icc_profile.empty()) return format != Format::png && format != Format::jpeg;
+  if (!metadata.icc_profile.empty())
+    return format == Format::png ? !png_keeps_profile(image) : format != Format::jpeg;
   return (has_png_colours && !is_srgb && format != Format::png) ||
          (metadata.has_exr_colours && format != Format::exr);
 }
@@ -74,7 +76,7 @@ std::vector<std::string> check_writable(const Image& image, Format format) {
         fmt::format("{} samples are written as {}{}", to_string(image.type()), to_string(type),
                     image.type() == SampleType::float32 ? ", cut off at 0 and 1" : ""));
   }
-  if (loses_colour_space(image.metadata, format))
+  if (loses_colour_space(image, format))
     losses.emplace_back("that format cannot keep the colour profile");
   return losses;
 }

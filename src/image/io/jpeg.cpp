@@ -51,7 +51,10 @@ class Jpeg {
   // libjpeg only warns of damaged or missing data, and goes on with grey.
   static void warn(j_common_ptr common, int level) {
     const int code = common->err->msg_code;
-    if (level < 0 && code != JWRN_JFIF_MAJOR && code != JWRN_NOT_SEQUENTIAL) fail(common);
+    const bool is_padding = code == JWRN_EXTRANEOUS_DATA &&
+                            reinterpret_cast<j_decompress_ptr>(common)->input_scan_number == 0;
+    if (level < 0 && !is_padding && code != JWRN_JFIF_MAJOR && code != JWRN_NOT_SEQUENTIAL)
+      fail(common);
   }
 
   std::string failure_;
@@ -88,6 +91,7 @@ Image read_jpeg(std::string_view bytes) {
   Image image(state->image_width, state->image_height, static_cast<unsigned>(state->num_components),
               SampleType::uint8);
   image.metadata.icc_profile.assign(file.given, file.given + profile_size);
+  image.metadata.jpeg_density = {state->density_unit, state->X_density, state->Y_density};
   const std::vector<unsigned char> exif = exif_of(*state);
   file.run([&] {
     jpeg_start_decompress(state);
@@ -132,6 +136,9 @@ void write_jpeg(std::ostream& out, const Image& image, unsigned quality) {
     state->input_components = static_cast<int>(image.layout.channels);
     state->in_color_space = image.layout.channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
     jpeg_set_defaults(state);
+    state->density_unit = image.metadata.jpeg_density.unit;
+    state->X_density = image.metadata.jpeg_density.x;
+    state->Y_density = image.metadata.jpeg_density.y;
     jpeg_set_quality(state, static_cast<int>(quality), TRUE);
     state->comp_info[0].h_samp_factor = state->comp_info[0].v_samp_factor =
         1;  // Colour at full size.

@@ -20,7 +20,7 @@ constexpr std::string_view blanks = " \t\r\n\v\f";
 // The words of a header or of a plain raster, without comments.
 class Words {
  public:
-  explicit Words(std::string_view text) : rest_(text) {}
+  explicit Words(std::string_view text) : text_(text), rest_(text) {}
 
   // Empty at the end.
   std::string_view next(std::size_t most_length = 64) {
@@ -48,7 +48,9 @@ class Words {
   // The raster follows one blank, which some programs on Windows write as two.
   std::string_view raster(std::uint64_t bytes) {
     if (rest_.starts_with('#')) skip_line();
-    skip(rest_.starts_with("\r\n") && rest_.size() - 2 >= bytes ? 2 : 1);
+    const bool has_windows_lines =
+        detail::contains(text_.substr(0, text_.size() - rest_.size()), "\r\n");
+    skip(rest_.starts_with("\r\n") && (has_windows_lines || rest_.size() - 2 >= bytes) ? 2 : 1);
     if (rest_.size() < bytes) cut_off();
     const std::string_view surplus = rest_.substr(bytes);
     if (surplus.empty() || surplus == "\n" || surplus == "\r\n") return rest_;
@@ -62,6 +64,7 @@ class Words {
  private:
   void skip(std::size_t count) { rest_.remove_prefix(std::min(count, rest_.size())); }
 
+  std::string_view text_;
   std::string_view rest_;
 };
 

@@ -21,7 +21,7 @@ class Png {
  public:
   explicit Png(bool writes)
       : png((writes ? png_create_write_struct : png_create_read_struct)(PNG_LIBPNG_VER_STRING, this,
-                                                                        fail, ignore)),
+                                                                        fail, warn)),
         info(png_create_info_struct(png)),
         writes_(writes) {
     if (info == nullptr) throw std::bad_alloc();
@@ -44,6 +44,7 @@ class Png {
     calls();
   }
 
+  std::string profile_fault;
   png_structp png;
   png_infop info;
 
@@ -52,7 +53,10 @@ class Png {
     static_cast<Png*>(png_get_error_ptr(png))->message_ = message;
     png_longjmp(png, 1);
   }
-  static void ignore(png_structp, png_const_charp) {}
+  static void warn(png_structp png, png_const_charp message) {
+    if (std::string_view(message).starts_with("iCCP"))
+      static_cast<Png*>(png_get_error_ptr(png))->profile_fault = message;
+  }
 
   bool writes_;
   std::string message_;
@@ -95,6 +99,24 @@ std::vector<unsigned char> exif_of(const Png& file) {
   return exif;
 }
 
+// libpng leaves out a profile that does not suit the pixels.
+void describe(const Png& file, const Image& image) {
+  constexpr std::array colour_types{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA,
+                                    PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGB_ALPHA};
+  png_set_IHDR(file.png, file.info, static_cast<png_uint_32>(image.layout.width),
+               static_cast<png_uint_32>(image.layout.height),
+               image.type() == SampleType::uint8 ? 8 : 16,
+               colour_types.at(image.layout.channels - 1), PNG_INTERLACE_NONE,
+               PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+  const std::string& profile = image.metadata.icc_profile;
+  if (profile.size() < 4) return;
+  // It starts with its own size, and may be padded beyond that.
+  const auto size =
+      std::min(png_get_uint_32(as_bytes(profile.data())), static_cast<png_uint_32>(profile.size()));
+  png_set_benign_errors(file.png, 1);
+  png_set_iCCP(file.png, file.info, "ICC profile", 0, as_bytes(profile.data()), size);
+}
+
 }  // namespace
 
 Image read_png(std::string_view bytes) {
@@ -130,27 +152,23 @@ Image read_png(std::string_view bytes) {
     png_read_end(file.png, file.info);
   });
   image.metadata = metadata_of(file);
+  if (image.metadata.icc_profile.empty() && !file.profile_fault.empty())
+    image.notes.push_back("left out a faulty colour profile: " + file.profile_fault);
   return upright(std::move(image), exif_of(file));
 }
 
+bool png_keeps_profile(const Image& image) {
+  Png file(true);
+  file.run([&] { describe(file, image); });
+  return png_get_valid(file.png, file.info, PNG_INFO_iCCP) != 0;
+}
+
 void write_png(std::ostream& out, const Image& image) {
-  constexpr std::array colour_types{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA,
-                                    PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGB_ALPHA};
-  const std::string& profile = image.metadata.icc_profile;
   Png file(true);
   file.run([&] {
     png_set_write_fn(file.png, &out, put_bytes, [](png_structp) {});
-    png_set_compression_level(file.png,
-                              4);  // Higher levels take several times as long on smooth images.
-    png_set_IHDR(file.png, file.info, static_cast<png_uint_32>(image.layout.width),
-                 static_cast<png_uint_32>(image.layout.height),
-                 8 * static_cast<int>(image.sample_bytes()),
-                 colour_types.at(image.layout.channels - 1), PNG_INTERLACE_NONE,
-                 PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-    png_set_benign_errors(file.png, 1);  // A profile that does not suit the pixels is left out.
-    if (!profile.empty())
-      png_set_iCCP(file.png, file.info, "ICC profile", 0, as_bytes(profile.data()),
-                   static_cast<png_uint_32>(profile.size()));
+    png_set_compression_level(file.png, 4);  // Higher levels take several times as long.
+    describe(file, image);
     png_write_info_before_PLTE(file.png, file.info);
     for (const auto& [name, data] : image.metadata.png_chunks)
       png_write_chunk(file.png, as_bytes(name.c_str()), as_bytes(data.data()), data.size());

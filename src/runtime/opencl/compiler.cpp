@@ -112,7 +112,11 @@ std::string Compiler::objection_to(cl_context context, const std::string& source
                                    Precision precision, const Options& options) const {
   if (precision != Precision::strict || rounds_correctly(options)) return "";
   const Built probe = create(context, with_integer_division_only(source));
-  if (try_build(probe, options) == CL_SUCCESS) return "";
+  Options changed = options;
+  for (std::string& option : changed) {
+    if (option.starts_with("-D")) option = with_integer_division_only(option);
+  }
+  if (try_build(probe, changed) == CL_SUCCESS) return "";
   const std::string places = float_divisions_in(log_of(probe, source));
   if (places.empty()) return "";
   return fmt::format(
