@@ -49,7 +49,11 @@ class ExactBlur {
       const int row = pixel_at(place++, plan_.y.axis);
       if (row < 0) continue;
       const T* samples = source_[static_cast<std::size_t>(row)];
-      for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += weight * decoded(samples, i);
+      if (plan_.has_alpha || !lights_.empty()) {
+        for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += weight * decoded(samples, i);
+      } else {  // Apart, so that it becomes vector code.
+        for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += weight * samples[i];
+      }
     }
     return sums;
   }
