@@ -11,8 +11,7 @@ namespace {
 
 void guess_ends(Layout& layout) {
   const std::vector<std::string>& header = layout.header;
-  // A data frame's row labels come first, in a column without a name.
-  layout.source = header.size() > 2 && header[0].empty() ? 1 : 0;
+  layout.source = first_data_column(header);
   layout.target = layout.source + 1;
   if (find_column(header, "u") == layout.source && find_column(header, "v") == layout.target)
     return;

@@ -168,9 +168,13 @@ std::optional<std::size_t> find_column(const std::vector<std::string>& header,
   return static_cast<std::size_t>(found - header.begin());
 }
 
+std::size_t first_data_column(const std::vector<std::string>& header) {
+  return header.size() > 2 && header[0].empty() ? 1 : 0;
+}
+
 std::optional<NamedEnds> named_ends(const std::vector<std::string>& names) {
   const std::size_t columns = std::min<std::size_t>(names.size(), 32);
-  const std::size_t second_named = !names.empty() && names[0].empty() ? 2 : 1;
+  const std::size_t second_named = first_data_column(names) + 1;
   std::optional<NamedEnds> doubtful;
   for (std::size_t source = 0; source < columns; ++source) {
     for (std::size_t target = 0; target < columns; ++target) {

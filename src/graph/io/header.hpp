@@ -25,6 +25,9 @@ Preamble find_preamble(const Sample& sample, const ReadOptions& options, const T
 std::optional<std::size_t> find_column(const std::vector<std::string>& header,
                                        const std::string& name);
 
+// 1 if a data frame's row labels come first, in a column without a name; else 0.
+std::size_t first_data_column(const std::vector<std::string>& header);
+
 struct NamedEnds {
   std::size_t source = 0;
   std::size_t target = 0;

@@ -67,14 +67,13 @@ struct Columns {
   std::size_t count = 0;
 };
 
-// A data frame's row labels come first, in a column without a name. They are the vertices only if
-// no other column can be.
+// A data frame's row labels are the vertices only if no other column can be.
 std::size_t vertex_column(const std::vector<std::string>& header, const std::string& chosen) {
   for (const char* name : {"vertex", "node"}) {
     if (const auto named = find_column(header, name)) return *named;
   }
   const auto community = find_column(header, chosen.empty() ? "community" : chosen);
-  const bool skips_row_labels = header.size() > 2 && header[0].empty() && community != 1;
+  const bool skips_row_labels = first_data_column(header) == 1 && community != 1;
   return skips_row_labels || (!header.empty() && community == 0) ? 1 : 0;
 }
 
@@ -86,7 +85,7 @@ std::size_t community_column(const std::vector<std::string>& header, const Colum
     throw Error(fmt::format("--column {} is no column of communities here", quoted(chosen)));
   }
   if (const auto named = find_column(header, "community")) return *named;
-  const std::size_t first = header.size() > 2 && header[0].empty() ? 1 : 0;
+  const std::size_t first = first_data_column(header);
   if (columns.count > first + 2) {
     throw Error(fmt::format("there are {} columns; choose that of the communities with --column",
                             columns.count));
