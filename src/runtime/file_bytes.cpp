@@ -10,6 +10,13 @@
 
 namespace kernwell::detail {
 
+std::shared_ptr<const void> map_whole(std::FILE* file, std::size_t size) {
+  if (file == stdin) return nullptr;
+  void* const start = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(file), 0);
+  if (start == MAP_FAILED) return nullptr;
+  return std::shared_ptr<void>(start, [size](void* done) { munmap(done, size); });
+}
+
 FileBytes::FileBytes(const std::string& path) : name_(path == "-" ? "standard input" : path) {
   const auto failure = [&] {
     return FileError("cannot read " + name_ + ": " + std::generic_category().message(errno));
@@ -22,10 +29,9 @@ FileBytes::FileBytes(const std::string& path) : name_(path == "-" ? "standard in
   struct stat status {};
   if (!file || fstat(fileno(file.get()), &status) != 0) throw failure();
   const auto size = static_cast<std::size_t>(status.st_size);
-  void* const mapped = mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(file.get()), 0);
-  if (mapped != MAP_FAILED) {
-    owner_ = std::shared_ptr<void>(mapped, [size](void* done) { munmap(done, size); });
-    view_ = {static_cast<const char*>(mapped), size};
+  owner_ = map_whole(file.get(), size);
+  if (owner_) {
+    view_ = {static_cast<const char*>(owner_.get()), size};
     return;
   }
   const auto text = std::make_shared<std::string>();

@@ -1,10 +1,14 @@
 #pragma once
 
+#include <cstdio>
 #include <memory>
 #include <string>
 #include <string_view>
 
 namespace kernwell::detail {
+
+// Null if the file cannot be mapped, or is standard input, of which some may have been read.
+std::shared_ptr<const void> map_whole(std::FILE* file, std::size_t size);
 
 // All of a file, or of standard input ("-"). A plain file is mapped, so that what is never looked
 // at takes no memory.

@@ -40,6 +40,12 @@ TEST_F(BlurCommand, PassesItsOptionsOn) {
   EXPECT_THAT(pixels("--sigma 1000 --linear"), testing::Each(72));
 }
 
+TEST_F(BlurCommand, ReadsStandardInputFromWhereItStands) {
+  const Outcome outcome =
+      run("(echo title; cat dot.pgm) >in; (read -r; kernwell blur - -o - --sigma 0) <in");
+  EXPECT_THAT(outcome.out, testing::StartsWith("P5\n3 3\n255\n"));
+}
+
 TEST_F(BlurCommand, TakesSeveralFilesAndGoesOnPastABadOne) {
   const Outcome outcome =
       run("echo junk >bad.png; cp dot.pgm two.pgm; kernwell blur dot.pgm bad.png two.pgm -o out/ "

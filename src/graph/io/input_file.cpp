@@ -1,7 +1,6 @@
 #include "graph/io/input_file.hpp"
 
 #include <fmt/core.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <zstd.h>
 
@@ -13,6 +12,8 @@
 #include <cstdio>
 #include <kernwell/error.hpp>
 #include <system_error>
+
+#include "runtime/file_bytes.hpp"
 
 namespace kernwell::graph {
 namespace {
@@ -74,12 +75,9 @@ class StoredBytes {
   // Has no owner unless this is a whole file that can be mapped.
   [[nodiscard]] InputFile::Contents map() const {
     const auto size = static_cast<std::size_t>(size_);
-    void* start = file_.get() == stdin
-                      ? MAP_FAILED
-                      : mmap(nullptr, size, PROT_READ, MAP_PRIVATE, fileno(file_.get()), 0);
-    if (start == MAP_FAILED) return {};
-    return {{static_cast<const char*>(start), size},
-            std::shared_ptr<void>(start, [size](void* done) { munmap(done, size); })};
+    const auto mapping = detail::map_whole(file_.get(), size);
+    if (!mapping) return {};
+    return {{static_cast<const char*>(mapping.get()), size}, mapping};
   }
 
  private:
