@@ -1,5 +1,4 @@
 find_package(GTest REQUIRED)
-find_package(nlohmann_json REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
@@ -17,6 +16,7 @@ add_library(mock_needy SHARED ${CMAKE_CURRENT_BINARY_DIR}/empty.cpp)
 target_link_libraries(mock_needy PRIVATE -Wl,--no-as-needed mock_opencl)
 
 set_target_properties(mock_cuda mock_opencl mock_needy PROPERTIES
+  CXX_VISIBILITY_PRESET default
   SKIP_BUILD_RPATH ON LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/mock)
 
 # Without KERNWELL_FUZZ these are only compiled.
@@ -28,7 +28,7 @@ foreach(fuzzer binary_file_fuzzer graph_file_fuzzer image_file_fuzzer)
   endif()
   target_include_directories(${fuzzer} PRIVATE .)
   target_link_libraries(${fuzzer} PRIVATE
-    kernwell_diagnose kernwell_graph kernwell_image kernwell_internal -fsanitize=fuzzer)
+    kernwell_diagnose kernwell_graph kernwell_image_files kernwell_internal -fsanitize=fuzzer)
 endforeach()
 
 add_executable(kernwell_tests
@@ -49,7 +49,7 @@ add_executable(kernwell_tests
 target_include_directories(kernwell_tests PRIVATE .)
 target_compile_options(kernwell_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(kernwell_tests PRIVATE
-  kernwell_diagnose kernwell_graph kernwell_image kernwell_primitives kernwell_internal
+  kernwell_diagnose kernwell_graph kernwell_image_files kernwell_primitives kernwell_internal
   GTest::gmock nlohmann_json::nlohmann_json rapidcheck)
 add_dependencies(kernwell_tests
   kernwell kernwell-probe mock_cuda mock_needy generate_graph example_kernel example_louvain)
@@ -63,4 +63,26 @@ if(NOT KERNWELL_SANITIZE)
   gtest_discover_tests(kernwell_tests TEST_FILTER "*/simulator"
     NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
     PROPERTIES ENVIRONMENT OCL_ICD_VENDORS=${OCLGRIND_DRIVER})
+endif()
+
+if(KERNWELL_PYTHON)
+  # NetworkX finds its back ends in packages' metadata.
+  set(site ${PROJECT_BINARY_DIR}/site)
+  set(metadata ${site}/kernwell-${PROJECT_VERSION}.dist-info)
+  add_custom_command(OUTPUT ${metadata}/METADATA DEPENDS ${PROJECT_SOURCE_DIR}/pyproject.toml
+    COMMAND ${CMAKE_COMMAND} -E rm -rf ${metadata}
+    COMMAND ${Python_EXECUTABLE} -c
+      "import sys, scikit_build_core.build as b; b.prepare_metadata_for_build_wheel(sys.argv[1])"
+      ${site}
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} VERBATIM)
+  add_custom_target(python_metadata ALL DEPENDS ${metadata}/METADATA)
+
+  file(GLOB python_tests CONFIGURE_DEPENDS python/test_*.py)
+  foreach(path IN LISTS python_tests)
+    cmake_path(GET path STEM name)
+    add_test(NAME Python.${name} COMMAND ${Python_EXECUTABLE} -m pytest ${path}
+             WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+    set_tests_properties(Python.${name} PROPERTIES ENVIRONMENT PYTHONPATH=${site}
+                         SKIP_REGULAR_EXPRESSION "= [0-9]+ skipped in ")
+  endforeach()
 endif()

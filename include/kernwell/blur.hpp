@@ -8,9 +8,10 @@
 
 namespace kernwell {
 
+/// Doubles are summed in fp64, on a device that has it, and the others in fp32.
 template <class T>
-concept ImageSample =
-    std::same_as<T, std::uint8_t> || std::same_as<T, std::uint16_t> || std::same_as<T, float>;
+concept ImageSample = std::same_as<T, std::uint8_t> || std::same_as<T, std::uint16_t> ||
+    std::same_as<T, float> || std::same_as<T, double>;
 
 /// Where an image lies in an array of samples. A pixel's channels are adjacent.
 struct ImageLayout {
@@ -30,8 +31,10 @@ enum class Border {
   wrap,      ///< abcd|abcd|abcd
 };
 
+/// How a sum becomes an integer sample. `nearest` takes a tie to the even level.
 enum class Rounding { nearest, floor };
 
+/// All that decides a blur's result, apart from the pixels.
 struct BlurOptions {
   double sigma_x = 0;  ///< In pixels, from 0, which leaves that axis as it is, to 1,000.
   double sigma_y = 0;

@@ -11,8 +11,8 @@ namespace detail {
 struct Block;
 }
 
-/// An array in device memory, from Queue::allocate or Queue::upload. An empty one reaches a kernel
-/// as a null pointer.
+/// An array in device memory, from Queue's allocate, upload or borrow. An empty one reaches a
+/// kernel as a null pointer.
 ///
 /// It may be destroyed while its own queue still works on it: the memory returns to that queue's
 /// pool. Work on any other queue must have finished by then.
@@ -36,6 +36,7 @@ class Buffer {
   [[nodiscard]] std::size_t size() const { return size_; }
 
  private:
+  friend class KernelArgument;
   friend class Queue;
   Buffer(std::shared_ptr<detail::Block> block, std::size_t size)
       : block_(std::move(block)), size_(size) {}

@@ -11,6 +11,7 @@
 
 namespace kernwell {
 
+/// What a partition is to maximise.
 enum class Objective {
   modularity,
   cpm,  ///< The constant Potts model: each pair of vertices in a community costs `resolution`.
@@ -23,6 +24,7 @@ enum class AdvanceMode {
   all_edges,  ///< A worker for each edge.
 };
 
+/// For Louvain and Leiden alike. docs/communities.md describes the method that these steer.
 struct ClusterOptions {
   /// Higher favours smaller communities. From 0 to 1e12.
   double resolution = 1;
@@ -46,6 +48,7 @@ struct ClusterOptions {
   Monitor monitor{};
 };
 
+/// A partition, with how good it is and how it was found.
 struct Communities {
   /// For each vertex, 0 to count - 1: by falling size, then by first vertex.
   std::vector<std::uint32_t> labels;
@@ -109,6 +112,7 @@ class Clusterer {
 [[nodiscard]] Communities leiden(const CsrGraph& graph, const ClusterOptions& options = {},
                                  DeviceRequest request = {});
 
+/// As in ClusterOptions.
 struct ScoreOptions {
   double resolution = 1;
   Objective objective = Objective::modularity;

@@ -14,7 +14,9 @@ namespace detail {
 struct DeviceState;
 }  // namespace detail
 
+/// The way to a device: native code, or a driver.
 enum class Backend { cpu, cuda, opencl };
+/// In the order in which devices are listed.
 enum class DeviceType { gpu, accelerator, cpu, simulator };
 
 [[nodiscard]] std::string_view to_string(Backend backend);
@@ -48,6 +50,7 @@ struct DeviceInfo {
   std::string reason;  ///< Why it is not usable, and how to mend that.
 };
 
+/// Every device of a machine, usable or not.
 struct DeviceList {
   struct Entry {
     unsigned number = 0;  ///< Counts physical devices, so back ends of one device share it.
@@ -61,6 +64,7 @@ struct DeviceList {
 /// Both happen in child processes, so a broken driver costs only its own devices.
 [[nodiscard]] DeviceList list_devices();
 
+/// Which device to open; docs/devices.md has the rules.
 struct DeviceRequest {
   /// "auto", "cpu", "gpu", "cuda[:N]", "opencl[:N]", a number from list_devices(), or part of a
   /// name. Empty means $KERNWELL_DEVICE, or else "auto".

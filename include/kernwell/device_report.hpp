@@ -8,6 +8,7 @@
 
 namespace kernwell {
 
+/// What a report holds beside the list of devices.
 struct ReportOptions {
   /// Include every property of every platform and device.
   bool all_properties = false;
@@ -19,6 +20,7 @@ struct ReportOptions {
   Monitor monitor{};
 };
 
+/// The platforms and devices of a machine, as their drivers describe them.
 struct DeviceReport {
   struct Platform {
     Backend backend = Backend::opencl;

@@ -8,6 +8,7 @@
 
 namespace kernwell {
 
+/// How grave a finding is.
 enum class Severity {
   error,    ///< Something installed here is broken.
   warning,  ///< It works, but may well give trouble.
@@ -16,6 +17,7 @@ enum class Severity {
 
 [[nodiscard]] std::string_view to_string(Severity severity);
 
+/// One thing that the doctor has seen.
 struct Finding {
   std::string id;  ///< Stable; docs/troubleshooting.md lists them.
   Severity severity = Severity::info;
@@ -24,6 +26,7 @@ struct Finding {
   std::string fix{};  ///< For a shell, with any advice as comments. Empty if none is needed.
 };
 
+/// For examine_machine().
 struct DoctorOptions {
   /// The folder whose dev, proc and sys are examined.
   std::filesystem::path root = "/";
@@ -34,6 +37,7 @@ struct DoctorOptions {
 /// processes. Changes nothing. The gravest findings come first.
 [[nodiscard]] std::vector<Finding> examine_machine(const DoctorOptions& options = {});
 
+/// What one of a driver's error codes means.
 struct Explanation {
   Backend backend = Backend::opencl;
   int code = 0;

@@ -12,10 +12,7 @@
 
 namespace kernwell {
 
-namespace graph {
-struct LoadedGraph;
-}
-
+/// How to read a graph file. The defaults tell all that they can from the file.
 struct ReadOptions {
   enum class Format { automatic, matrix_market, metis, edge_list };
   bool unweighted = false;  ///< Ignore any weights.
@@ -35,6 +32,7 @@ struct ReadOptions {
   Monitor monitor{};
 };
 
+/// What reading a graph file found, and what it changed.
 struct ReadSummary {
   std::uint64_t edges = 0;  ///< In the graph: each pair once, with any self-loops that were kept.
   std::uint64_t merged_rows = 0;         ///< That repeated a pair, in either direction.
@@ -67,8 +65,9 @@ class GraphFile {
   void write_binary(std::ostream& out) const;
 
  private:
+  struct State;
   unsigned threads_;
-  std::shared_ptr<const graph::LoadedGraph> loaded_;
+  std::shared_ptr<const State> loaded_;
 };
 
 }  // namespace kernwell

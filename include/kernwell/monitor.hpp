@@ -6,6 +6,7 @@
 
 namespace kernwell {
 
+/// From the most urgent to the least.
 enum class LogLevel { warning, info, debug };
 
 /// How a long call talks to its caller. Every member is optional; the library never prints.

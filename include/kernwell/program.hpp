@@ -20,6 +20,7 @@ struct SourceFile {
   std::string_view text;
 };
 
+/// How a kernel rounds; docs/precision.md has the details.
 enum class Precision {
   /// IEEE divide and square root, denormals where the device has them, no contraction. Where a
   /// driver cannot promise that for `/` on floats, a source that has one is refused.
@@ -30,6 +31,7 @@ enum class Precision {
 
 [[nodiscard]] std::string_view to_string(Precision precision);
 
+/// All that decides a compiled program, beside its source and device.
 struct ProgramOptions {
   /// Preprocessor definitions. Names are identifiers; each value is one line.
   std::map<std::string, std::string> defines{};

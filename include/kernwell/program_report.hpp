@@ -26,6 +26,7 @@ enum class Verdict { native, jit, fails };
 
 [[nodiscard]] std::string_view to_string(Verdict verdict);
 
+/// The CUDA code in a program, and how it would fare on some GPUs.
 struct ProgramReport {
   struct Images {
     std::string kind;    ///< "cubin", "ptx" or "lto".

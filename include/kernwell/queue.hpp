@@ -16,14 +16,26 @@ namespace kernwell {
 namespace detail {
 struct EventState;
 class QueueState;
-
-/// A buffer's block (null if the buffer is empty), or else `bytes` of plain data at `value`.
-struct Argument {
-  const Block* block = nullptr;
-  const void* value = nullptr;
-  std::size_t bytes = 0;
-};
 }  // namespace detail
+
+/// One argument of Queue::launch_with. It refers to its value, which must outlast that call.
+class KernelArgument {
+ public:
+  template <class T>
+  explicit KernelArgument(const Buffer<T>& buffer) : block_(buffer.block_.get()) {}
+  /// The bytes of a number or a plain struct.
+  explicit KernelArgument(std::span<const std::byte> value) : value_(value) {}
+
+ private:
+  friend class Queue;
+  const detail::Block* block_ = nullptr;
+  std::span<const std::byte> value_;
+};
+
+/// Another library's cudaStream_t or CUstream, in its device's primary context.
+struct CudaStream {
+  void* handle = nullptr;  ///< Null is the default stream.
+};
 
 /// A point in a queue's work, from Queue::record.
 class Event {
@@ -44,11 +56,21 @@ class Event {
 class Queue {
  public:
   explicit Queue(const Device& device);
+  /// Works on `stream`, which must outlast this queue and its events. If it has only recorded and
+  /// awaited events, its end waits for nothing. Throws UsageError unless the device is CUDA's.
+  Queue(const Device& device, CudaStream stream);
 
   /// The contents are undefined. Throws OutOfMemoryError.
   template <class T>
   [[nodiscard]] Buffer<T> allocate(std::size_t count) {
     return {allocate_block(count, sizeof(T)), count};
+  }
+
+  /// A buffer over another library's CUDA memory, which must outlast the work on it. Throws
+  /// UsageError unless the device is CUDA's, and `memory` is aligned to 16 bytes.
+  template <class T>
+  [[nodiscard]] Buffer<T> borrow(T* memory, std::size_t count) {
+    return {borrow_block(memory, count * sizeof(T)), count};
   }
 
   /// A new buffer with a copy of a vector, span or array.
@@ -59,6 +81,7 @@ class Queue {
     return buffer;
   }
 
+  /// Waits for earlier work, and copies the whole buffer.
   template <class T>
   [[nodiscard]] std::vector<T> download(const Buffer<T>& buffer) {
     std::vector<T> values(buffer.size());
@@ -82,6 +105,7 @@ class Queue {
     read_bytes(buffer.block_.get(), first * sizeof(T), std::as_writable_bytes(values));
   }
 
+  /// Sets every byte to 0, and does not wait.
   template <class T>
   void zero(Buffer<T>& buffer) {
     zero_bytes(buffer.block_.get(), buffer.size() * sizeof(T));
@@ -91,10 +115,15 @@ class Queue {
   /// Arguments are buffers, or plain values of exactly the parameters' types.
   template <class... Arguments>
   void launch(const Kernel& kernel, std::size_t work_items, const Arguments&... arguments) {
-    const std::array<detail::Argument, sizeof...(Arguments)> list{argument(arguments)...};
-    launch_list(kernel, work_items, list);
+    const std::array<KernelArgument, sizeof...(Arguments)> list{argument(arguments)...};
+    launch_with(kernel, work_items, list);
   }
 
+  /// The same, for arguments that are known only at run time.
+  void launch_with(const Kernel& kernel, std::size_t work_items,
+                   std::span<const KernelArgument> arguments);
+
+  /// Marks the end of the work so far.
   [[nodiscard]] Event record();
   /// Makes later work on this queue wait for `event`, from any queue of the same device.
   void wait_for(const Event& event);
@@ -109,24 +138,23 @@ class Queue {
 
  private:
   template <class T>
-  static detail::Argument argument(const Buffer<T>& buffer) {
-    return {.block = buffer.block_.get()};
+  static KernelArgument argument(const Buffer<T>& buffer) {
+    return KernelArgument(buffer);
   }
   template <class T>
-  static detail::Argument argument(const T& value) {
+  static KernelArgument argument(const T& value) {
     static_assert(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> && !std::is_array_v<T> &&
                       !std::is_same_v<T, bool>,
                   "a kernel takes buffers, numbers and plain structs");
-    return {.value = &value, .bytes = sizeof(T)};
+    return KernelArgument(std::as_bytes(std::span(&value, 1)));
   }
 
   static void check_range(std::size_t first, std::size_t count, std::size_t size);
   std::shared_ptr<detail::Block> allocate_block(std::size_t count, std::size_t element_bytes);
+  std::shared_ptr<detail::Block> borrow_block(void* memory, std::size_t bytes);
   void write_bytes(const detail::Block* block, std::size_t offset, std::span<const std::byte> from);
   void read_bytes(const detail::Block* block, std::size_t offset, std::span<std::byte> to);
   void zero_bytes(const detail::Block* block, std::size_t bytes);
-  void launch_list(const Kernel& kernel, std::size_t work_items,
-                   std::span<const detail::Argument> arguments);
 
   std::shared_ptr<detail::QueueState> state_;
 };

@@ -1,7 +1,5 @@
-find_package(CLI11 REQUIRED)
-find_package(nlohmann_json REQUIRED)
-
-add_executable(kernwell console.cpp main.cpp output_file.cpp)
+add_executable(kernwell completion.cpp console.cpp main.cpp man_page.cpp output_file.cpp
+                        reference.cpp)
 target_compile_definitions(kernwell PRIVATE KERNWELL_VERSION="${PROJECT_VERSION}")
 # Nothing here is hot, and the two header libraries are slow to optimise.
 target_compile_options(kernwell PRIVATE $<$<CONFIG:Release>:-O1>)
@@ -22,5 +20,5 @@ endif()
 if(KERNWELL_IMAGE)
   target_sources(kernwell PRIVATE blur.cpp blur_flags.cpp)
   target_compile_definitions(kernwell PRIVATE KERNWELL_IMAGE)
-  target_link_libraries(kernwell PRIVATE kernwell_image)
+  target_link_libraries(kernwell PRIVATE kernwell_image_files)
 endif()

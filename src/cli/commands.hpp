@@ -19,6 +19,7 @@ void add_devices(CLI::App& app);
 void add_doctor(CLI::App& app);
 void add_explain(CLI::App& app);
 void add_louvain_and_leiden(CLI::App& app);
+void add_manual_and_completion(CLI::App& app);
 void add_modularity(CLI::App& app);
 void add_precision(CLI::App& app);
 

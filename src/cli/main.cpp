@@ -35,6 +35,7 @@ int run(int argc, char** argv) {
   kernwell::cli::add_precision(app);
   kernwell::cli::add_compile(app);
 #endif
+  kernwell::cli::add_manual_and_completion(app);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {

@@ -1,9 +1,4 @@
-find_package(Boost CONFIG REQUIRED COMPONENTS iostreams)
-find_package(FastFloat REQUIRED)
-find_package(ZLIB REQUIRED)
-find_library(ZSTD_LIBRARY zstd REQUIRED)
-
-add_library(kernwell_graph
+kernwell_add_library(graph
   census.cpp climb.cpp communities.cpp device_steps.cpp fixed_point.cpp hierarchy.cpp
   outer_loop.cpp quality.cpp validation.cpp
   cpu/census.cpp cpu/contraction.cpp cpu/grouping.cpp cpu/steps.cpp cpu/vector_loops.cpp
@@ -12,11 +7,10 @@ add_library(kernwell_graph
   io/load_graph.cpp io/loaded_graph.cpp io/matrix_array.cpp io/matrix_market.cpp io/metis.cpp
   io/name_table.cpp io/other_formats.cpp io/random_graph.cpp io/rows.cpp io/sample.cpp
   io/text_file.cpp io/vertex_ids.cpp)
-add_library(kernwell::graph ALIAS kernwell_graph)
 target_link_libraries(kernwell_graph
   PUBLIC kernwell_runtime
-  PRIVATE kernwell_primitives kernwell_internal Boost::iostreams FastFloat::fast_float ZLIB::ZLIB
-          ${ZSTD_LIBRARY})
-kernwell_embed_kernels(kernwell_graph louvain_sources
+  PRIVATE kernwell_primitives Boost::iostreams ZLIB::ZLIB kernwell_system::zstd
+          $<BUILD_INTERFACE:FastFloat::fast_float>)
+kernwell_embed(kernwell_graph louvain_sources
   kernels/louvain_rules.h kernels/choose.cl kernels/moves.cl kernels/levels.cl
   kernels/census.cl kernels/grouping.cl)

@@ -98,9 +98,7 @@ WeightScale check_and_scale(const CsrGraph& graph) {
   check_shape(graph);
   const auto survey = fold_rows<Survey>(
       graph, [&](Survey& result, std::size_t v) { survey_row(graph, result, v); });
-  if (survey.imbalance != 0) {
-    throw UsageError("the graph is not symmetric: each arc needs a reverse of the same weight");
-  }
+  if (survey.imbalance != 0) throw NotSymmetric();
   const std::uint64_t terms = graph.targets.size() + survey.loops;
   if (graph.weights.empty()) return {0, terms};
   if (survey.heaviest == 0) return {};

@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <cstdint>
+#include <kernwell/error.hpp>
 #include <kernwell/graph.hpp>
 #include <span>
 #include <string>
@@ -36,6 +37,12 @@ inline std::uint64_t to_units(double weight, int exponent) {
 }
 
 std::string describe_lost_edges(std::uint64_t count);
+
+// For callers that would rather make such a graph symmetric than check it beforehand.
+struct NotSymmetric : UsageError {
+  NotSymmetric()
+      : UsageError("the graph is not symmetric: each arc needs a reverse of the same weight") {}
+};
 
 // Checks all that CsrGraph promises, and throws UsageError otherwise.
 WeightScale check_and_scale(const CsrGraph& graph);

@@ -78,7 +78,9 @@ class GaussianBlur::State {
   template <class T>
   void blur_on_host(image::Rows<const T> source, image::Rows<T> result, const ImageLayout& layout) {
     const image::Plan& plan = plan_for<T>(layout);
-    open_device(plan.cpu_seconds());
+    constexpr bool is_fp64 = std::is_same_v<T, double>;
+    request_.needs.fp64 = request_.needs.fp64 || is_fp64;
+    open_device(plan.cpu_seconds() * (is_fp64 ? 4 : 1));
     try {
       if (queue_) {
         return detail::with_threads(device_->threads(), [&] {
@@ -119,7 +121,8 @@ class GaussianBlur::State {
 
   template <class T>
   image::Method<T>& method() {
-    if (method_.index() == 0) method_ = image::make_method<T>(*plan_, *queue_);
+    if (!std::holds_alternative<OwnedMethod<T>>(method_))
+      method_ = image::make_method<T>(*plan_, *queue_);
     return *std::get<OwnedMethod<T>>(method_);
   }
 
@@ -153,7 +156,7 @@ class GaussianBlur::State {
   double weighed_seconds_ = 0;
   std::optional<image::Plan> plan_;
   std::variant<std::monostate, OwnedMethod<std::uint8_t>, OwnedMethod<std::uint16_t>,
-               OwnedMethod<float>>
+               OwnedMethod<float>, OwnedMethod<double>>
       method_;
 };
 
@@ -197,10 +200,12 @@ using Layout = const ImageLayout&;
 template void GaussianBlur::apply(const std::uint8_t*, Layout, std::uint8_t*, Layout);
 template void GaussianBlur::apply(const std::uint16_t*, Layout, std::uint16_t*, Layout);
 template void GaussianBlur::apply(const float*, Layout, float*, Layout);
+template void GaussianBlur::apply(const double*, Layout, double*, Layout);
 template void GaussianBlur::apply(const Buffer<std::uint8_t>&, Layout, Buffer<std::uint8_t>&,
                                   Layout);
 template void GaussianBlur::apply(const Buffer<std::uint16_t>&, Layout, Buffer<std::uint16_t>&,
                                   Layout);
 template void GaussianBlur::apply(const Buffer<float>&, Layout, Buffer<float>&, Layout);
+template void GaussianBlur::apply(const Buffer<double>&, Layout, Buffer<double>&, Layout);
 
 }  // namespace kernwell

@@ -10,7 +10,7 @@ namespace kernwell::image {
 
 #include "image/kernels/blur_rules.h"
 
-// The highest level of an integer sample, and 0 for a float.
+// The highest level of an integer sample, and 0 for a float or double.
 template <ImageSample T>
 constexpr unsigned top_level = std::is_integral_v<T> ? (1U << 8 * (sizeof(T) % 4)) - 1 : 0;
 
@@ -36,7 +36,7 @@ struct Plan {
   std::vector<float> lights;  // See level_of_light(). Empty unless the blur is in linear light.
 
   [[nodiscard]] bool suits(const ImageLayout& layout, unsigned top_level) const;
-  // On one core.
+  // On one core, in floats.
   [[nodiscard]] double cpu_seconds() const;
 };
 

@@ -16,6 +16,8 @@ using ulong = std::uint64_t;
 
 inline uint as_uint(float value) { return std::bit_cast<uint>(value); }
 inline float as_float(uint bits) { return std::bit_cast<float>(bits); }
+inline ulong as_ulong(double value) { return std::bit_cast<ulong>(value); }
+inline double as_double(ulong bits) { return std::bit_cast<double>(bits); }
 inline float strict_divide(float dividend, float divisor) { return dividend / divisor; }
 
 }  // namespace kernwell

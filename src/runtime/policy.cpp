@@ -13,7 +13,6 @@ namespace kernwell::detail {
 namespace {
 
 constexpr unsigned least_opencl_version = 1020;
-constexpr unsigned least_cuda_version = 11'020;
 constexpr std::uint64_t least_local_memory_bytes = 1024;
 
 std::string why_unsupported(const FoundDevice& device, const Features& needs) {

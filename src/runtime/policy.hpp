@@ -9,6 +9,8 @@
 // The one place that decides whether a device is fit for use.
 namespace kernwell::detail {
 
+constexpr unsigned least_cuda_version = 11'020;
+
 // One GPU under two drivers, or the CPU under any.
 bool is_same_hardware(const FoundDevice& a, const FoundDevice& b);
 

@@ -27,6 +27,16 @@ NativeMemory* memory_of(const Block* block, const QueueState& queue) {
   return block->memory.get();
 }
 
+// CUDA's handles are its own pointers and streams. OpenCL's belong to the context that made them.
+template <class Native>
+Handle<Native> borrowed(const DeviceState& device, void* handle) {
+  if (device.info.backend != Backend::cuda) {
+    throw UsageError(fmt::format("{} cannot use another library's memory or streams; only CUDA can",
+                                 label(device.info)));
+  }
+  return {Handle<Native>(), static_cast<Native*>(handle)};
+}
+
 // CUDA would read past a short argument, and OpenCL would reuse the last launch's.
 void check_arguments(const KernelState& kernel, std::span<const ArgumentBytes> arguments) {
   if (!kernel.loaded.parameter_bytes) return;
@@ -60,6 +70,10 @@ double Event::seconds_since(const Event& earlier) const {
 }
 
 Queue::Queue(const Device& device) : state_(std::make_shared<detail::QueueState>(device.state_)) {}
+
+Queue::Queue(const Device& device, CudaStream stream)
+    : state_(std::make_shared<detail::QueueState>(
+          device.state_, detail::borrowed<NativeQueue>(*device.state_, stream.handle))) {}
 
 Event Queue::record() {
   auto native =
@@ -104,6 +118,16 @@ std::shared_ptr<detail::Block> Queue::allocate_block(std::size_t count, std::siz
   }
 }
 
+std::shared_ptr<detail::Block> Queue::borrow_block(void* memory, std::size_t bytes) {
+  auto handle = detail::borrowed<detail::NativeMemory>(*state_->device, memory);
+  // Kernels load vectors, and a misaligned load would end the other library's context too.
+  if (reinterpret_cast<std::uintptr_t>(memory) % 16 != 0)
+    throw UsageError("borrowed memory must be aligned to 16 bytes; borrow from its start");
+  if (bytes == 0) return nullptr;
+  return std::make_shared<detail::Block>(
+      detail::Block{std::move(handle), bytes, state_->device.get()});
+}
+
 void Queue::write_bytes(const detail::Block* block, std::size_t offset,
                         std::span<const std::byte> from) {
   if (!from.empty()) state_->write(detail::memory_of(block, *state_), offset, from);
@@ -120,19 +144,17 @@ void Queue::zero_bytes(const detail::Block* block, std::size_t bytes) {
   });
 }
 
-void Queue::launch_list(const Kernel& kernel, std::size_t work_items,
-                        std::span<const detail::Argument> arguments) {
+void Queue::launch_with(const Kernel& kernel, std::size_t work_items,
+                        std::span<const KernelArgument> arguments) {
   const detail::ProgramState& program = *kernel.state_->program;
   detail::require_same_device(program.device.get(), *state_, "a kernel");
   // Both drivers take a buffer as the bytes of its handle.
   std::vector<detail::NativeMemory*> handles(arguments.size());
   std::vector<detail::ArgumentBytes> bytes(arguments.size());
   for (std::size_t i = 0; i < arguments.size(); ++i) {
-    const detail::Argument& given = arguments[i];
-    handles[i] = detail::memory_of(given.block, *state_);
-    bytes[i] = given.value != nullptr
-                   ? std::span(static_cast<const std::byte*>(given.value), given.bytes)
-                   : std::as_bytes(std::span(&handles[i], 1));
+    const KernelArgument& given = arguments[i];
+    handles[i] = detail::memory_of(given.block_, *state_);
+    bytes[i] = given.value_.empty() ? std::as_bytes(std::span(&handles[i], 1)) : given.value_;
   }
   detail::check_arguments(*kernel.state_, bytes);
   if (work_items == 0) return;

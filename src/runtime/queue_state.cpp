@@ -9,16 +9,19 @@
 
 namespace kernwell::detail {
 
-QueueState::QueueState(std::shared_ptr<DeviceState> opened)
+QueueState::QueueState(std::shared_ptr<DeviceState> opened,
+                       std::optional<Handle<NativeQueue>> borrowed)
     : device(std::move(opened)),
       pool(std::make_shared<MemoryPool>(device)),
-      native_(device->context().create_queue()),
+      is_borrowed_(borrowed.has_value()),
+      native_(borrowed ? *borrowed : device->context().create_queue()),
       staging_(*device, native_.get()),
       profiling_(environment("KERNWELL_PROFILE") == "1") {}
 
 QueueState::~QueueState() {
   try {
-    finish();
+    // Its owner's work is no reason to hold up the host.
+    if (!is_borrowed_ || !in_flight_.empty() || pool->peak_bytes() != 0) finish();
     log_profile();
   } catch (...) {
     // Either the caller has heard of this fault, or never asked for the result.

@@ -18,7 +18,8 @@ namespace kernwell::detail {
 // A driver's queue, and what is needed to say which kernel a failure belongs to.
 class QueueState {
  public:
-  explicit QueueState(std::shared_ptr<DeviceState> opened);
+  explicit QueueState(std::shared_ptr<DeviceState> opened,
+                      std::optional<Handle<NativeQueue>> borrowed = {});
   QueueState(const QueueState&) = delete;
   QueueState& operator=(const QueueState&) = delete;
   ~QueueState();
@@ -60,6 +61,7 @@ class QueueState {
   void log_profile() const;
 
   std::mutex mutex_;
+  bool is_borrowed_;
   Handle<NativeQueue> native_;
   StagingRing staging_;
   // Each kernel launched since the queue was last seen idle, once.

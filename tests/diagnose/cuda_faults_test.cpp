@@ -165,5 +165,16 @@ TEST_F(CudaFaults, AKernelEndedByAWatchdogOrABadAddress) {
               testing::StartsWith("kernwell: kernel 'make_singletons' failed"));
 }
 
+TEST_F(CudaFaults, ADriverOrASystemThatIsTooOld) {
+  set("MOCK_VERSION=11010");
+  sandbox.write("proc/sys/kernel/osrelease", "3.9.0-1160.el7.x86_64\n");
+  EXPECT_THAT(finding("cuda-driver-too-old"), AllOf(Says("CUDA 11.1"), Says("\"status\":1")));
+  EXPECT_THAT(finding("system-too-old"), Says("Linux 3.9.0"));
+
+  set("MOCK_VERSION=11020");
+  sandbox.write("proc/sys/kernel/osrelease", "3.17.0\n");
+  EXPECT_THAT(run("kernwell doctor --root .").out, testing::Not(HasSubstr("too-old")));
+}
+
 }  // namespace
 }  // namespace kernwell::test

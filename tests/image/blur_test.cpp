@@ -194,5 +194,21 @@ TEST(Blur, RefusesWhatIsOutOfRangeAndStopsOnRequest) {
   EXPECT_THROW(blurred_on_cpu(pixels, {2, 2}, {.monitor = {.stop = stop.get_token()}}), Stopped);
 }
 
+TEST(Blur, SumsDoublesInDoublesWithEveryInstructionSet) {
+  EXPECT_TRUE(rc::check([] {
+    const BlurOptions options = any_options();
+    ImageLayout layout = any_layout();
+    layout.width *= *rc::gen::element(1U, 7U);
+    const std::vector<double> samples = noise<double>(layout);
+    RC_ASSERT(errors_of(samples, layout, options).worst < 1e-13);
+
+    const std::size_t stride = layout.width * layout.channels;
+    std::vector<double> portable(samples.size());
+    image::blur_on_cpu<double>({options, layout, 0}, {samples.data(), stride},
+                               {portable.data(), stride}, {}, image::InstructionSet::portable);
+    RC_ASSERT(same_bytes(portable, blurred_on_cpu(samples, layout, options)));
+  }));
+}
+
 }  // namespace
 }  // namespace kernwell::test

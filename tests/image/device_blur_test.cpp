@@ -117,5 +117,26 @@ TEST_P(DeviceBlur, GivesTheSameBytesInTiles) {
   EXPECT_THROW(too_wide.apply(samples.data(), layout, result.data(), layout), OutOfMemoryError);
 }
 
+TEST_P(DeviceBlur, GivesTheCpusBytesForDoubles) {
+  expect_the_cpus_bytes<double>({.sigma_x = 1, .sigma_y = 2.2}, layouts(3));
+  expect_the_cpus_bytes<double>({.sigma_x = simulated() ? 1.0 : 40.0, .sigma_y = 0.7}, layouts(2));
+}
+
+TEST_P(DeviceBlur, GivesTheCpusBytesForAnyDoublesInTilesAndAfterFloats) {
+  const ScopedVariable limit("KERNWELL_MEMORY_LIMIT", "40000");
+  const ImageLayout layout{60, 40};
+  std::vector<double> samples = noise<double>(layout);
+  for (std::size_t i = 0; i < samples.size(); ++i) samples[i] *= i < 1200 ? -1e-310 : 1e300;
+  samples[1500] = -NAN;
+  samples[2390] = INFINITY;
+  const BlurOptions options{.sigma_x = 1, .sigma_y = 1};
+  GaussianBlur blur(options, DeviceRequest{.selector = device().info().id});
+  std::vector<float> floats(samples.size());
+  blur.apply(floats.data(), layout, floats.data(), layout);
+  std::vector<double> result(samples.size());
+  blur.apply(samples.data(), layout, result.data(), layout);
+  EXPECT_TRUE(same_bytes(result, blurred_on_cpu(samples, layout, options)));
+}
+
 }  // namespace
 }  // namespace kernwell::test

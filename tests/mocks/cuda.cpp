@@ -1,6 +1,7 @@
 // A CUDA driver and an NVRTC whose GPUs compute nothing but the self-test, and fail as the MOCK_
 // variables say. After a launch of $MOCK_FAULTY_KERNEL every call fails from the next wait on, as
-// with a real fault. Unused trailing parameters are left undeclared.
+// with a real fault. Calls that order or move data are listed in the file $MOCK_TRACE. Unused
+// trailing parameters are left undeclared.
 #include <unistd.h>
 
 #include <csignal>
@@ -45,6 +46,14 @@ int give(T* out, T value) {
 }
 
 int create(void** handle) { return give<void*>(handle, &gpu().any_object); }
+
+int trace(const char* call, const void* stream) {
+  const std::string name = stream == &gpu().any_object
+                               ? "own"
+                               : std::to_string(reinterpret_cast<std::uintptr_t>(stream));
+  std::ofstream(setting("MOCK_TRACE"), std::ios::app) << call << ' ' << name << '\n';
+  return gpu().status;
+}
 
 int synchronise() {
   if (gpu().fault_is_pending) gpu().status = number("MOCK_FAULT", "700");
@@ -102,12 +111,12 @@ int cuMemFree_v2(void* memory) {
 }
 int cuMemHostAlloc(void** memory, std::size_t bytes) { return cuMemAlloc_v2(memory, bytes); }
 int cuMemFreeHost(void* memory) { return cuMemFree_v2(memory); }
-int cuMemcpyHtoDAsync_v2(void* to, const void* from, std::size_t bytes) {
+int cuMemcpyHtoDAsync_v2(void* to, const void* from, std::size_t bytes, void* stream) {
   std::memcpy(to, from, bytes);
-  return gpu().status;
+  return trace("copy", stream);
 }
-int cuMemcpyDtoHAsync_v2(void* to, const void* from, std::size_t bytes) {
-  return cuMemcpyHtoDAsync_v2(to, from, bytes);
+int cuMemcpyDtoHAsync_v2(void* to, const void* from, std::size_t bytes, void* stream) {
+  return cuMemcpyHtoDAsync_v2(to, from, bytes, stream);
 }
 int cuMemsetD8Async(void* memory, unsigned char value, std::size_t bytes) {
   std::memset(memory, value, bytes);
@@ -122,7 +131,8 @@ int cuModuleGetFunction(void** kernel, void* /*module*/, const char* name) {
                                                : create(kernel);
 }
 int cuLaunchKernel(const void* kernel, unsigned groups, unsigned, unsigned, unsigned group_size,
-                   unsigned, unsigned, unsigned, void*, std::uint32_t*** arguments) {
+                   unsigned, unsigned, unsigned, void* stream, std::uint32_t*** arguments) {
+  trace("launch", stream);
   if (kernel == &gpu().faulty_kernel) gpu().fault_is_pending = true;
   if (kernel != &gpu().self_test || setting("MOCK_SELF_TEST") == "wrong") return gpu().status;
   for (unsigned i = 0; i < groups * group_size; ++i) {
@@ -133,12 +143,15 @@ int cuLaunchKernel(const void* kernel, unsigned groups, unsigned, unsigned, unsi
 }
 
 int cuStreamCreate(void** stream) { return create(stream); }
-int cuStreamDestroy_v2() { return gpu().status; }
-int cuStreamSynchronize() { return synchronise(); }
-int cuStreamWaitEvent() { return gpu().status; }
+int cuStreamDestroy_v2(void* stream) { return trace("destroy", stream); }
+int cuStreamSynchronize(void* stream) {
+  trace("finish", stream);
+  return synchronise();
+}
+int cuStreamWaitEvent(void* stream) { return trace("wait", stream); }
 int cuEventCreate(void** event) { return create(event); }
 int cuEventDestroy_v2() { return gpu().status; }
-int cuEventRecord() { return gpu().status; }
+int cuEventRecord(void* /*event*/, void* stream) { return trace("record", stream); }
 int cuEventSynchronize() { return synchronise(); }
 int cuEventElapsedTime(float* milliseconds) { return give(milliseconds, 1.0F); }
 

@@ -73,5 +73,18 @@ TEST_P(Buffers, PastTheMemoryLimitAreRefusedWithTheBytes) {
   EXPECT_THROW((void)queue().allocate<double>(SIZE_MAX / 4), OutOfMemoryError);
 }
 
+TEST_P(Buffers, BorrowOnlyAlignedCudaMemory) {
+  alignas(16) std::array<float, 8> unused{};
+  EXPECT_THROW((void)queue().borrow(unused.data() + 1, 1), UsageError);
+  if (device().info().backend == Backend::cuda) {
+    Queue on_default_stream(device(), CudaStream{});
+    EXPECT_THAT(on_default_stream.download(on_default_stream.upload(std::vector{1, 2})),
+                testing::ElementsAre(1, 2));
+  } else {
+    EXPECT_THROW((void)queue().borrow(unused.data(), 1), UsageError);
+    EXPECT_THROW(Queue(device(), CudaStream{}), UsageError);
+  }
+}
+
 }  // namespace
 }  // namespace kernwell::test

@@ -1,6 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "graph/device_steps.hpp"
+#include "image/device/doubles.hpp"
 #include "image/device/march.hpp"
 #include "image/device/two_passes.hpp"
 #include "primitives/scan.hpp"
@@ -41,7 +42,7 @@ TEST(Nvrtc, CompilesEveryKernelForItsOldestAndNewestArchitecture) {
   for (const primitives::Recipe& recipe :
        {primitives::Scan::recipe({}), image::march_recipe(plan(3, 255, false), 128),
         image::march_recipe(plan(2, 0, false), 128), image::rows_recipe(plan(4, 65535, true), 128),
-        image::columns_recipe(plan(4, 65535, true), 128),
+        image::columns_recipe(plan(4, 65535, true), 128), image::doubles_recipe(plan(4, 0, false)),
         graph::louvain_recipe<uint32_t, uint32_t>(AdvanceMode::lb, {}),
         graph::louvain_recipe<uint32_t, uint32_t>(AdvanceMode::all_edges, {}),
         graph::louvain_recipe<uint32_t, uint64_t>(AdvanceMode::lb, {}),

@@ -42,7 +42,7 @@ bool same_bytes(const std::vector<T>& first, const std::vector<T>& second) {
          std::memcmp(first.data(), second.data(), first.size() * sizeof(T)) == 0;
 }
 
-constexpr std::array all_borders{Border::reflect, Border::mirror, Border::nearest, Border::constant,
-                                 Border::wrap};
+inline constexpr std::array all_borders{Border::reflect, Border::mirror, Border::nearest,
+                                        Border::constant, Border::wrap};
 
 }  // namespace kernwell::test

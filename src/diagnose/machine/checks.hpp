@@ -36,6 +36,7 @@ using Findings = std::vector<Finding>;
 // Each appends what it finds. Those of the system run before CUDA's, which need not repeat them.
 void check_system(const Examination& machine, Findings& findings);
 void check_cuda(const Examination& machine, Findings& findings);
+void check_versions(const Examination& machine, Findings& findings);
 void check_registration(const Examination& machine, Findings& findings);
 void check_opencl_drivers(const Examination& machine, Findings& findings);
 void check_devices(const Examination& machine, Findings& findings);

@@ -85,6 +85,7 @@ std::vector<Finding> examine_machine(const DoctorOptions& options) {
   std::vector<Finding> findings;
   diagnose::check_system(machine, findings);
   diagnose::check_cuda(machine, findings);
+  diagnose::check_versions(machine, findings);
   diagnose::check_registration(machine, findings);
   diagnose::check_opencl_drivers(machine, findings);
   diagnose::check_devices(machine, findings);

@@ -9,9 +9,9 @@ namespace kernwell::diagnose {
 
 enum class Operation { divide, sqrt, exp, log, pow, sin, cos };
 
-constexpr std::array all_operations{Operation::divide, Operation::sqrt, Operation::exp,
-                                    Operation::log,    Operation::pow,  Operation::sin,
-                                    Operation::cos};
+inline constexpr std::array all_operations{Operation::divide, Operation::sqrt, Operation::exp,
+                                           Operation::log,    Operation::pow,  Operation::sin,
+                                           Operation::cos};
 
 std::string_view to_string(Operation operation);
 

@@ -7,13 +7,14 @@
 #endif
 
 namespace kernwell::graph::cpu {
+// GCC would export a dispatched function from a user's shared library, unless it is local.
 namespace {
 
 template <class Weight>
-[[gnu::always_inline]] inline WeightSplit<Weight> split(const std::uint32_t* targets,
-                                                        const std::uint32_t* labels,
-                                                        const Weight* weights, std::size_t count,
-                                                        std::uint32_t vertex, std::uint32_t own) {
+KERNWELL_DISPATCHED WeightSplit<Weight> split(const std::uint32_t* targets,
+                                              const std::uint32_t* labels, const Weight* weights,
+                                              std::size_t count, std::uint32_t vertex,
+                                              std::uint32_t own) {
   Weight all = 0;
   Weight home = 0;
   const auto add = [&](std::size_t i, Weight weight) {
@@ -29,16 +30,13 @@ template <class Weight>
   return {home, all - home};
 }
 
-}  // namespace
-
-KERNWELL_DISPATCHED void look_up(const std::uint32_t* __restrict table,
-                                 std::uint32_t* __restrict indices, std::size_t count) {
+KERNWELL_DISPATCHED void look_up_each(const std::uint32_t* __restrict table,
+                                      std::uint32_t* __restrict indices, std::size_t count) {
   for (std::size_t i = 0; i < count; ++i) indices[i] = table[indices[i]];
 }
 
-KERNWELL_DISPATCHED void deal_rounds(Sweep sweep, VertexRange range,
-                                     std::uint8_t* __restrict stirred,
-                                     std::uint8_t* __restrict stamps) {
+KERNWELL_DISPATCHED void deal_each(Sweep sweep, VertexRange range, std::uint8_t* __restrict stirred,
+                                   std::uint8_t* __restrict stamps) {
   for (std::size_t v = range.first; v < range.end; ++v) {
     const uint stamp = next_stamp(static_cast<uint>(v), stirred[v], stamps[v], sweep);
     stamps[v] = static_cast<std::uint8_t>(stamp);
@@ -46,19 +44,25 @@ KERNWELL_DISPATCHED void deal_rounds(Sweep sweep, VertexRange range,
   }
 }
 
-KERNWELL_DISPATCHED WeightSplit<std::uint32_t> split_weight(const std::uint32_t* targets,
-                                                            const std::uint32_t* labels,
-                                                            const std::uint32_t* weights,
-                                                            std::size_t count, std::uint32_t vertex,
-                                                            std::uint32_t own) {
+}  // namespace
+
+void look_up(const std::uint32_t* table, std::uint32_t* indices, std::size_t count) {
+  look_up_each(table, indices, count);
+}
+
+void deal_rounds(Sweep sweep, VertexRange range, std::uint8_t* stirred, std::uint8_t* stamps) {
+  deal_each(sweep, range, stirred, stamps);
+}
+
+WeightSplit<std::uint32_t> split_weight(const std::uint32_t* targets, const std::uint32_t* labels,
+                                        const std::uint32_t* weights, std::size_t count,
+                                        std::uint32_t vertex, std::uint32_t own) {
   return split(targets, labels, weights, count, vertex, own);
 }
 
-KERNWELL_DISPATCHED WeightSplit<std::uint64_t> split_weight(const std::uint32_t* targets,
-                                                            const std::uint32_t* labels,
-                                                            const std::uint64_t* weights,
-                                                            std::size_t count, std::uint32_t vertex,
-                                                            std::uint32_t own) {
+WeightSplit<std::uint64_t> split_weight(const std::uint32_t* targets, const std::uint32_t* labels,
+                                        const std::uint64_t* weights, std::size_t count,
+                                        std::uint32_t vertex, std::uint32_t own) {
   return split(targets, labels, weights, count, vertex, own);
 }
 

@@ -59,10 +59,9 @@ bool is_unweighted_konect(const Sample& sample) {
   });
 }
 
-void choose_weight(Layout& layout, const Sample& sample, const ReadOptions& options) {
+void choose_weight(Layout& layout, const ReadOptions& options) {
   if (options.unweighted) return;
   if (options.weight_column.empty()) {
-    if (is_unweighted_konect(sample)) return;
     layout.weight_is_assumed = layout.header.empty() && layout.most_fields > 2 &&
                                std::max(layout.source, layout.target) < 2;
     layout.weight = layout.weight_is_assumed ? 2 : find_column(layout.header, "weight");
@@ -144,6 +143,16 @@ void skip_preamble(TextFile& file, const Sample& sample, const Preamble& preambl
 
 }  // namespace
 
+Layout table_layout(std::vector<std::string> header, const ReadOptions& options) {
+  Layout layout;
+  layout.most_fields = header.size();
+  if (options.header != false) layout.header = std::move(header);
+  choose_ends(layout, options);
+  choose_weight(layout, options);
+  note_columns(layout);
+  return layout;
+}
+
 Layout edge_list_layout(TextFile& file, const ReadOptions& options) {
   Sample sample(file.head());
   if (options.header != false) restore_unnamed_column(sample, options.header.has_value(), file);
@@ -161,7 +170,8 @@ Layout edge_list_layout(TextFile& file, const ReadOptions& options) {
       std::max<std::size_t>(2, preamble.header ? layout.header.size() : first_width);
   try {
     choose_ends(layout, options);
-    choose_weight(layout, sample, options);
+    if (!options.weight_column.empty() || !is_unweighted_konect(sample))
+      choose_weight(layout, options);
   } catch (const Error& error) {
     throw file.error(preamble.header ? preamble.header->line : file.lines_consumed() + 1,
                      error.what());

@@ -10,11 +10,12 @@
 
 namespace kernwell {
 
+struct GraphFile::State : graph::LoadedGraph {};
+
 GraphFile::GraphFile(const std::string& path, const ReadOptions& options)
     : threads_(detail::resolve_threads(options.threads)) {
-  loaded_ = detail::with_threads(threads_, [&] {
-    return std::make_shared<graph::LoadedGraph>(graph::load_graph(path, options));
-  });
+  loaded_ = detail::with_threads(
+      threads_, [&] { return std::make_shared<State>(State{graph::load_graph(path, options)}); });
 }
 
 CsrGraph GraphFile::csr() const& { return loaded_->csr; }

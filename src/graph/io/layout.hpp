@@ -42,6 +42,9 @@ void refuse_other_formats(const TextFile& file);
 
 bool is_matrix_market(const TextFile& file);
 
+// The columns of a table that is not a file, as they would be chosen in one. Throws Error.
+Layout table_layout(std::vector<std::string> header, const ReadOptions& options);
+
 // Each consumes the lines before the first row.
 Layout matrix_market_layout(TextFile& file, const ReadOptions& options);
 Layout edge_list_layout(TextFile& file, const ReadOptions& options);

@@ -16,4 +16,8 @@ template <ImageSample T>
 void blur_on_cpu(const Plan& plan, Rows<const T> source, Rows<T> result, const Monitor& monitor,
                  InstructionSet set = instruction_sets().back());
 
+template <>
+void blur_on_cpu(const Plan& plan, Rows<const double> source, Rows<double> result,
+                 const Monitor& monitor, InstructionSet set);
+
 }  // namespace kernwell::image

@@ -8,16 +8,16 @@
 // Mirrors kernels/samples.cl.
 namespace kernwell::image::cpu {
 
-template <std::size_t Channels, class Combine>
-void combine_with_alpha(float* values, std::size_t count, const Combine& combine) {
+template <std::size_t Channels, class Value, class Combine>
+void combine_with_alpha(Value* values, std::size_t count, const Combine& combine) {
   for (std::size_t first = 0; first < count; first += Channels) {
     for (std::size_t c = 0; c + 1 < Channels; ++c)
       values[first + c] = combine(values[first + c], values[first + Channels - 1]);
   }
 }
 
-template <class Combine>
-void combine_with_alpha(const Plan& plan, float* values, std::size_t count,
+template <class Value, class Combine>
+void combine_with_alpha(const Plan& plan, Value* values, std::size_t count,
                         const Combine& combine) {
   if (!plan.has_alpha) return;
   if (plan.channels == 2) return combine_with_alpha<2>(values, count, combine);

@@ -1,6 +1,7 @@
 #include "image/device/method.hpp"
 
 #include "embedded/blur_base_sources.hpp"
+#include "image/device/doubles.hpp"
 #include "image/device/march.hpp"
 #include "image/device/two_passes.hpp"
 #include "runtime/program_state.hpp"
@@ -31,6 +32,11 @@ std::unique_ptr<Method<T>> make_method(const Plan& plan, const Queue& queue) {
       std::min(best_group_size, detail::default_group_size(queue.device().info()));
   if (can_march(plan)) return std::make_unique<March<T>>(plan, queue, group_size);
   return std::make_unique<TwoPasses<T>>(plan, queue, group_size);
+}
+
+template <>
+std::unique_ptr<Method<double>> make_method(const Plan& plan, const Queue& queue) {
+  return std::make_unique<Doubles>(plan, queue);
 }
 
 template std::unique_ptr<Method<std::uint8_t>> make_method(const Plan&, const Queue&);

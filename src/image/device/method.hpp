@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 
 #include "image/plan.hpp"
@@ -25,13 +26,16 @@ class Method {
 template <ImageSample T>
 std::unique_ptr<Method<T>> make_method(const Plan& plan, const Queue& queue);
 
-// The most that a launch allocates for a source of this size: little more than a float a sample.
-constexpr std::uint64_t scratch_bytes(std::uint64_t width, std::uint64_t height,
-                                      unsigned channels) {
-  return sizeof(float) * channels * (width + 64) * (height + 6);
+template <>
+std::unique_ptr<Method<double>> make_method(const Plan& plan, const Queue& queue);
+
+// The most that a launch allocates for a source of this size: little more than a sum a sample.
+constexpr std::uint64_t scratch_bytes(std::uint64_t width, std::uint64_t height, unsigned channels,
+                                      std::size_t sample_bytes) {
+  return std::max(sizeof(float), sample_bytes) * channels * (width + 64) * (height + 6);
 }
 
-// The files and defines that all methods' kernels start with.
+// The files and defines that the kernels which sum in floats start with.
 primitives::Recipe base_recipe(const Plan& plan, unsigned group_size);
 
 std::size_t sample_bytes(const Plan& plan);

@@ -43,13 +43,14 @@ struct Tiling {
   Cut y;
 };
 
-Tiling choose_tiling(const Plan& plan, const DeviceInfo& info, std::uint64_t room) {
+Tiling choose_tiling(const Plan& plan, std::size_t sample_bytes, const DeviceInfo& info,
+                     std::uint64_t room) {
   for (int most = std::max(plan.x.axis.length, plan.y.axis.length);; most = most / 5 * 4) {
     const Tiling tiling{Cut::within(plan.x.axis, most), Cut::within(plan.y.axis, most)};
     const std::uint64_t largest =
-        scratch_bytes(tiling.x.extent(), tiling.y.extent(), plan.channels);
+        scratch_bytes(tiling.x.extent(), tiling.y.extent(), plan.channels, sample_bytes);
     const std::uint64_t needed =
-        largest + 2 * tiling.x.extent() * tiling.y.extent() * plan.channels * sample_bytes(plan);
+        largest + 2 * tiling.x.extent() * tiling.y.extent() * plan.channels * sample_bytes;
     if (largest <= info.max_buffer_bytes && needed <= room) return tiling;
     if (most != 0) continue;
     throw needed > room ? detail::out_of_memory(info, needed, room)
@@ -85,7 +86,7 @@ template <ImageSample T>
 void blur_in_tiles(const Plan& plan, Method<T>& method, Queue& queue, Rows<const T> source,
                    Rows<T> result, const Monitor& monitor) {
   const Tiling tiling =
-      choose_tiling(plan, queue.device().info(), queue.available_bytes() / 10 * 9);
+      choose_tiling(plan, sizeof(T), queue.device().info(), queue.available_bytes() / 10 * 9);
   const Cut& x = tiling.x;
   const Cut& y = tiling.y;
   const std::size_t tiles = x.pieces() * y.pieces();
@@ -124,6 +125,8 @@ template void blur_in_tiles(const Plan&, Method<std::uint8_t>&, Queue&, Rows<con
 template void blur_in_tiles(const Plan&, Method<std::uint16_t>&, Queue&, Rows<const std::uint16_t>,
                             Rows<std::uint16_t>, const Monitor&);
 template void blur_in_tiles(const Plan&, Method<float>&, Queue&, Rows<const float>, Rows<float>,
+                            const Monitor&);
+template void blur_in_tiles(const Plan&, Method<double>&, Queue&, Rows<const double>, Rows<double>,
                             const Monitor&);
 
 }  // namespace kernwell::image

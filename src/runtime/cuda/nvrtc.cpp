@@ -21,6 +21,8 @@ std::vector<std::string> library_candidates(int newest_major) {
   // A cubin from a newer major version than the driver's does not load.
   for (int major = newest_major; major >= 11; --major) {
     const std::string name = fmt::format("libnvrtc.so.{}{}", major, major == 11 ? ".2" : "");
+    for (const std::string& folder : split(environment("KERNWELL_NVRTC_PATH"), ":"))
+      candidates.push_back(fmt::format("{}/{}", folder, name));
     candidates.push_back(name);
     for (const std::string& toolkit :
          {environment("CUDA_HOME"), environment("CUDA_PATH"), std::string("/usr/local/cuda")}) {

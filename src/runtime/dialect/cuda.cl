@@ -47,5 +47,7 @@ KW_FUNCTION uint popcount(uint bits) { return __popc(bits); }
 KW_FUNCTION uint mul_hi(uint a, uint b) { return __umulhi(a, b); }
 KW_FUNCTION uint as_uint(float value) { return __float_as_uint(value); }
 KW_FUNCTION float as_float(uint bits) { return __uint_as_float(bits); }
+KW_FUNCTION ulong as_ulong(double value) { return __double_as_longlong(value); }
+KW_FUNCTION double as_double(ulong bits) { return __longlong_as_double(bits); }
 
 #endif

@@ -1,6 +1,8 @@
 #include "runtime/probe/probe.hpp"
 
+#include <dlfcn.h>
 #include <fmt/core.h>
+#include <link.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -28,12 +30,23 @@ bool& is_own_helper() {
   return serves;
 }
 
+// The shared library that holds this code, such as a Python module; empty if the program does.
+fs::path own_library() {
+  Dl_info symbol{};
+  void* map = nullptr;
+  const bool is_known = dladdr1(&is_own_helper(), &symbol, &map, RTLD_DL_LINKMAP) != 0;
+  return is_known ? static_cast<link_map*>(map)->l_name : "";
+}
+
 std::string helper_program() {
+  constexpr const char* name = "kernwell-probe";
   if (std::string chosen = environment("KERNWELL_PROBE"); !chosen.empty()) return chosen;
   if (is_own_helper()) return own_program;
   std::error_code error;
-  const fs::path beside = fs::read_symlink(own_program, error).replace_filename("kernwell-probe");
-  return exists(beside, error) ? beside : beside.filename();
+  for (fs::path file : {own_library(), fs::read_symlink(own_program, error)}) {
+    if (!file.empty() && exists(file.replace_filename(name), error)) return file;
+  }
+  return name;
 }
 
 Clock::time_point after(Clock::time_point start, double seconds) {

@@ -1,0 +1,94 @@
+# What `cmake --install` and CPack deliver.
+include(CMakePackageConfigHelpers)
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/kernwell)
+set(staging ${PROJECT_BINARY_DIR}/package)
+
+set(runtime_targets kernwell_runtime kernwell_primitives kernwell-probe)
+set(runtime_headers buffer compare device error monitor program queue runtime)
+set(runtime_requires "fmt tbb")
+set(runtime_libs "-lkernwell_primitives -lkernwell_runtime -pthread -ldl")
+
+set(diagnose_targets kernwell_diagnose)
+set(diagnose_headers device_report doctor program_report property)
+set(diagnose_requires "kernwell-runtime libelf liblz4 libzstd mpfr")
+set(diagnose_libs "-lkernwell_diagnose")
+
+set(graph_targets kernwell_graph)
+set(graph_headers communities graph graph_file)
+set(graph_requires "kernwell-runtime libzstd zlib")
+set(graph_libs "-lkernwell_graph -lboost_iostreams")
+
+set(image_targets kernwell_image)
+set(image_headers blur)
+set(image_requires "kernwell-runtime")
+set(image_libs "-lkernwell_image")
+
+function(install_pkg_config pc_name pc_requires pc_libs)
+  file(RELATIVE_PATH pc_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
+  file(RELATIVE_PATH pc_includes ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+  configure_file(cmake/kernwell.pc.in ${staging}/${pc_name}.pc @ONLY)
+  install(FILES ${staging}/${pc_name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endfunction()
+
+set(parts "")
+set(all_requires "")
+foreach(part runtime diagnose graph image)
+  if(NOT TARGET kernwell_${part})
+    continue()
+  endif()
+  list(APPEND parts ${part})
+  string(PREPEND all_requires "kernwell-${part} ")
+  install(TARGETS ${${part}_targets} EXPORT ${part}Targets)
+  install(EXPORT ${part}Targets NAMESPACE kernwell:: DESTINATION ${package_folder})
+  foreach(header IN LISTS ${part}_headers)
+    install(FILES include/kernwell/${header}.hpp DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/kernwell)
+  endforeach()
+  install_pkg_config(kernwell-${part} "${${part}_requires}" "${${part}_libs}")
+endforeach()
+install_pkg_config(kernwell "${all_requires}" "")
+
+list(JOIN parts " " parts)
+configure_file(cmake/kernwellConfig.cmake.in ${staging}/kernwellConfig.cmake @ONLY)
+write_basic_package_version_file(${staging}/kernwellConfigVersion.cmake
+                                 COMPATIBILITY AnyNewerVersion)
+install(FILES ${staging}/kernwellConfig.cmake ${staging}/kernwellConfigVersion.cmake
+              cmake/Dependencies.cmake cmake/EmbedKernels.cmake
+        DESTINATION ${package_folder})
+
+set(doc_folder ${CMAKE_INSTALL_DATADIR}/doc/kernwell)
+install(FILES README.md DESTINATION ${doc_folder})
+install(FILES LICENSE DESTINATION ${doc_folder} RENAME copyright)
+install(DIRECTORY docs examples DESTINATION ${doc_folder})
+
+# Installs what the command prints for the arguments.
+function(install_printed file destination)
+  add_custom_command(TARGET kernwell_reference POST_BUILD VERBATIM
+    COMMAND $<TARGET_FILE:kernwell> ${ARGN} > ${staging}/${file})
+  install(FILES ${staging}/${file} DESTINATION ${destination})
+endfunction()
+
+if(KERNWELL_COMMAND)
+  install(TARGETS kernwell)
+  add_custom_target(kernwell_reference ALL DEPENDS kernwell)
+  install_printed(kernwell.1 ${CMAKE_INSTALL_MANDIR}/man1 manual)
+  install_printed(kernwell ${CMAKE_INSTALL_DATADIR}/bash-completion/completions completion bash)
+  install_printed(kernwell.fish ${CMAKE_INSTALL_DATADIR}/fish/vendor_completions.d completion fish)
+  install_printed(_kernwell ${CMAKE_INSTALL_DATADIR}/zsh/site-functions completion zsh)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB)
+  set(CPACK_PACKAGE_CONTACT "The Kernwell project")
+  set(CPACK_PACKAGE_DESCRIPTION "A C++ runtime for CUDA, OpenCL and CPUs, a doctor for GPUs and their
+programs, community detection, and a Gaussian blur.")
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION science)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  # The command needs only shared libraries. These are for linking against the static ones.
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libfmt-dev libtbb-dev libboost-iostreams-dev libelf-dev
+      liblz4-dev libmpfr-dev libzstd-dev zlib1g-dev)
+  list(JOIN CPACK_DEBIAN_PACKAGE_RECOMMENDS ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS)
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "pocl-opencl-icd | opencl-icd")
+  include(CPack)
+endif()
