@@ -8,8 +8,9 @@ import sys
 from pathlib import Path
 from typing import Any
 
-import blur_peers as peers
 import numpy as np
+
+import blur_peers as peers
 from harness import Checks, report, timed_devices
 
 KINDS = {"grey": ("uint8", 1), "rgb": ("uint8", 3), "float": ("float32", 1)}

@@ -1,0 +1,77 @@
+"""Times kernwell.louvain on a SciPy matrix beside the library's own time, on each device."""
+
+import argparse
+import json
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import scipy.io
+import scipy.sparse
+
+import kernwell
+from harness import Checks, report, timed_devices
+
+BINARIES = Path(__file__).resolve().parent.parent / "build/bin"
+
+
+def run_command(graph: Path, device: str) -> tuple[float, Any]:
+    """Returns the library's seconds, and the labels."""
+    labels = graph.with_name("labels.tsv")
+    command: list[str | Path] = [BINARIES / "kernwell", "louvain", graph, "-o", labels]
+    seconds = json.loads(subprocess.check_output([*command, "--json", "--device", device]))[
+        "seconds"
+    ]
+    total = seconds["prepare"] + seconds["transfer"] + seconds["cluster"]
+    return total, np.loadtxt(labels, np.int32, skiprows=1, usecols=1)
+
+
+def check(matrix: Any, graph: Path, device: str, runs: int) -> Checks:
+    kernwell.louvain([(0, 1)], device=device)  # Starts the driver.
+    times = []
+    for _ in range(runs):
+        in_command, labels = run_command(graph, device)
+        start = time.perf_counter()
+        found = kernwell.louvain(matrix, device=device)
+        times.append((time.perf_counter() - start, found.seconds, in_command))
+    call, library, command = map(statistics.median, zip(*times, strict=True))
+    print(f"{device}: call {call:.3f} s; library {library:.3f} s, in the command {command:.3f} s")
+    added = call / min(library, command) - 1
+    yield f"the call adds at most 20%: {added:.1%}", added <= 0.2
+    yield "the labels are the command's", bool((found.labels == labels).all())
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--graph", type=Path, help="a Matrix Market file; by default, a social one is drawn"
+    )
+    parser.add_argument("--runs", type=int, default=3)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        text = arguments.graph or Path(folder, "social.mtx")
+        if not arguments.graph:
+            subprocess.run([BINARIES / "generate_graph", "social", "-o", text], check=True)
+        # As the command reads it: without loops, and with each pair once.
+        read = scipy.io.mmread(text).astype(bool)
+        upper = scipy.sparse.triu(read + read.T, 1)
+        matrix = scipy.sparse.csr_array(upper + upper.T, dtype=float)
+        print(f"{matrix.shape[0]} vertices, {upper.nnz} edges, {matrix.indices.dtype} indices")
+        graph = Path(folder, "graph.kwg")
+        subprocess.run(
+            [BINARIES / "kernwell", "convert", "-q", "--unweighted", text, "-o", graph], check=True
+        )
+        met = [
+            report(check(matrix, graph, device, arguments.runs))
+            for device in timed_devices(BINARIES / "kernwell")
+        ]
+    return 0 if all(met) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,33 @@
+if(NOT Python_FOUND)
+  message(FATAL_ERROR "Kernwell's Python package needs Python 3.10 or later, with its headers "
+                      "(Debian and Ubuntu: python3-dev; conda-forge: python)")
+endif()
+execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
+                OUTPUT_VARIABLE nanobind_ROOT OUTPUT_STRIP_TRAILING_WHITESPACE)
+find_package(nanobind CONFIG REQUIRED)
+
+nanobind_add_module(kernwell_python NB_DOMAIN kernwell NB_SUPPRESS_WARNINGS NOMINSIZE
+  src/blur.cpp src/calls.cpp src/communities.cpp src/graphs.cpp src/host_graph.cpp src/kernels.cpp
+  src/module.cpp)
+target_compile_options(nanobind-static PRIVATE -w)
+target_compile_definitions(kernwell_python PRIVATE KERNWELL_VERSION="${PROJECT_VERSION}")
+target_link_libraries(kernwell_python PRIVATE kernwell_graph kernwell_image kernwell_internal)
+add_dependencies(kernwell_python kernwell kernwell-probe)
+
+# The build tree gets a package that works in place, from links.
+set(site ${PROJECT_BINARY_DIR}/site)
+set_target_properties(kernwell_python PROPERTIES
+  OUTPUT_NAME _core LIBRARY_OUTPUT_DIRECTORY ${site}/kernwell)
+file(MAKE_DIRECTORY ${site}/kernwell)
+file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.py kernwell/*.py)
+foreach(module IN LISTS modules)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${module} ${site}/${module} SYMBOLIC)
+endforeach()
+foreach(program kernwell kernwell-probe)
+  file(CREATE_LINK ../../bin/${program} ${site}/kernwell/${program} SYMBOLIC)
+endforeach()
+
+if(SKBUILD)
+  install(TARGETS kernwell_python kernwell kernwell-probe DESTINATION kernwell)
+  install(FILES _kernwell_networkx_info.py DESTINATION .)
+endif()

@@ -1,0 +1,5 @@
+"""`python -m kernwell` is the `kernwell` command."""
+
+from kernwell._command import main
+
+main()

@@ -1,0 +1,143 @@
+"""The compiled part, from python/src. Not public."""
+
+import enum
+from typing import Any, final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from kernwell._listener import Listener
+
+version: str
+
+class Format(enum.Enum):
+    auto = 0
+    market = 1
+    metis = 2
+    edges = 3
+
+class Objective(enum.Enum):
+    modularity = 0
+    cpm = 1
+
+class Border(enum.Enum):
+    reflect = 0
+    mirror = 1
+    nearest = 2
+    constant = 3
+    wrap = 4
+
+class Precision(enum.Enum):
+    strict = 0
+    fast = 1
+    driver = 2
+
+@final
+class ReadOptions:
+    unweighted: bool
+    remove_self_loops: bool
+    source_column: str
+    target_column: str
+    weight_column: str
+    header: bool | None
+    format: Format
+    threads: int
+
+@final
+class Graph:
+    def count(self) -> int: ...
+    def is_in_place(self) -> bool: ...
+    def numbers(self) -> bytes: ...
+    def names(self) -> list[str]: ...
+    def notes(self) -> list[str]: ...
+
+def choose_columns(
+    header: list[str], options: ReadOptions, /
+) -> tuple[int, int, int | None, list[str]]: ...
+def read_graph(path: bytes, options: ReadOptions, listener: Listener, /) -> Graph: ...
+def graph_of_edges(
+    vertices: int,
+    sources: NDArray[Any],
+    targets: NDArray[Any],
+    weights: NDArray[Any] | None,
+    options: ReadOptions,
+    listener: Listener,
+    /,
+) -> Graph: ...
+def graph_of_rows(
+    offsets: NDArray[Any],
+    targets: NDArray[Any],
+    weights: NDArray[Any] | None,
+    options: ReadOptions,
+    listener: Listener,
+    /,
+) -> Graph: ...
+
+@final
+class ClusterOptions:
+    resolution: float
+    seed: int
+    max_passes: int
+    max_iterations: int
+    objective: Objective
+    leiden_iterations: int
+    least_pass_gain: float | None
+    hierarchy: bool
+
+def cluster(
+    graph: Graph,
+    is_leiden: bool,
+    options: ClusterOptions,
+    initial: NDArray[np.uint32] | None,
+    device: str,
+    threads: int,
+    listener: Listener,
+    /,
+) -> dict[str, Any]: ...
+
+@final
+class BlurOptions:
+    def __init__(
+        self, sigma_y: float, sigma_x: float, border: Border, truncate: float, /
+    ) -> None: ...
+
+def blur(
+    source: NDArray[Any],
+    result: NDArray[Any],
+    options: BlurOptions,
+    device: str,
+    threads: int,
+    listener: Listener,
+    /,
+) -> None: ...
+
+@final
+class CudaBlur:
+    def __init__(self, device: str, options: BlurOptions, listener: Listener, /) -> None: ...
+    def apply(self, source: object, result: object, stream: int, /) -> None: ...
+
+@final
+class Program:
+    def __init__(
+        self,
+        name: str,
+        source: str,
+        defines: dict[str, str],
+        precision: Precision,
+        group_size: int,
+        device: str,
+        listener: Listener,
+        /,
+    ) -> None: ...
+    def device(self) -> str: ...
+    def group_size(self) -> int: ...
+    def launch(
+        self,
+        kernel: str,
+        work_items: int,
+        arguments: list[int | NDArray[np.uint8]],
+        arrays: list[NDArray[np.uint8]],
+        results: list[tuple[int, NDArray[np.uint8]]],
+        listener: Listener,
+        /,
+    ) -> None: ...

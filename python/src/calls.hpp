@@ -1,0 +1,22 @@
+#pragma once
+
+#include <functional>
+#include <kernwell/device.hpp>
+#include <kernwell/monitor.hpp>
+
+#include "bindings.hpp"
+
+namespace kernwell::python {
+
+// Runs `job` on a thread of its own. This one meanwhile passes messages to `listener` (see
+// kernwell/_listener.py) and lets Python handle signals; an exception from either stops the job.
+// The job must not touch a Python object.
+void run(nb::handle listener, const std::function<void(const Monitor&)>& job);
+
+// For a short job that starts no thread, and must be on this one. Releases the GIL too.
+void run_here(const std::function<void()>& job);
+
+// Holds on to a CUDA device that a job has used, or every call would start its context anew.
+void keep_started(const DeviceInfo& used);
+
+}  // namespace kernwell::python

@@ -1,0 +1,88 @@
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+
+#include <kernwell/communities.hpp>
+
+#include "calls.hpp"
+#include "graph/fixed_point.hpp"
+#include "host_graph.hpp"
+#include "runtime/host.hpp"
+#include "runtime/parallel.hpp"
+
+namespace kernwell::python {
+namespace {
+
+using Labels = std::vector<std::uint32_t>;
+using GivenLabels = nb::ndarray<const std::uint32_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+
+// Labels are below 2^31, and signed ones suit NumPy's users better.
+nb::object to_array(Labels labels) {
+  auto* kept = new Labels(std::move(labels));
+  const nb::capsule owner(kept, [](void* done) noexcept { delete static_cast<Labels*>(done); });
+  return nb::ndarray<nb::numpy, std::int32_t>(kept->data(), {kept->size()}, owner).cast();
+}
+
+nb::dict to_fields(Communities found) {
+  nb::list hierarchy;
+  for (Labels& level : found.finer_levels) hierarchy.append(to_array(std::move(level)));
+  nb::dict fields;
+  fields["labels"] = to_array(std::move(found.labels));
+  fields["finer_levels"] = hierarchy;
+  fields["count"] = found.count;
+  fields["modularity"] = found.modularity;
+  fields["quality"] = found.quality;
+  fields["levels"] = found.levels;
+  fields["device"] = found.device.id;
+  fields["seconds"] = found.seconds.prepare + found.seconds.transfer + found.seconds.cluster;
+  return fields;
+}
+
+Communities find(const HostGraph& graph, bool is_leiden, const ClusterOptions& options,
+                 const DeviceRequest& request) {
+  Clusterer clusterer(graph.loaded().csr, request);
+  Communities found = is_leiden ? clusterer.leiden(options) : clusterer.louvain(options);
+  keep_started(found.device);
+  return found;
+}
+
+nb::dict cluster(HostGraph& graph, bool is_leiden, ClusterOptions options,
+                 const std::optional<GivenLabels>& initial, const std::string& device,
+                 unsigned threads, nb::handle listener) {
+  if (initial) options.initial = {initial->data(), initial->size()};
+  const DeviceRequest request{.selector = device, .threads = threads};
+  Communities found;
+  run(listener, [&](const Monitor& monitor) {
+    options.monitor = monitor;
+    try {
+      found = find(graph, is_leiden, options, request);
+    } catch (const graph::NotSymmetric&) {
+      if (!graph.is_in_place()) throw;
+      detail::with_threads(detail::resolve_threads(threads), [&] { graph.make_symmetric(); });
+      found = find(graph, is_leiden, options, request);
+    }
+  });
+  return to_fields(std::move(found));
+}
+
+}  // namespace
+
+void bind_communities(nb::module_& module) {
+  nb::enum_<Objective>(module, "Objective")
+      .value("modularity", Objective::modularity)
+      .value("cpm", Objective::cpm);
+  nb::class_<ClusterOptions>(module, "ClusterOptions")
+      .def(nb::init())
+      .def_rw("resolution", &ClusterOptions::resolution)
+      .def_rw("seed", &ClusterOptions::seed)
+      .def_rw("max_passes", &ClusterOptions::max_passes)
+      .def_rw("max_iterations", &ClusterOptions::max_iterations)
+      .def_rw("objective", &ClusterOptions::objective)
+      .def_rw("leiden_iterations", &ClusterOptions::leiden_iterations)
+      .def_rw("least_pass_gain", &ClusterOptions::least_pass_gain)
+      .def_rw("hierarchy", &ClusterOptions::hierarchy);
+  module.def("cluster", cluster, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(),
+             nb::arg(), nb::arg());
+}
+
+}  // namespace kernwell::python

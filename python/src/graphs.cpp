@@ -1,0 +1,123 @@
+#include <nanobind/ndarray.h>
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include "calls.hpp"
+#include "graph/io/layout.hpp"
+#include "host_graph.hpp"
+#include "runtime/host.hpp"
+#include "runtime/parallel.hpp"
+
+namespace kernwell::python {
+namespace {
+
+using Vector = nb::ndarray<nb::ro, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+
+template <class Any, std::size_t Index = 0>
+Any span_of(const Vector& array) {
+  if constexpr (Index == std::variant_size_v<Any>) {
+    throw nb::type_error("an array has a dtype that the package should have converted");
+  } else {
+    using Value = typename std::variant_alternative_t<Index, Any>::value_type;
+    if (array.dtype() != nb::dtype<Value>()) return span_of<Any, Index + 1>(array);
+    return std::span(static_cast<const Value*>(array.data()), array.size());
+  }
+}
+
+std::optional<Weights> weights_of(const std::optional<Vector>& array) {
+  return array ? std::optional(span_of<Weights>(*array)) : std::nullopt;
+}
+
+HostGraph make_graph(ReadOptions options, nb::handle listener,
+                     const std::function<HostGraph(const ReadOptions&)>& make) {
+  std::optional<HostGraph> made;
+  run(listener, [&](const Monitor& monitor) {
+    options.monitor = monitor;
+    detail::with_threads(detail::resolve_threads(options.threads), [&] { made = make(options); });
+  });
+  return std::move(made).value();
+}
+
+HostGraph read_graph(const nb::bytes& path, const ReadOptions& options, nb::handle listener) {
+  return make_graph(options, listener,
+                    [name = std::string(path.c_str(), path.size())](const ReadOptions& given) {
+                      return HostGraph(graph::load_graph(name, given));
+                    });
+}
+
+HostGraph graph_of_edges(std::uint64_t vertices, const Vector& sources, const Vector& targets,
+                         const std::optional<Vector>& weights, const ReadOptions& options,
+                         nb::handle listener) {
+  return make_graph(options, listener, [&](const ReadOptions&) {
+    return HostGraph::of_edges(vertices, span_of<Indices>(sources), span_of<Indices>(targets),
+                               weights_of(weights), options);
+  });
+}
+
+HostGraph graph_of_rows(const Vector& offsets, const Vector& targets,
+                        const std::optional<Vector>& weights, const ReadOptions& options,
+                        nb::handle listener) {
+  return make_graph(options, listener, [&](const ReadOptions&) {
+    return HostGraph::of_rows(span_of<Indices>(offsets), span_of<Indices>(targets),
+                              weights_of(weights), options);
+  });
+}
+
+nb::tuple choose_columns(std::vector<std::string> header, const ReadOptions& options) {
+  const graph::Layout layout = graph::table_layout(std::move(header), options);
+  return nb::make_tuple(layout.source, layout.target, layout.weight, layout.notes);
+}
+
+nb::list texts_of(const std::vector<std::string>& strings, const char* errors) {
+  nb::list texts;
+  for (const std::string& bytes : strings) texts.append(to_text(bytes, errors));
+  return texts;
+}
+
+nb::bytes numbers_of(const HostGraph& graph) {
+  const auto& numbers = graph.loaded().ids.numbers;
+  return nb::bytes(numbers.data(), numbers.size() * sizeof(std::uint32_t));
+}
+
+}  // namespace
+
+void bind_graphs(nb::module_& module) {
+  nb::enum_<ReadOptions::Format>(module, "Format")
+      .value("auto", ReadOptions::Format::automatic)
+      .value("market", ReadOptions::Format::matrix_market)
+      .value("metis", ReadOptions::Format::metis)
+      .value("edges", ReadOptions::Format::edge_list);
+  nb::class_<ReadOptions>(module, "ReadOptions")
+      .def(nb::init())
+      .def_rw("unweighted", &ReadOptions::unweighted)
+      .def_rw("remove_self_loops", &ReadOptions::remove_self_loops)
+      .def_rw("source_column", &ReadOptions::source_column)
+      .def_rw("target_column", &ReadOptions::target_column)
+      .def_rw("weight_column", &ReadOptions::weight_column)
+      .def_rw("header", &ReadOptions::header, nb::for_setter(nb::arg("value").none()))
+      .def_rw("format", &ReadOptions::format)
+      .def_rw("threads", &ReadOptions::threads);
+  nb::class_<HostGraph>(module, "Graph")
+      .def("count", [](const HostGraph& graph) { return graph.loaded().ids.count; })
+      .def("is_in_place", &HostGraph::is_in_place)
+      .def("numbers", numbers_of)
+      .def("names",
+           [](const HostGraph& graph) {
+             return texts_of(graph.loaded().ids.names, "surrogateescape");
+           })
+      .def("notes", [](const HostGraph& graph) {
+        return texts_of(graph.loaded().summary.notes, "replace");
+      });
+
+  const auto exact = nb::arg().noconvert();
+  const auto exact_or_none = nb::arg().noconvert().none();
+  module.def("choose_columns", choose_columns);
+  module.def("read_graph", read_graph);
+  module.def("graph_of_edges", graph_of_edges, nb::arg(), exact, exact, exact_or_none, nb::arg(),
+             nb::arg());
+  module.def("graph_of_rows", graph_of_rows, exact, exact, exact_or_none, nb::arg(), nb::arg(),
+             nb::keep_alive<0, 1>(), nb::keep_alive<0, 2>(), nb::keep_alive<0, 3>());
+}
+
+}  // namespace kernwell::python

@@ -1,0 +1,180 @@
+#include "host_graph.hpp"
+
+#include <fmt/core.h>
+
+#include <atomic>
+#include <cmath>
+#include <kernwell/error.hpp>
+
+#include "runtime/parallel.hpp"
+
+namespace kernwell::python {
+namespace {
+
+using detail::HostArray;
+using detail::light_grain;
+using graph::EdgeBlock;
+using std::uint32_t;
+using std::uint64_t;
+
+// An index that does not fit must stay out of range.
+template <class To, class From>
+To converted(From value) {
+  if constexpr (std::is_integral_v<To> && sizeof(To) < sizeof(From)) {
+    if (!std::in_range<To>(value)) return std::numeric_limits<To>::max();
+  }
+  return static_cast<To>(value);
+}
+
+// The same memory where the bits allow, and otherwise a copy that `storage` keeps.
+template <class To, class Any>
+std::span<const To> values_as(const Any& any, std::vector<std::shared_ptr<const void>>& storage) {
+  const auto view = [&]<class From>(std::span<const From> from) -> std::span<const To> {
+    if constexpr (sizeof(From) == sizeof(To) &&
+                  std::is_integral_v<From> == std::is_integral_v<To>) {
+      return {reinterpret_cast<const To*>(from.data()), from.size()};
+    } else {
+      const auto copy = std::make_shared<HostArray<To>>(from.size());
+      detail::parallel_each(from.size(), light_grain,
+                            [&](std::size_t i) { (*copy)[i] = converted<To>(from[i]); });
+      storage.push_back(copy);
+      return *copy;
+    }
+  };
+  return std::visit(view, any);
+}
+
+// Whether holds(first, last) for all pieces of [0, count).
+template <class Holds>
+bool holds_throughout(std::size_t count, const Holds& holds) {
+  std::atomic<bool> all = true;
+  detail::parallel_ranges(count, light_grain, [&](std::size_t first, std::size_t last) {
+    if (all && !holds(first, last)) all = false;
+  });
+  return all;
+}
+
+bool are_all_ones(const Weights& weights) {
+  const auto check = [](auto values) {
+    return holds_throughout(values.size(), [&](std::size_t first, std::size_t last) {
+      return std::all_of(values.data() + first, values.data() + last,
+                         [](auto weight) { return weight == 1; });
+    });
+  };
+  return std::visit(check, weights);
+}
+
+void check_offsets(const CsrGraph& rows) {
+  const std::span offsets = rows.offsets;
+  const auto rises = [&](std::size_t first, std::size_t last) {
+    return std::is_sorted(offsets.data() + first, offsets.data() + last + 1);
+  };
+  if (offsets.empty() || offsets.front() != 0 || offsets.back() != rows.targets.size() ||
+      !holds_throughout(rows.vertex_count(), rises))
+    throw UsageError("the matrix's indptr must rise from 0 to the number of its entries");
+}
+
+// Rows that rise have no repeats to merge.
+bool has_plain_rows(const CsrGraph& rows, bool may_have_loops) {
+  return holds_throughout(rows.vertex_count(), [&](std::size_t first, std::size_t last) {
+    uint32_t faults = 0;
+    for (std::size_t v = first; v < last; ++v) {
+      const auto row = rows.targets.subspan(rows.offsets[v], rows.offsets[v + 1] - rows.offsets[v]);
+      const uint32_t loop = may_have_loops ? UINT32_MAX : static_cast<uint32_t>(v);
+      faults |= !row.empty() && row[0] == loop ? 1U : 0U;
+      for (std::size_t i = 1; i < row.size(); ++i)
+        faults |= (row[i] <= row[i - 1] ? 1U : 0U) | (row[i] == loop ? 1U : 0U);
+    }
+    return faults == 0;
+  });
+}
+
+struct Edges {
+  uint32_t vertices;
+  std::span<const uint32_t> targets;
+  std::span<const double> weights;  // Empty for weights of 1.
+  bool is_weighted;
+
+  void put(std::size_t edge, uint32_t source, EdgeBlock& block) const {
+    if (std::max(source, targets[edge]) >= vertices)
+      throw UsageError(
+          fmt::format("entry {} has an index outside the {} vertices", edge, vertices));
+    const double weight = weights.empty() ? 1 : weights[edge];
+    if (!std::isfinite(weight) || weight < 0) {
+      throw UsageError(
+          fmt::format("entry {} has the weight {}; weights must be finite and not negative, or "
+                      "left out with unweighted=True",
+                      edge, weight));
+    }
+    if (is_weighted) block.weights[block.count] = weight;
+    block.room_for_ends[2 * block.count] = source;
+    block.room_for_ends[2 * block.count++ + 1] = targets[edge];
+  }
+
+  // fill(first, last, block) puts those edges.
+  template <class Fill>
+  [[nodiscard]] graph::LoadedGraph assemble(const ReadOptions& options, const Fill& fill) const {
+    constexpr std::size_t most = EdgeBlock::usual_count;
+    std::vector<EdgeBlock> blocks((targets.size() + most - 1) / most);
+    detail::parallel_each(blocks.size(), 1, [&](std::size_t i) {
+      const std::size_t count = std::min(most, targets.size() - i * most);
+      blocks[i].room_for_ends = HostArray<uint32_t>(2 * count);
+      blocks[i].weights = HostArray<double>(is_weighted ? count : 0);
+      fill(i * most, i * most + count, blocks[i]);
+    });
+    return graph::assemble_graph(std::move(blocks), {vertices, {}, {}}, is_weighted, options, {});
+  }
+};
+
+}  // namespace
+
+HostGraph HostGraph::of_edges(uint64_t vertices, const Indices& sources, const Indices& targets,
+                              const std::optional<Weights>& weights, const ReadOptions& options) {
+  std::vector<std::shared_ptr<const void>> storage;
+  const Edges edges{graph::checked_vertex_count(vertices), values_as<uint32_t>(targets, storage),
+                    values_as<double>(weights.value_or(Weights{}), storage), weights.has_value()};
+  const auto from = values_as<uint32_t>(sources, storage);
+  if (from.size() != edges.targets.size() || (weights && edges.weights.size() != from.size()))
+    throw UsageError("the edges need as many sources as targets and weights");
+  return HostGraph(
+      edges.assemble(options, [&](std::size_t first, std::size_t last, EdgeBlock& block) {
+        for (std::size_t edge = first; edge < last; ++edge) edges.put(edge, from[edge], block);
+      }));
+}
+
+HostGraph HostGraph::of_rows(const Indices& offsets, const Indices& targets,
+                             const std::optional<Weights>& weights, const ReadOptions& options) {
+  graph::LoadedGraph loaded;
+  CsrGraph& rows = loaded.csr;
+  rows.offsets = values_as<uint64_t>(offsets, loaded.storage);
+  loaded.ids.count = graph::checked_vertex_count(rows.vertex_count());
+  rows.targets = values_as<uint32_t>(targets, loaded.storage);
+  check_offsets(rows);
+  if (weights &&
+      std::visit([](auto values) { return values.size(); }, *weights) != rows.targets.size())
+    throw UsageError("the matrix needs as many values as indices");
+  if (weights && !are_all_ones(*weights))
+    rows.weights = values_as<double>(*weights, loaded.storage);
+
+  const bool is_plain = has_plain_rows(rows, !options.remove_self_loops);
+  HostGraph graph(std::move(loaded));
+  graph.matrix_rules_ = {weights.has_value(), options};
+  if (!is_plain) graph.make_symmetric();
+  return graph;
+}
+
+void HostGraph::make_symmetric() {
+  const auto [is_weighted, options] = std::exchange(matrix_rules_, {}).value();
+  const std::span offsets = loaded_.csr.offsets;
+  const Edges edges{loaded_.ids.count, loaded_.csr.targets, loaded_.csr.weights, is_weighted};
+  loaded_ = edges.assemble(options, [&](std::size_t first, std::size_t last, EdgeBlock& block) {
+    auto row =
+        static_cast<uint32_t>(std::ranges::upper_bound(offsets, first) - offsets.begin() - 1);
+    for (std::size_t edge = first; edge < last; ++edge) {
+      while (offsets[row + 1] <= edge) ++row;
+      edges.put(edge, row, block);
+    }
+  });
+}
+
+}  // namespace kernwell::python

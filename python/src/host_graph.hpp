@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <variant>
+
+#include "graph/io/loaded_graph.hpp"
+
+namespace kernwell::python {
+
+template <class... Types>
+using AnySpan = std::variant<std::span<const Types>...>;
+
+using Indices = AnySpan<std::int32_t, std::int64_t>;
+using Weights = AnySpan<double, float, std::int64_t, std::int32_t, std::int8_t, std::uint8_t>;
+
+// A graph from a file, or from the caller's arrays under the rules for a file's rows. All that
+// makes one works on the threads of the caller's arena, and throws Error.
+class HostGraph {
+ public:
+  explicit HostGraph(graph::LoadedGraph loaded) : loaded_(std::move(loaded)) {}
+
+  static HostGraph of_edges(std::uint64_t vertices, const Indices& sources, const Indices& targets,
+                            const std::optional<Weights>& weights, const ReadOptions& options);
+  // A square matrix in compressed rows. Its arrays must outlast the graph, which uses them in place
+  // if it can.
+  static HostGraph of_rows(const Indices& offsets, const Indices& targets,
+                           const std::optional<Weights>& weights, const ReadOptions& options);
+
+  // The library checks every graph's symmetry, so of_rows() spares itself that pass. This is the
+  // remedy if the library objects.
+  void make_symmetric();
+
+  [[nodiscard]] const graph::LoadedGraph& loaded() const { return loaded_; }
+  [[nodiscard]] bool is_in_place() const { return matrix_rules_.has_value(); }
+
+ private:
+  graph::LoadedGraph loaded_;
+  struct Rules {
+    bool is_weighted;
+    ReadOptions options;
+  };
+  std::optional<Rules> matrix_rules_;  // Set while the rows are still the matrix's own.
+};
+
+}  // namespace kernwell::python

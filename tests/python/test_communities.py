@@ -1,0 +1,85 @@
+import itertools
+import logging
+
+import igraph
+import networkx as nx
+import numpy as np
+import pytest
+
+import kernwell
+
+GRAPH = nx.relaxed_caveman_graph(30, 8, 0.3, seed=1)
+GRAPH.remove_edges_from(list(nx.selfloop_edges(GRAPH)))
+
+
+@pytest.mark.parametrize("method", [kernwell.louvain, kernwell.leiden])
+@pytest.mark.parametrize("resolution", [0.5, 1, 3])
+def test_the_modularity_is_igraphs(method, resolution):
+    graph = igraph.Graph.from_networkx(GRAPH)
+    found = method(graph, resolution=resolution)
+    expected = graph.modularity(found.labels.tolist(), resolution=resolution)
+    assert found.modularity == pytest.approx(expected, abs=1e-12)
+    assert (np.diff(np.bincount(found.labels)) <= 0).all()
+
+
+def test_every_device_gives_the_same_labels(device):
+    found = kernwell.louvain(GRAPH, device=device)
+    assert found.device == device
+    assert (found.labels == kernwell.louvain(GRAPH, device="cpu", threads=3).labels).all()
+
+
+def test_levels_are_nested_in_the_callers_order():
+    found = kernwell.louvain(
+        nx.path_graph(np.random.default_rng(0).permutation(300).tolist()), hierarchy=True
+    )
+    levels = [*found.finer_levels, found.labels]
+    assert len(levels) == found.levels > 2
+    for fine, coarse in itertools.pairwise(levels):
+        assert len(set(zip(fine, coarse, strict=True))) == fine.max() + 1
+    assert np.count_nonzero(np.diff(found.labels)) == found.count - 1
+
+
+def test_initial_labels_of_any_kind_are_the_start():
+    graph = nx.relabel_nodes(GRAPH, lambda node: -node)
+    best = kernwell.leiden(graph)
+    names = [f"group {label}" for label in best.labels]
+    hasty = {"max_passes": 1, "max_iters": 1}
+    assert kernwell.louvain(graph, **hasty).modularity < best.modularity
+    assert kernwell.louvain(graph, initial=names, **hasty).modularity >= best.modularity
+
+
+def test_cpm_splits_what_is_sparser_than_the_resolution():
+    found = kernwell.leiden(
+        nx.ring_of_cliques(40, 4), objective="CPM", resolution=0.5, iterations=2
+    )
+    assert found.count == 40
+    assert found.quality == pytest.approx(40 * (6 - 0.5 * 16 / 2) / 280)
+
+
+def test_warnings_and_notes_reach_python(caplog):
+    edges = [(0, 1, 1e30), (2, 3, 1e-30), (4, 4, 1)]
+    with (
+        caplog.at_level(logging.INFO),
+        pytest.warns(kernwell.KernwellWarning, match="lose 1 edge") as caught,
+    ):
+        found = kernwell.louvain(edges)
+    assert caught[0].filename == __file__
+    assert "dropped 1 self-loop" in found.notes
+    assert "dropped 1 self-loop" in caplog.messages
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "message"),
+    [
+        ({"resolution": -1}, ValueError, "resolution"),
+        ({"seed": -1}, ValueError, "whole number from 0"),
+        ({"threads": 10**6}, ValueError, "the limit is"),
+        ({"objective": "best"}, ValueError, "modularity.cpm"),
+        ({"initial": [0, 1]}, ValueError, "each of 240"),
+        ({"resolutoin": 2}, TypeError, "resolutoin"),
+        ({"device": "no such GPU"}, kernwell.DeviceError, "no usable device matches"),
+    ],
+)
+def test_a_bad_option_is_named(options, error, message):
+    with pytest.raises(error, match=message):
+        kernwell.louvain(GRAPH, **options)

@@ -1,0 +1,84 @@
+"""CuPy's and PyTorch's arrays on a real GPU."""
+
+import numpy as np
+import pytest
+
+import kernwell
+
+SPIN = """extern "C" __global__ void spin(long long cycles) {
+  for (const long long start = clock64(); clock64() - start < cycles;) {}
+}"""
+CYCLES = 10**9
+
+
+class Cupy:
+    def __init__(self):
+        self.cupy = pytest.importorskip("cupy")
+        if not self.cupy.cuda.is_available():
+            pytest.skip("CuPy has no GPU")
+        self.upload, self.download = self.cupy.asarray, self.cupy.asnumpy
+        self.stream = self.cupy.cuda.Stream(non_blocking=True)
+
+    def on_stream(self):
+        return self.stream
+
+    def delay(self):
+        self.cupy.RawKernel(SPIN, "spin")((1,), (1,), (np.int64(CYCLES),))
+
+    def is_busy(self):
+        return not self.stream.done
+
+
+class Torch:
+    def __init__(self):
+        self.torch = pytest.importorskip("torch")
+        if not self.torch.cuda.is_available():
+            pytest.skip("PyTorch has no GPU")
+        self.stream = self.torch.cuda.Stream()
+
+    def upload(self, array):
+        return self.torch.from_numpy(array).cuda()
+
+    def download(self, tensor):
+        return tensor.cpu().numpy()
+
+    def on_stream(self):
+        return self.torch.cuda.stream(self.stream)
+
+    def delay(self):
+        self.torch.cuda._sleep(CYCLES)
+
+    def is_busy(self):
+        return not self.stream.query()
+
+
+@pytest.fixture(params=[Cupy, Torch])
+def library(request):
+    return request.param()
+
+
+@pytest.mark.parametrize("dtype", ["u1", "f4", "f8", "i2"])
+@pytest.mark.parametrize("sigma", [(1, 1, 0), (9, 6, 0), (0, 2, 2), 1.5])
+@pytest.mark.parametrize("part", [np.s_[:], np.s_[1:], np.s_[::2, 3:]])
+def test_the_bytes_are_the_cpus(library, dtype, sigma, part):
+    image = np.random.default_rng(0).uniform(0, 255, (61, 135, 3)).astype(dtype)
+    given = library.upload(image)[part]
+    result = kernwell.gaussian_filter(given, sigma)
+    assert type(result) is type(given)
+    expected = kernwell.gaussian_filter(image[part], sigma, device="cpu")
+    assert library.download(result).tobytes() == expected.tobytes()
+
+
+def test_the_blur_keeps_its_place_in_the_stream_and_does_not_wait(library):
+    with library.on_stream():
+        image = library.upload(np.zeros((4096, 4096), np.float32))
+        # Compiling, loading and allocating may wait for the GPU, so a first turn does those.
+        for turn in (1, 2):
+            library.delay()
+            image += 1
+            result = kernwell.gaussian_filter(image, 30)
+            assert turn == 1 or library.is_busy()
+            image *= 2
+            result += 10
+            assert np.allclose(library.download(result), 11 if turn == 1 else 13)
+            del result

@@ -1,0 +1,99 @@
+import os
+import re
+import subprocess
+import sys
+
+import networkx as nx
+import numpy as np
+import pytest
+
+# docs/python.md says how each depends on NetworkX's shuffle.
+ASSUME_ITS_ORDER = {
+    "test_multigraph",
+    "test_karate_club_partition",
+    "test_undirected_selfloops",
+    "test_none_weight_param",
+}
+
+
+def failures_in(module, folder):
+    # Directed graphs fall back to NetworkX's own code.
+    variables = {"NETWORKX_TEST_BACKEND": "kernwell", "NETWORKX_FALLBACK_TO_NX": "1"}
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-rA",
+        "-p",
+        "no:cacheprovider",
+        "--pyargs",
+        f"networkx.algorithms.community.tests.{module}",
+    ]
+    output = subprocess.run(
+        command, cwd=folder, env=os.environ | variables, capture_output=True, text=True
+    ).stdout
+    assert len(re.findall(r"^PASSED", output, re.MULTILINE)) >= 10, output
+    return set(re.findall(r"^(?:FAILED|ERROR|SKIPPED|XFAIL) (?:\S*::)?(\S+)", output, re.MULTILINE))
+
+
+def test_networkxs_own_tests_of_louvain(tmp_path):
+    assert failures_in("test_louvain", tmp_path) == ASSUME_ITS_ORDER
+
+
+def test_networkxs_own_tests_of_leiden(tmp_path):
+    assert failures_in("test_leiden", tmp_path) == set()
+
+
+def louvain(graph, **options):
+    return {frozenset(part) for part in nx.community.louvain_communities(graph, **options)}
+
+
+def test_what_the_tests_that_assume_its_order_are_about():
+    graph = nx.karate_club_graph()
+    plain = louvain(graph, weight=None, seed=2, backend="kernwell")
+    theirs = louvain(graph, weight=None, seed=2)
+    assert nx.community.modularity(graph, plain, None) >= nx.community.modularity(
+        graph, theirs, None
+    )
+
+    nx.set_edge_attributes(graph, {edge: i * i for i, edge in enumerate(graph.edges)}, "other")
+    by_other = louvain(graph, weight="other", seed=2, backend="kernwell")
+    assert by_other not in (plain, louvain(graph, seed=2, backend="kernwell"))
+
+    graph.add_weighted_edges_from((i, i, i * 1000) for i in range(9))
+    assert louvain(graph, seed=2, backend="kernwell") != plain
+
+
+def test_a_multigraph_is_the_graph_of_its_summed_weights():
+    summed = nx.karate_club_graph()
+    multigraph = nx.MultiGraph(summed)
+    multigraph.add_edge(0, 1, weight=9)
+    multigraph.add_edge(0, 9, other=20)
+    summed[0][1]["weight"] += 9
+    summed.add_edge(0, 9)
+    ours = louvain(multigraph, seed=1234, backend="kernwell")
+    assert ours == louvain(summed, seed=1234, backend="kernwell")
+    theirs = louvain(multigraph, seed=1234)
+    assert nx.community.modularity(multigraph, ours) >= nx.community.modularity(multigraph, theirs)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("seed", [3, np.random.RandomState(3), np.random.default_rng(3), None])
+def test_a_weight_that_was_changed_in_place_counts(seed):
+    graph = nx.cycle_graph(4)
+    for heavy, expected in ((0, [{0, 1}, {2, 3}]), (1, [{0, 3}, {1, 2}])):
+        for u, v in graph.edges:
+            graph[u][v]["weight"] = 9 if (u + v in (1, 5)) != heavy else 1
+        assert (
+            nx.community.leiden_communities(graph, seed=seed, backend="kernwell", device="cpu")
+            == expected
+        )
+
+
+def test_a_directed_graph_is_not_taken_for_another():
+    with pytest.raises(NotImplementedError):
+        nx.community.louvain_communities(nx.DiGraph([(0, 1)]), backend="kernwell")
+
+
+def test_importing_networkx_does_not_load_kernwell(python):
+    assert python("import sys, networkx; print('kernwell' in sys.modules)") == "False\n"
