@@ -49,6 +49,8 @@ def gaussian_filter(
     A CuPy or PyTorch array on a GPU is blurred there, in the order of the current stream, and
     gives an array of its own kind. `device`, `threads` and `progress` are as for `louvain`.
     """
+    if getattr(input, "requires_grad", False):
+        raise UsageError("a gradient is not supported; give input.detach()")
     arrays = arrays_like(input, device, threads, Listener(progress))
     source = arrays.adopt(input)
     blurred_axes = _axes(source.ndim, axes, sigma, order, mode, radius, truncate)
@@ -56,11 +58,7 @@ def gaussian_filter(
         raise UsageError(
             "a cval other than 0 is not supported; subtract it first, and add it after"
         )
-    target = output if arrays.is_array(output) else None
-    if target is not None and target.shape != source.shape:
-        raise UsageError(
-            f"output has the shape {tuple(target.shape)}, and input {tuple(source.shape)}"
-        )
+    target = _target(arrays, output, tuple(source.shape))
     given = _supported(arrays, source.dtype, "biuf")
     wanted = _supported(
         arrays,
@@ -83,6 +81,19 @@ def gaussian_filter(
             return result
         target[...] = result
         return target
+
+
+def _target(arrays: HostArrays, output: Any, shape: tuple[int, ...]) -> Any:
+    """The array to fill, unless `output` is a dtype or None."""
+    if not (hasattr(output, "dtype") and hasattr(output, "__len__")):
+        return None
+    if not arrays.is_array(output):
+        raise UsageError(
+            "output must be a NumPy array, or on a GPU an array of the input's library"
+        )
+    if output.shape != shape:
+        raise UsageError(f"output has the shape {tuple(output.shape)}, and input {shape}")
+    return output
 
 
 def _axes(

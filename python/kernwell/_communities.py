@@ -1,5 +1,6 @@
 """Louvain and Leiden."""
 
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, TypedDict
 
@@ -8,7 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from kernwell import _core, _options
 from kernwell._errors import UsageError
-from kernwell._graphs import Graph, Loader
+from kernwell._graphs import Loader
+from kernwell._initial import initial_labels
 from kernwell._listener import LOGGER, Listener, Progress
 
 if TYPE_CHECKING:
@@ -43,15 +45,15 @@ class Options(TypedDict, total=False):
     resolution: float
     objective: Literal["modularity", "cpm"]
     seed: int
-    initial: ArrayLike | None
+    initial: ArrayLike | Mapping[Any, Any] | None
     hierarchy: bool
     max_passes: int
     max_iters: int
     weight: str | int | None
     unweighted: bool
     remove_self_loops: bool
-    source: str | int
-    target: str | int
+    source: str | int | None
+    target: str | int | None
     header: bool | None
     format: Literal["auto", "market", "metis", "edges"]
     device: str | int | None
@@ -68,13 +70,15 @@ def louvain(graph: Any, **options: "Unpack[Options]") -> Communities:
         resolution: Higher gives smaller communities; 1 by default.
         objective: "modularity" (the default) or "cpm".
         seed: Another seed gives another order of moves; 0 by default.
-        initial: A label of any kind for each vertex, in the order of the result's, to start from.
+        initial: A label of any kind for each vertex, to start from: in the order of the result's
+            vertices, or a mapping or Series by vertex.
         hierarchy: Fill the result's `finer_levels`.
         max_passes, max_iters: The most levels, and iterations on a level; 32 by default.
         weight: The column or edge attribute that has the weights; "weight" by default, if there is
             one. None, like unweighted=True, ignores all weights.
         remove_self_loops: True by default, as in the command.
-        source, target: The columns of the ends. A column's number counts from 1.
+        source, target: The columns of the ends. A number counts from 1, unless it is the label
+            of a table's column.
         header, format: Of a file, where they cannot be told from it.
         device: "auto", "cpu", "gpu", "cuda:0" and so on, as for the command.
         threads: By default, all the cores that this process may use.
@@ -116,7 +120,8 @@ def cluster(
     listener = Listener(options.get("progress"))
     weight = options.get("weight")
     graph = Loader(reading, listener, "weight" if weight is None else weight).load(given)
-    initial = _initial_labels(options.get("initial"), graph)
+    start = options.get("initial")
+    initial = None if start is None else initial_labels(start, graph)
     device = _options.selector(options.get("device"))
     found = _core.cluster(
         graph.native, is_leiden, method, initial, device, reading.threads, listener
@@ -134,12 +139,14 @@ def cluster(
 def _read_options(options: Options) -> _core.ReadOptions:
     reading = _core.ReadOptions()
     weight = options.get("weight", "")
-    if options.get("unweighted") and weight:
+    if not isinstance(weight, Hashable):
+        raise UsageError("weight names a column or an attribute; put the weights into the graph")
+    if options.get("unweighted") and weight not in ("", None):
         raise UsageError("weight and unweighted exclude each other")
     reading.unweighted = weight is None or bool(options.get("unweighted"))
-    reading.weight_column = "" if weight is None else str(weight)
-    reading.source_column = str(options.get("source", ""))
-    reading.target_column = str(options.get("target", ""))
+    reading.weight_column = _column(weight)
+    reading.source_column = _column(options.get("source"))
+    reading.target_column = _column(options.get("target"))
     reading.remove_self_loops = bool(options.get("remove_self_loops", True))
     reading.header = options.get("header")
     reading.format = _options.choice("format", options.get("format", "auto"), _core.Format)
@@ -147,14 +154,5 @@ def _read_options(options: Options) -> _core.ReadOptions:
     return reading
 
 
-def _initial_labels(given: ArrayLike | None, graph: Graph) -> NDArray[np.uint32] | None:
-    if given is None:
-        return None
-    labels = np.asarray(given)
-    if labels.shape != graph.vertices.shape:
-        raise UsageError(f"initial needs a label for each of {len(graph.vertices)} vertices")
-    if graph.places is not None:
-        labels = labels[np.argsort(graph.places)]
-    # Numbered by first vertex, so that their names do not matter.
-    _, firsts, communities = np.unique(labels, return_index=True, return_inverse=True)
-    return np.argsort(np.argsort(firsts)).astype(np.uint32)[communities]
+def _column(chosen: object) -> str:
+    return "" if chosen is None else str(chosen)

@@ -2,12 +2,13 @@
 
 import os
 import sys
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from kernwell import _core, _vertices
+from kernwell import _core, _tables, _vertices
 from kernwell._arrays import packed
 from kernwell._errors import UsageError
 from kernwell._listener import Listener
@@ -37,18 +38,21 @@ class Loader:
     def load(self, graph: Any) -> Graph:
         if isinstance(graph, str | bytes | os.PathLike):
             return self._file(os.fsencode(graph))
-        if _is_a(graph, "pandas", "DataFrame"):
-            return self._table(graph)
-        if _is_a(graph, "networkx", "Graph"):
+        if is_a(graph, "pandas", "DataFrame"):
+            return self._table(_tables.of_frame(graph, self.options))
+        if is_a(graph, "networkx", "Graph"):
             return self._networkx(graph)
-        if _is_a(graph, "igraph", "Graph"):
+        if is_a(graph, "igraph", "Graph"):
             return self._igraph(graph)
-        if _is_a(graph, "scipy.sparse", "sparray") or _is_a(graph, "scipy.sparse", "spmatrix"):
+        if is_a(graph, "scipy.sparse", "sparray") or is_a(graph, "scipy.sparse", "spmatrix"):
             return self._matrix(graph)
-        if isinstance(graph, list | tuple):
-            return self._edge_list(graph)
         if hasattr(graph, "__array__"):
-            return self._edge_array(np.asarray(graph))
+            return self._table(_tables.of_array(np.asarray(graph)))
+        # NetworkX's view of edges is a mapping too.
+        if isinstance(graph, Iterable) and (
+            isinstance(graph, Set) or not isinstance(graph, Mapping)
+        ):
+            return self._table(_tables.of_list(graph))
         raise TypeError(
             "a graph is a SciPy sparse array, an array or list of edges, a pandas table of edges, "
             f"a NetworkX or igraph graph, or a path; not a {type(graph).__name__}"
@@ -77,8 +81,10 @@ class Loader:
                 f"a graph's matrix must be square, and this has the shape {matrix.shape}"
             )
         if matrix.format not in ("csr", "csc", "coo"):
+            is_padded = matrix.format in ("bsr", "dia")
             matrix = matrix.tocsr()
-            matrix.eliminate_zeros()  # Those that fill blocks and diagonals.
+            if is_padded:
+                matrix.eliminate_zeros()
         if matrix.dtype == bool and not matrix.data.all():
             matrix = matrix.copy()
             matrix.eliminate_zeros()
@@ -90,55 +96,24 @@ class Loader:
             native = _core.graph_of_rows(offsets, targets, weights, self.options, self.listener)
         return Graph(native, np.arange(matrix.shape[0]))
 
-    def _table(self, table: Any) -> Graph:
-        names = [str(name) for name in table.columns]
-        if len(names) < 2:
-            raise UsageError("a table of edges needs two columns for their ends")
-        if len(table) == len(names) > 2 and list(table.index) == list(table.columns):
-            raise UsageError(
-                "this table looks like an adjacency matrix; give it as scipy.sparse.csr_array(table)"
-            )
-        # Without a header, pandas numbers the columns from 0.
-        has_header = names != [str(number) for number in range(len(names))]
-        columns = [table.iloc[:, i] for i in range(len(names))]
-        return self._columns(columns, names if has_header else None)
-
-    def _edge_list(self, edges: Any) -> Graph:
-        try:
-            if any(isinstance(edge, str | bytes) for edge in edges):
-                raise TypeError
-            columns = [_vertices.objects(column) for column in zip(*edges, strict=True)]
-        except (TypeError, ValueError):
-            raise UsageError(
-                "a list of edges needs a pair for each, or a triple for each"
-            ) from None
-        if edges and len(columns) not in (2, 3):
-            raise UsageError(f"an edge is two ends and perhaps a weight, not {len(columns)} values")
-        return self._columns(columns or [np.empty(0, int)] * 2, None)
-
-    def _edge_array(self, edges: Array) -> Graph:
-        if edges.ndim != 2 or edges.shape[1] not in (2, 3):
-            raise UsageError(
-                f"an array of edges has the shape (m, 2), or (m, 3) with weights, not "
-                f"{edges.shape}; transpose one of shape (2, m), and give a dense matrix as "
-                "scipy.sparse.csr_array(a)"
-            )
-        if edges.shape == (3, 3) and (edges == edges.T).all():
-            raise UsageError(
-                "this array could be three edges or a matrix; give edges as a list, and a matrix "
-                "as scipy.sparse.csr_array(a)"
-            )
-        return self._columns(list(edges.T), None)
-
-    def _columns(self, columns: list[Any], names: list[str] | None) -> Graph:
-        self.options.header = names is not None
-        source, target, weight, notes = _core.choose_columns(
-            names or [""] * len(columns), self.options
+    def _table(self, table: _tables.Table) -> Graph:
+        self.options.header = table.names is not None
+        source, target, weight, are_ends_assumed, notes = _core.choose_columns(
+            table.names or [""] * len(table.columns), self.options
         )
-        ids, sources, targets = _vertices.index_ends(
-            _values(columns[source]), _values(columns[target])
-        )
-        weights = None if weight is None else self._weights(_values(columns[weight]))
+        accounted_for = 2 + (weight is not None or (self.options.unweighted and not table.names))
+        has_row_labels = source == 1 and table.names is not None and not table.names[0]
+        if are_ends_assumed and len(table.columns) > accounted_for + has_row_labels:
+            table.refuse_row_labels(source)
+            self.listener.warn(f"{notes[-1]}; source=, target= and weight= choose columns")
+        ids, sources, targets = _vertices.index_ends(table.values(source), table.values(target))
+        weights = None if weight is None else self._weights(table.values(weight))
+        is_guess = not table.names and not self.options.weight_column
+        if is_guess and weights is not None and 2 * np.count_nonzero(weights) < len(weights):
+            self.listener.warn(
+                "took the third column as weights, though most are 0, as a multigraph's keys are; "
+                "unweighted=True ignores it"
+            )
         return Graph(self._of_edges(len(ids), sources, targets, weights), ids, notes=notes)
 
     def _networkx(self, graph: Any) -> Graph:
@@ -205,18 +180,10 @@ class Loader:
             raise UsageError(f"{kind} has no columns to choose")
 
 
-def _is_a(graph: object, module: str, name: str) -> bool:
+def is_a(graph: object, module: str, name: str) -> bool:
     """Imports nothing: whoever has such a graph has imported its library."""
     return isinstance(graph, getattr(sys.modules.get(module), name, ()))
 
 
 def _indices(values: Array) -> Array:
     return packed(values, np.int32 if values.dtype == np.int32 else np.int64)
-
-
-def _values(column: Any) -> Array:
-    """Of an array or a pandas column, with None for each of pandas's kinds of gap."""
-    if isinstance(column, np.ndarray):
-        return column
-    values: Array = column.to_numpy(object, na_value=None) if column.hasnans else column.to_numpy()
-    return values

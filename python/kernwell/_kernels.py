@@ -66,6 +66,7 @@ class Program:
         are read-only. Their dtypes must be those of the parameters. Python's numbers are converted;
         where a typedef or macro hides a parameter's type, give one of NumPy's, as np.float32(2).
         """
+        self._native.require_kernel(kernel)
         parameters = parameters_of(self._source, kernel)
         if parameters is None:
             parameters = [Parameter()] * len(arguments)

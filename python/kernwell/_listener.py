@@ -21,9 +21,12 @@ class Listener:
 
     on_progress: Progress | None = None
 
+    def warn(self, line: str) -> None:
+        warnings.warn(line, KernwellWarning, stacklevel=_frames_to_caller())
+
     def log(self, level: int, line: str) -> None:
         if level == 0:
-            warnings.warn(line, KernwellWarning, stacklevel=_frames_to_caller())
+            self.warn(line)
         else:
             LOGGER.log(logging.INFO if level == 1 else logging.DEBUG, "%s", line)
 

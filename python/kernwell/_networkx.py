@@ -10,8 +10,6 @@ from kernwell._communities import Options, cluster
 
 Partition = list[set[Any]]
 
-DIRECTED = "Kernwell has no directed modularity; cluster G.to_undirected() instead"
-
 
 def convert_from_nx(graph: Any, *_: Any, **__: Any) -> Any:
     """Each call reads the graph itself, so that NetworkX's cache of conversions cannot go stale."""
@@ -23,7 +21,14 @@ def convert_to_nx(result: Any, *, name: str | None = None) -> Any:
 
 
 def can_run(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool | str:
-    return DIRECTED if (args[0] if args else kwargs["G"]).is_directed() else True
+    given = dict(zip(("G", "weight", "resolution"), args, strict=False)) | kwargs
+    graph, weight = given["G"], given.get("weight", "weight")
+    if graph.is_directed():
+        return "Kernwell has no directed modularity; cluster G.to_undirected() instead"
+    weights = (data.get(weight, 1) for *_, data in graph.edges(data=True))
+    if given.get("resolution", 1) < 0 or any(value < 0 for value in weights):
+        return "Kernwell takes no negative weight or resolution"
+    return True
 
 
 def louvain_partitions(
@@ -87,6 +92,8 @@ def _partitions(
     random: Any,
     device: str | None,
 ) -> Iterator[Partition]:
+    # At the next call, NetworkX would warn of a conversion in its cache, where there is none.
+    (getattr(graph, "__networkx_cache__", None) or {}).get("backends", {}).pop("kernwell", None)
     options = Options(resolution=resolution, hierarchy=True, remove_self_loops=False, device=device)
     # NetworkX has made a generator of the seed, and takes an absent attribute as 1.
     options["seed"] = 0 if random is None else int(random.randrange(2**31 - 1))

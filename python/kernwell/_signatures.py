@@ -40,10 +40,20 @@ def parameters_of(source: str, kernel: str) -> list[Parameter] | None:
 
 def _parameter(text: str) -> Parameter:
     pointee, star, _ = text.partition("*")
+    pointee, bracket, _ = pointee.partition("[")
     words = re.findall(r"\w+", pointee)[: None if star else -1]
-    name = "".join(word for word in words if word not in QUALIFIERS).replace("unsigned", "u")
-    # An array of vectors, such as float4, is one of their elements.
-    dtype = TYPES.get(name.rstrip("0123456789") if star else name)
+    name = _short_name([word for word in words if word not in QUALIFIERS])
+    element = TYPES.get(name.rstrip("0123456789"))
     is_const = bool({"const", "constant", "__constant"} & set(words))
-    is_pointer = bool(star) if star or dtype else None
-    return Parameter(is_pointer, is_const, np.dtype(dtype) if dtype else None)
+    if star or bracket:
+        # An array of vectors, such as float4, is one of their elements.
+        return Parameter(True, is_const, np.dtype(element) if element else None)
+    return Parameter(
+        False if element else None, is_const, np.dtype(element) if name in TYPES else None
+    )
+
+
+def _short_name(words: list[str]) -> str:
+    """As "ulong" for "unsigned long int"."""
+    base = "".join(word for word in words if word not in ("signed", "unsigned", "int"))
+    return ("u" if "unsigned" in words else "") + (base or "int") if words else ""

@@ -24,6 +24,13 @@ def as_array(ids: Collection[Hashable]) -> Array:
     return array.astype(np.int64) if fits else array
 
 
+def is_gap(value: Any) -> bool:
+    try:
+        return value is None or bool(value != value)
+    except TypeError:  # pandas.NA
+        return True
+
+
 def in_file_order(ids: Collection[Any]) -> list[Any]:
     """Ascending if all are numbers, also as text, and else bytewise. Others keep their order."""
     if all(isinstance(id, numbers.Real) for id in ids):
@@ -96,7 +103,7 @@ def _index_numbers(ends: Array) -> tuple[Array, Array]:
 def _index_names(ends: list[Any]) -> tuple[Array, Array]:
     distinct = dict.fromkeys(ends)
     for id in distinct:
-        if id is None or id != id or id == "":
+        if is_gap(id) or id == "":
             row = next(i for i, end in enumerate(ends) if end is id) % (len(ends) // 2)
             raise UsageError(f"edge {row} lacks an end")
     order = in_file_order(distinct)

@@ -4,6 +4,7 @@
 #include <bit>
 #include <kernwell/blur.hpp>
 #include <kernwell/error.hpp>
+#include <memory>
 #include <mutex>
 
 #include "calls.hpp"
@@ -98,19 +99,31 @@ class CudaBlur {
   GaussianBlur blur_;
 };
 
-void make_cuda_blur(CudaBlur* self, const std::string& id, const BlurOptions& options,
+// Freeing a blur's memory waits for the GPU.
+struct DeleteWithoutGil {
+  void operator()(CudaBlur* blur) const {
+    const nb::gil_scoped_release release;
+    delete blur;
+  }
+};
+
+struct OwnedCudaBlur {
+  std::unique_ptr<CudaBlur, DeleteWithoutGil> blur;
+};
+
+void make_cuda_blur(OwnedCudaBlur* self, const std::string& id, const BlurOptions& options,
                     nb::handle listener) {
   std::optional<Device> device;
   run(listener, [&](const Monitor& monitor) {
     keep_started(device.emplace(DeviceRequest{.selector = id, .monitor = monitor}).info());
   });
-  new (self) CudaBlur(device.value(), options);
+  new (self) OwnedCudaBlur{{new CudaBlur(device.value(), options), {}}};
 }
 
-void blur_on_cuda(CudaBlur& blur, const Stack<nb::ro, nb::device::cuda>& source,
+void blur_on_cuda(OwnedCudaBlur& owned, const Stack<nb::ro, nb::device::cuda>& source,
                   const Stack<nb::device::cuda>& result, std::uintptr_t stream) {
   // One of CUDA's handles means the calling thread's own stream.
-  run_here([&] { blur.apply(source, result, std::bit_cast<void*>(stream)); });
+  run_here([&] { owned.blur->apply(source, result, std::bit_cast<void*>(stream)); });
 }
 
 }  // namespace
@@ -125,7 +138,7 @@ void bind_blur(nb::module_& module) {
   nb::class_<BlurOptions>(module, "BlurOptions").def(nb::new_(&make_options));
   const auto exact = nb::arg().noconvert();
   module.def("blur", blur_on_host, exact, exact, nb::arg(), nb::arg(), nb::arg(), nb::arg());
-  nb::class_<CudaBlur>(module, "CudaBlur")
+  nb::class_<OwnedCudaBlur>(module, "CudaBlur")
       .def("__init__", make_cuda_blur)
       .def("apply", blur_on_cuda, exact, exact, nb::arg());
 }

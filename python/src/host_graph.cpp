@@ -1,6 +1,6 @@
 #include "host_graph.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <atomic>
 #include <cmath>

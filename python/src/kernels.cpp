@@ -72,6 +72,10 @@ void bind_kernels(nb::module_& module) {
       .def(nb::new_(&compile))
       .def("device", [](const UserProgram& own) { return own.queue.device().info().id; })
       .def("group_size", [](const UserProgram& own) { return own.program.group_size(); })
+      .def("require_kernel",
+           [](const UserProgram& own, const std::string& name) {
+             run_here([&] { static_cast<void>(own.program.kernel(name)); });
+           })
       .def("launch", launch);
 }
 

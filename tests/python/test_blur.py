@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import scipy.ndimage
+import scipy.sparse
 
 import kernwell
 
@@ -96,6 +97,7 @@ def test_an_array_without_rows_stays_as_it_is(shape):
         ("f4", {"axes": (0, -2)}, "different axes"),
         ("f4", {"radius": 1.5}, "radius"),
         ("f4", {"output": np.empty((3, 3))}, "shape"),
+        ("f4", {"output": scipy.sparse.csr_array((4, 4))}, "must be a NumPy array"),
         ("f2", {}, "float16"),
         ("c8", {}, "complex64"),
         ("?", {}, "bool"),

@@ -4,6 +4,7 @@ import logging
 import igraph
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 
 import kernwell
@@ -46,6 +47,27 @@ def test_initial_labels_of_any_kind_are_the_start():
     hasty = {"max_passes": 1, "max_iters": 1}
     assert kernwell.louvain(graph, **hasty).modularity < best.modularity
     assert kernwell.louvain(graph, initial=names, **hasty).modularity >= best.modularity
+
+    expected = kernwell.louvain(graph, initial=names, **hasty).labels
+    by_vertex = pd.Series(names, best.vertices).sample(frac=1, random_state=1)
+    by_place = pd.Series(names, [f"cell {i}" for i in range(len(names))], "category")
+    for initial in (by_vertex, by_vertex.to_dict(), by_place, pd.Series(names)):
+        assert (kernwell.louvain(graph, initial=initial, **hasty).labels == expected).all()
+
+
+@pytest.mark.parametrize(
+    ("initial", "message"),
+    [
+        (["a", None, "b"], "no label for the vertex 0"),
+        (np.array([1, 1, np.nan]), "no label for the vertex 1"),
+        ({0: "a", 1: "b"}, "no label for the vertex 2"),
+        (pd.Series([5, 5, 6]), "vertices or their places"),
+        ([{0}, {1}, {2}], "not a list of groups"),
+    ],
+)
+def test_initial_labels_that_could_be_misread_are_refused(initial, message):
+    with pytest.raises(kernwell.UsageError, match=message):
+        kernwell.louvain(nx.Graph([(2, 0), (0, 1)]), initial=initial)
 
 
 def test_cpm_splits_what_is_sparser_than_the_resolution():

@@ -1,5 +1,6 @@
 """Every kind of graph gives the labels that the command gives for the same graph in a file."""
 
+import io
 import json
 import subprocess
 from pathlib import Path
@@ -138,6 +139,46 @@ def test_an_array_of_edges(columns):
         expect_the_commands_result(found, path)
 
 
+def through_csv(table, **options):
+    return pd.read_csv(io.StringIO(table.to_csv()), **options)
+
+
+@pytest.mark.filterwarnings("error")
+def test_the_same_edges_in_any_container():
+    graph = nx.gnp_random_graph(60, 0.1, seed=1)
+    table = pd.DataFrame(graph.edges, columns=["x", "y"])
+    unlabelled = pd.DataFrame([("note", *edge) for edge in graph.edges])
+    expected = kernwell.louvain(list(graph.edges)).labels
+    for found in (
+        kernwell.louvain(graph.edges),
+        kernwell.louvain(set(graph.edges)),
+        kernwell.louvain(zip(table.x, table.y, strict=True)),
+        kernwell.louvain(table, source=None, target=None),
+        kernwell.louvain(through_csv(table)),
+        kernwell.louvain(table.set_axis(["source", "target"], axis=1).reset_index()),
+        kernwell.louvain(unlabelled, source=1, target=2),
+    ):
+        assert (found.labels == expected).all()
+
+
+@pytest.mark.parametrize(
+    ("graph", "message"),
+    [
+        (pd.DataFrame(np.eye(5, 4, dtype=int), columns=list("pqrs")), "ignored 'r', 's'"),
+        (list(nx.MultiGraph([(0, 1), (1, 2), (2, 3), (2, 3)]).edges), "multigraph's keys"),
+    ],
+)
+def test_a_doubtful_reading_is_a_warning(graph, message):
+    with pytest.warns(kernwell.KernwellWarning, match=message):
+        kernwell.louvain(graph)
+
+
+def test_a_stored_zero_is_an_edge_without_weights():
+    matrix = scipy.sparse.csr_array(([0.0, 0.0], ([0, 1], [1, 0])))
+    for form in ("csr", "lil"):
+        assert kernwell.louvain(matrix.asformat(form), unweighted=True).count == 1
+
+
 def test_columns_are_chosen_as_in_a_file():
     sources, targets, weights = random_edges(3)
     table = pd.DataFrame({"score": weights, "a": sources, "note": "x", "b": targets})
@@ -223,6 +264,13 @@ def damaged(**arrays):
         (pd.DataFrame({"source": [1, 2], "target": [None, 3]}, dtype="Int64"), {}, "edge 0 lacks"),
         (pd.DataFrame({"source": [1], "target": [2]}), {"weight": "w"}, "none of the"),
         (nx.to_pandas_adjacency(nx.path_graph(5)), {}, "adjacency matrix"),
+        (through_csv(nx.to_pandas_adjacency(nx.path_graph(5))), {}, "adjacency matrix"),
+        (through_csv(nx.to_pandas_adjacency(nx.path_graph(5)), index_col=0), {}, "adjacency"),
+        (pd.DataFrame({"x": [5, 5], "y": [6, 7]}).reset_index(), {}, "'index' could be row labels"),
+        (pd.DataFrame([(1, 2)]), {"target": 2}, "no column 2"),
+        ([[0, 1, 1], [1, 0, 0], [1, 0, 0]], {}, "three edges or a matrix"),
+        ([("a", pd.NA)], {}, "edge 0 lacks an end"),
+        ([(0, 1)], {"weight": np.ones(1)}, "names a column"),
         (nx.path_graph(3), {"weight": "wieght"}, "no edge has the attribute"),
     ],
 )

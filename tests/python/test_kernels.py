@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import kernwell
+from kernwell._signatures import parameters_of
 
 SOURCE = """
 typedef struct { float scale; int shift; } Rule;
@@ -40,6 +41,26 @@ def test_structs_are_numpys_records(program):
     assert copy.tolist() == [(2.5, -3)]
 
 
+@pytest.mark.parametrize(
+    ("text", "is_pointer", "dtype"),
+    [
+        ("unsigned n", False, "u4"),
+        ("const signed n", False, "i4"),
+        ("long unsigned int n", False, "u8"),
+        ("short int n", False, "i2"),
+        ("__global signed char* const restrict x", True, "i1"),
+        ("__global float y[]", True, "f4"),
+        ("__global uchar4 *pixels", True, "u1"),
+        ("float2 point", False, None),
+        ("Rule rule", None, None),
+    ],
+)
+def test_a_parameter_is_read_however_it_is_spelt(text, is_pointer, dtype):
+    (parameter,) = parameters_of(f"KW_KERNEL void k({text}) {{}}", "k")
+    assert parameter.is_pointer is is_pointer
+    assert parameter.dtype is (dtype and np.dtype(dtype))
+
+
 FLOATS = np.zeros(4, "f4")
 
 
@@ -54,7 +75,7 @@ FLOATS = np.zeros(4, "f4")
         (("add", 4, 1, FLOATS), "takes 4 arguments, not 2"),
         (("add", 3, 1, FLOATS[1:], FLOATS[:3], 3), "overlap"),
         (("follow", 1, 2.5, np.zeros(1, RULE)), "exact type"),
-        (("absent", 1), "absent"),
+        (("absent", 1, 2.5), "no kernel .*absent"),
     ],
 )
 def test_arguments_that_would_be_misread_are_refused(program, arguments, message):

@@ -77,7 +77,7 @@ def test_a_multigraph_is_the_graph_of_its_summed_weights():
     assert nx.community.modularity(multigraph, ours) >= nx.community.modularity(multigraph, theirs)
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("seed", [3, np.random.RandomState(3), np.random.default_rng(3), None])
 def test_a_weight_that_was_changed_in_place_counts(seed):
     graph = nx.cycle_graph(4)
@@ -93,6 +93,13 @@ def test_a_weight_that_was_changed_in_place_counts(seed):
 def test_a_directed_graph_is_not_taken_for_another():
     with pytest.raises(NotImplementedError):
         nx.community.louvain_communities(nx.DiGraph([(0, 1)]), backend="kernwell")
+
+
+@pytest.mark.parametrize(("weight", "resolution"), [(-1, 1), (1, -1)])
+def test_what_only_networkx_can_do_is_declined(weight, resolution):
+    graph = nx.Graph([(0, 1, {"w": weight})])
+    with pytest.raises(NotImplementedError):
+        nx.community.louvain_communities(graph, "w", resolution, backend="kernwell")
 
 
 def test_importing_networkx_does_not_load_kernwell(python):

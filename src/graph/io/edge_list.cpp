@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -16,12 +17,13 @@ void guess_ends(Layout& layout) {
   if (find_column(header, "u") == layout.source && find_column(header, "v") == layout.target)
     return;
   const auto named = named_ends(header);
+  layout.ends_are_assumed = !named;
   if (!named) return;
   if (!named->is_certain) {
     throw Error(
         fmt::format("the ends could be columns {} and {}, or {} and {}; give --source and --target",
-                    quoted(header[layout.source]), quoted(header[layout.target]),
-                    quoted(header[named->source]), quoted(header[named->target])));
+                    in_quotes(header[layout.source]), in_quotes(header[layout.target]),
+                    in_quotes(header[named->source]), in_quotes(header[named->target])));
   }
   layout.source = named->source;
   layout.target = named->target;
@@ -33,8 +35,8 @@ void choose_ends(Layout& layout, const ReadOptions& options) {
     if (chosen.empty()) return;
     column = find_column(layout.header, chosen).value_or(layout.most_fields);
     if (column < layout.most_fields) return;
-    throw Error(
-        fmt::format("{} {} is none of the {} columns", flag, quoted(chosen), layout.most_fields));
+    throw Error(fmt::format("{} {} is none of the {} columns", flag, in_quotes(chosen),
+                            layout.most_fields));
   };
   choose("--source", options.source_column, layout.source);
   choose("--target", options.target_column, layout.target);
@@ -74,13 +76,13 @@ void choose_weight(Layout& layout, const ReadOptions& options) {
   if (!layout.weight || layout.weight >= layout.most_fields || layout.weight == layout.source ||
       layout.weight == layout.target) {
     throw Error(fmt::format("--weight {} is none of the {} columns beside the edge's ends",
-                            quoted(options.weight_column), layout.most_fields - 2));
+                            in_quotes(options.weight_column), layout.most_fields - 2));
   }
 }
 
 void note_columns(Layout& layout) {
   const auto name = [&](std::size_t column) {
-    return column < layout.header.size() ? quoted(layout.header[column])
+    return column < layout.header.size() ? in_quotes(layout.header[column])
                                          : std::to_string(column + 1);
   };
   if (layout.weight_is_assumed) {

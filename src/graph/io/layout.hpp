@@ -20,6 +20,7 @@ struct Layout {
   std::size_t target = 1;
   std::optional<std::size_t> weight;
   bool weight_is_assumed = false;
+  bool ends_are_assumed = false;  // Neither an option nor their names said so.
   std::vector<std::string> header;
 
   // Set for a matrix, whose ids run from 1 to this.
