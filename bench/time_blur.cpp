@@ -1,5 +1,5 @@
 // Times the library's blur on square images of noise, and prints a line of JSON for each sigma.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 #include <algorithm>

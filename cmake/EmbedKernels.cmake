@@ -31,6 +31,7 @@ std::vector<::kernwell::SourceFile> ${name}();
     COMMENT "Embedding ${name}"
     VERBATIM)
   target_sources(${target} PRIVATE ${source})
+  set_source_files_properties(${source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
   target_include_directories(${target} PRIVATE ${folder})
 endfunction()
 
@@ -48,6 +49,6 @@ if(CMAKE_SCRIPT_MODE_FILE AND DEFINED FILES)
   endforeach()
   file(WRITE "${OUTPUT}"
        "#include \"${NAME}.hpp\"\n"
-       "using namespace std::string_view_literals;\n"
-       "std::vector<kernwell::SourceFile> ${NAMESPACE}::${NAME}() {\nreturn {\n${entries}};\n}\n")
+       "std::vector<kernwell::SourceFile> ${NAMESPACE}::${NAME}() {\n"
+       "using namespace std::string_view_literals;\nreturn {\n${entries}};\n}\n")
 endif()

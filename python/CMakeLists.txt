@@ -10,6 +10,7 @@ nanobind_add_module(kernwell_python NB_DOMAIN kernwell NB_SUPPRESS_WARNINGS NOMI
   src/blur.cpp src/calls.cpp src/communities.cpp src/graphs.cpp src/host_graph.cpp src/kernels.cpp
   src/module.cpp)
 target_compile_options(nanobind-static PRIVATE -w)
+set_target_properties(nanobind-static PROPERTIES UNITY_BUILD OFF)
 target_compile_definitions(kernwell_python PRIVATE KERNWELL_VERSION="${PROJECT_VERSION}")
 target_link_libraries(kernwell_python PRIVATE kernwell_graph kernwell_image kernwell_internal)
 add_dependencies(kernwell_python kernwell kernwell-probe)

@@ -1,5 +1,6 @@
 // The subcommands `louvain` and `leiden`.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/resource.h>
 
 #include <future>

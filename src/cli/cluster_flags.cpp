@@ -1,6 +1,6 @@
 #include "cli/cluster_flags.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

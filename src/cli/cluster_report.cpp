@@ -1,6 +1,6 @@
 #include "cli/cluster_report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <bit>
@@ -105,7 +105,7 @@ std::string as_text(const Result& result, const ClusterReport& report) {
 
 }  // namespace
 
-Json as_json(std::size_t vertices, const ReadSummary& summary) {
+Json graph_as_json(std::size_t vertices, const ReadSummary& summary) {
   return {{"vertices", vertices},
           {"edges", summary.edges},
           {"weighted", summary.weighted},
@@ -114,7 +114,7 @@ Json as_json(std::size_t vertices, const ReadSummary& summary) {
           {"notes", summary.notes}};
 }
 
-std::string as_text(std::size_t vertices, const ReadSummary& summary) {
+std::string graph_as_text(std::size_t vertices, const ReadSummary& summary) {
   std::string text = fmt::format("graph        {} vertices, {} {} edges\n", vertices, summary.edges,
                                  summary.weighted ? "weighted" : "unweighted");
   for (const std::string& note : summary.notes) text += fmt::format("             {}\n", note);
@@ -123,7 +123,7 @@ std::string as_text(std::size_t vertices, const ReadSummary& summary) {
 
 Json as_json(const ClusterReport& report) {
   const Communities& last = report.results.back().found;
-  Json document = as_json(last.labels.size(), report.graph);
+  Json document = graph_as_json(last.labels.size(), report.graph);
   document.update(Json{{"lost_edges", last.lost_edges},
                        {"algorithm", report.algorithm},
                        {"objective", report.objective == Objective::cpm ? "cpm" : "modularity"},
@@ -145,7 +145,7 @@ Json as_json(const ClusterReport& report) {
 
 std::string as_text(const ClusterReport& report) {
   const Communities& last = report.results.back().found;
-  std::string text = as_text(last.labels.size(), report.graph);
+  std::string text = graph_as_text(last.labels.size(), report.graph);
   for (const Result& result : report.results) text += as_text(result, report);
   const Communities::Seconds seconds = seconds_of(report);
   return text + fmt::format(

@@ -36,8 +36,8 @@ nlohmann::ordered_json as_json(const ClusterReport& report);
 std::string as_text(const ClusterReport& report);
 
 // The keys and the lines that describe a graph as it was read.
-nlohmann::ordered_json as_json(std::size_t vertices, const ReadSummary& summary);
-std::string as_text(std::size_t vertices, const ReadSummary& summary);
+nlohmann::ordered_json graph_as_json(std::size_t vertices, const ReadSummary& summary);
+std::string graph_as_text(std::size_t vertices, const ReadSummary& summary);
 
 std::vector<std::string> degree_histogram(const CsrGraph& graph);
 

@@ -48,9 +48,9 @@ void run(ConvertFlags flags) {
   detail::with_threads(detail::resolve_threads(flags.input.read.threads),
                        [&] { graph::write_binary_graph(output.stream(), loaded, ""); });
   output.commit();
-  if (flags.report.json) return print_json(as_json(loaded.ids.count, loaded.summary));
+  if (flags.report.json) return print_json(graph_as_json(loaded.ids.count, loaded.summary));
   if (flags.report.quiet) return;
-  const std::string text = as_text(loaded.ids.count, loaded.summary);
+  const std::string text = graph_as_text(loaded.ids.count, loaded.summary);
   if (!takes_standard_output) return print(text);
   std::fputs(text.c_str(), stderr);
 }

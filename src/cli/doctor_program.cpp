@@ -12,7 +12,7 @@ namespace {
 
 namespace fs = std::filesystem;
 using Json = nlohmann::ordered_json;
-using Outcome = ProgramReport::Outcome;
+using DeviceOutcome = ProgramReport::Outcome;
 
 // A bare name that is no file here is a command.
 fs::path locate(const std::string& program) {
@@ -24,9 +24,9 @@ fs::path locate(const std::string& program) {
   return program;
 }
 
-Verdict worst_of(const std::vector<Outcome>& outcomes) {
+Verdict worst_of(const std::vector<DeviceOutcome>& outcomes) {
   return outcomes.empty() ? Verdict::native
-                          : std::ranges::max(outcomes, {}, &Outcome::verdict).verdict;
+                          : std::ranges::max(outcomes, {}, &DeviceOutcome::verdict).verdict;
 }
 
 Json as_json(const ProgramReport& report) {
@@ -35,7 +35,7 @@ Json as_json(const ProgramReport& report) {
       {"gpus", Json::array()},
       {"files", Json::array()},
       {"notes", report.notes}};
-  for (const Outcome& outcome : report.outcomes) {
+  for (const DeviceOutcome& outcome : report.outcomes) {
     Json gpu{{"architecture", fmt::format("sm_{}", outcome.gpu.architecture)},
              {"name", outcome.gpu.name},
              {"verdict", to_string(outcome.verdict)},
@@ -71,7 +71,7 @@ std::string as_text(const ProgramReport::File& file) {
   return text + "\n";
 }
 
-std::string as_text(const Outcome& outcome) {
+std::string as_text(const DeviceOutcome& outcome) {
   std::string text = fmt::format("\nsm_{}{}: {}\n", outcome.gpu.architecture,
                                  outcome.gpu.name.empty() ? "" : " (" + outcome.gpu.name + ")",
                                  to_string(outcome.verdict));
@@ -103,7 +103,7 @@ bool doctor_program(const std::string& program, const std::vector<std::string>& 
   for (const ProgramReport::File& file : report.files) text += flags.quiet ? "" : as_text(file);
   for (const std::string& note : report.notes)
     text += fmt::format("note: {}\n", detail::printable(note));
-  for (const Outcome& outcome : report.outcomes) text += as_text(outcome);
+  for (const DeviceOutcome& outcome : report.outcomes) text += as_text(outcome);
   if (flags.json) {
     print_json(as_json(report));
   } else {

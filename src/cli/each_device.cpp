@@ -1,6 +1,7 @@
 #include "cli/each_device.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "cli/commands.hpp"
 #include "runtime/device_state.hpp"

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 
@@ -36,7 +36,7 @@ void run(ModularityFlags flags) {
   console.erase_bar();
 
   if (flags.report.json) {
-    nlohmann::ordered_json document = as_json(labels.size(), file.summary());
+    nlohmann::ordered_json document = graph_as_json(labels.size(), file.summary());
     document.update({{"objective", is_cpm ? "cpm" : "modularity"},
                      {"resolution", flags.score.resolution},
                      {"communities", count},
@@ -45,7 +45,7 @@ void run(ModularityFlags flags) {
     return print_json(document);
   }
   if (flags.report.quiet) return print(fmt::format("{:.6f}\n", score));
-  print(as_text(labels.size(), file.summary()) +
+  print(graph_as_text(labels.size(), file.summary()) +
         fmt::format("communities  {}\nmodularity   {:.6f}\n", count, modularity));
   if (is_cpm) print(fmt::format("CPM quality  {:.6f}\n", score));
 }

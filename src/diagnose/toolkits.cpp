@@ -1,6 +1,6 @@
 #include "diagnose/toolkits.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace kernwell::diagnose {
 

@@ -7,6 +7,9 @@ kernwell_add_library(graph
   io/load_graph.cpp io/loaded_graph.cpp io/matrix_array.cpp io/matrix_market.cpp io/metis.cpp
   io/name_table.cpp io/other_formats.cpp io/random_graph.cpp io/rows.cpp io/sample.cpp
   io/text_file.cpp io/vertex_ids.cpp)
+# What is inlined into the hot loops must not depend on their neighbours in a batch.
+set_source_files_properties(cpu/contraction.cpp cpu/steps.cpp cpu/vector_loops.cpp
+  io/block_parser.cpp io/csr_builder.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(kernwell_graph
   PUBLIC kernwell_runtime
   PRIVATE kernwell_primitives Boost::iostreams ZLIB::ZLIB kernwell_system::zstd

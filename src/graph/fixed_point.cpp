@@ -1,6 +1,6 @@
 #include "graph/fixed_point.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <oneapi/tbb/parallel_reduce.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "graph/validation.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "image/cpu/blur.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <kernwell/blur.hpp>
 #include <kernwell/error.hpp>

@@ -1,6 +1,7 @@
 #include "runtime/health_records.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
 #include "runtime/host.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <oneapi/tbb/info.h>
 #include <unistd.h>
 

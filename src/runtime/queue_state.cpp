@@ -1,6 +1,7 @@
 #include "runtime/queue_state.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

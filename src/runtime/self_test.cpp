@@ -10,7 +10,7 @@ namespace kernwell::detail {
 namespace {
 
 // Uses what the tools rely on: local memory, a barrier, 64-bit integers and atomics.
-constexpr SourceFile source{"self_test", R"(
+constexpr SourceFile self_test_source{"self_test", R"(
 KW_KERNEL void self_test(__global uint* sum, __global const uint* values) {
   KW_SHARED ulong squares[KW_GROUP_SIZE];
   const ulong value = values[get_global_id(0)];
@@ -21,7 +21,7 @@ KW_KERNEL void self_test(__global uint* sum, __global const uint* values) {
 
 bool computes_correctly(Context& context, unsigned group_size) {
   const std::string text =
-      context.preamble(Precision::strict) + assemble_source({source}, {}, group_size);
+      context.preamble(Precision::strict) + assemble_source({self_test_source}, {}, group_size);
   const LoadedKernel kernel =
       context.find_kernel(context.build(text, Precision::strict).handle, "self_test");
 

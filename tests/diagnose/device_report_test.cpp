@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <kernwell/device_report.hpp>
 #include <kernwell/doctor.hpp>

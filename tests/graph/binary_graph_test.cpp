@@ -12,13 +12,13 @@ namespace {
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-GraphFile read(std::string_view bytes, const ReadOptions& options = {}) {
+GraphFile read_bytes(std::string_view bytes, const ReadOptions& options = {}) {
   return GraphFile(Sandbox().write("graph", bytes), options);
 }
 
 std::string converted(std::string_view text) {
   std::ostringstream out;
-  read(text).write_binary(out);
+  read_bytes(text).write_binary(out);
   return out.str();
 }
 
@@ -26,8 +26,8 @@ TEST(BinaryGraph, KeepsEdgesWeightsAndIds) {
   for (const char* text : {"1 2\n2 3\n", "7 900000000 0.5\n7 7 3\n", "18446744073709551615 9\n",
                            "# nothing\n", "source,target\n\"é, e\",\" b\"\n\"a\tb\",Z\n",
                            "%%MatrixMarket matrix coordinate pattern symmetric\n9 9 1\n2 1\n"}) {
-    const GraphFile original = read(text);
-    const GraphFile copy = read(converted(text));
+    const GraphFile original = read_bytes(text);
+    const GraphFile copy = read_bytes(converted(text));
     EXPECT_EQ(edges_of(copy), edges_of(original));
     EXPECT_EQ(copy.csr().vertex_count(), original.csr().vertex_count());
     EXPECT_EQ(copy.summary().edges, original.summary().edges);
@@ -36,9 +36,9 @@ TEST(BinaryGraph, KeepsEdgesWeightsAndIds) {
 
 TEST(BinaryGraph, ObeysTheOptionsThatStillApply) {
   const std::string bytes = converted("1 2 5\n2 2 3\n2 3 4\n");
-  EXPECT_EQ(edges_of(read(bytes, {.unweighted = true})), "1-2 2-2 2-3");
-  EXPECT_EQ(edges_of(read(bytes, {.remove_self_loops = true})), "1-2:5 2-3:4");
-  EXPECT_THROW(read(bytes, {.weight_column = "4"}), FileError);
+  EXPECT_EQ(edges_of(read_bytes(bytes, {.unweighted = true})), "1-2 2-2 2-3");
+  EXPECT_EQ(edges_of(read_bytes(bytes, {.remove_self_loops = true})), "1-2:5 2-3:4");
+  EXPECT_THROW(read_bytes(bytes, {.weight_column = "4"}), FileError);
 }
 
 TEST(BinaryGraph, IsRefusedWhereverItIsCutOrChanged) {
@@ -48,14 +48,14 @@ TEST(BinaryGraph, IsRefusedWhereverItIsCutOrChanged) {
     std::string changed = bytes;
     changed[place] ^= 4;
     for (const std::string& damaged : {changed, bytes.substr(0, place)}) {
-      EXPECT_THAT([&] { return read(damaged); },
+      EXPECT_THAT([&] { return read_bytes(damaged); },
                   ThrowsMessage<FileError>(HasSubstr("binary graph")))
           << place;
     }
   }
   std::string later = bytes;
   later[magic_bytes] = 99;
-  EXPECT_THAT([&] { return read(later); }, ThrowsMessage<FileError>(HasSubstr("version 99")));
+  EXPECT_THAT([&] { return read_bytes(later); }, ThrowsMessage<FileError>(HasSubstr("version 99")));
 }
 
 TEST(BinaryGraph, OpensFilesOfVersion1) {

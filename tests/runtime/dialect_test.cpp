@@ -9,7 +9,7 @@ namespace {
 using std::uint32_t;
 using std::uint64_t;
 
-constexpr std::string_view source = R"(
+constexpr std::string_view dialect_kernels = R"(
 typedef struct { ulong narrow_sum, sum, most, before, neighbour; } Results;
 
 KW_KERNEL void use_teams(__global const ulong* values, uint size, __global Results* results) {
@@ -49,7 +49,7 @@ std::vector<Results> on_host(const std::vector<uint64_t>& values, uint32_t size,
 class Dialect : public DeviceTest {
  protected:
   void check_teams(const ProgramOptions& options, uint32_t lanes) {
-    const Program program(device(), source, options);
+    const Program program(device(), dialect_kernels, options);
     const auto values = random_values<uint64_t>(std::size_t{2} * program.group_size(), UINT64_MAX);
     const auto results = queue().allocate<Results>(values.size());
     for (uint32_t size = 1; size <= program.group_size(); size *= 2) {
@@ -73,7 +73,7 @@ TEST_P(Dialect, TeamsWorkThroughTheFallbackAt32And64Lanes) {
 }
 
 TEST_P(Dialect, WideAtomicSumsCarry) {
-  const Kernel add_up = Program(device(), source).kernel("add_up");
+  const Kernel add_up = Program(device(), dialect_kernels).kernel("add_up");
   for (const std::size_t size : awkward_sizes()) {
     const auto values = random_values<uint64_t>(size, uint64_t{1} << 40);
     const auto sum = queue().upload(std::vector<uint64_t>{0});

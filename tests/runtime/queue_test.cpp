@@ -9,14 +9,14 @@ using testing::Each;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
 
-constexpr std::string_view source = R"(
+constexpr std::string_view add_kernel = R"(
 KW_KERNEL void add(__global uint* values, uint count, uint amount) {
   if (get_global_id(0) < count) values[get_global_id(0)] += amount;
 })";
 
 class Queues : public DeviceTest {
  protected:
-  Kernel add() { return Program(device(), source).kernel("add"); }
+  Kernel add() { return Program(device(), add_kernel).kernel("add"); }
 };
 KERNWELL_TEST_ON_DEVICES(Queues);
 

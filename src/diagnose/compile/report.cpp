@@ -1,6 +1,7 @@
 #include "diagnose/compile/report.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <filesystem>
 

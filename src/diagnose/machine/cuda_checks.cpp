@@ -1,5 +1,6 @@
 // Why the CUDA driver gives no GPU, and whether NVRTC suits those that it gives.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "diagnose/machine/checks.hpp"
 #include "diagnose/toolkits.hpp"
@@ -14,7 +15,7 @@ namespace fs = std::filesystem;
 using detail::Fault;
 
 constexpr int stub_library = 34;
-constexpr int no_device = 100;
+constexpr int cuda_no_device = 100;
 
 Finding stub_finding(const Examination& machine, const detail::DriverReport& driver) {
   const std::vector<fs::path> found = machine.libraries.find(driver.source.library);
@@ -53,9 +54,9 @@ void check_driver(const Examination& machine, const detail::DriverReport& driver
     findings.push_back({"cuda-absent", Severity::info, "No CUDA driver is installed", message});
   } else if (code == stub_library) {
     findings.push_back(stub_finding(machine, driver));
-  } else if (code == no_device && visible != nullptr) {
+  } else if (code == cuda_no_device && visible != nullptr) {
     findings.push_back(hidden_finding(driver, visible));
-  } else if (code == no_device || !driver.fault) {
+  } else if (code == cuda_no_device || !driver.fault) {
     findings.push_back(
         {"cuda-no-device", Severity::info, "The CUDA driver sees no GPU", driver.path});
   } else if (kind == Fault::Kind::crashed || kind == Fault::Kind::hung) {

@@ -1,5 +1,6 @@
 // Whether the OpenCL drivers load and list their devices, alone and together.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "diagnose/machine/checks.hpp"
 #include "runtime/text.hpp"

@@ -1,5 +1,6 @@
 // What lies below the drivers' libraries: the PCI bus, kernel modules and device nodes.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <grp.h>
 #include <sys/stat.h>
 #include <unistd.h>

@@ -1,5 +1,6 @@
 // What strict mode, OpenCL's specification and NVIDIA's programming guide promise.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

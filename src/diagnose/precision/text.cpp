@@ -1,6 +1,7 @@
 #include "runtime/text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "diagnose/precision/report.hpp"
 #include "runtime/device_state.hpp"

@@ -1,6 +1,6 @@
 #include "diagnose/program/fat_binary.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <lz4.h>
 #include <zstd.h>
 

@@ -1,6 +1,6 @@
 #include "graph/io/binary_graph.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <zlib.h>
 
 #include <array>

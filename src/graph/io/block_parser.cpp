@@ -1,6 +1,6 @@
 #include "graph/io/block_parser.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
@@ -92,7 +92,7 @@ class BlockParser {
     }
     if (fields.size() < layout_.least_fields || fields.size() > layout_.most_fields) {
       throw Error(fmt::format("expected {} fields and found {} in {}", layout_.most_fields,
-                              fields.size(), quoted(line)));
+                              fields.size(), in_quotes(line)));
     }
     if (layout_.weight) add_weight(parse_weight(fields[*layout_.weight], layout_.separator));
     const std::string_view source = fields[layout_.source];
@@ -128,7 +128,7 @@ class BlockParser {
     facts_.numeric_ends += is_good ? 1 : 0;
     if (is_good) return;
     auto& first = number || marks_missing_value(id) ? facts_.first_bad_number : facts_.first_name;
-    if (!first) first = {lines_.taken(), quoted(id)};
+    if (!first) first = {lines_.taken(), in_quotes(id)};
   }
 
   void add_weight(double weight) {

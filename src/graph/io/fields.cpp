@@ -1,7 +1,7 @@
 #include "graph/io/fields.hpp"
 
 #include <fast_float/fast_float.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cmath>
@@ -22,7 +22,7 @@ std::optional<double> parse_decimal_comma(std::string_view field, char separator
     throw Error(
         fmt::format("the comma in the weight {} could mark decimals or thousands; write "
                     "weights with a decimal point only",
-                    quoted(field)));
+                    in_quotes(field)));
   }
   std::string pointed(field);
   pointed[comma] = '.';
@@ -66,7 +66,7 @@ std::string_view FieldSplitter::take_field(std::string_view& rest, bool by_blank
   while (length < rest.size() && !separates(rest[length])) ++length;
   std::string_view bare = rest.substr(0, length);
   while (!bare.empty() && is_blank(bare.back())) bare.remove_suffix(1);
-  if (is_quoted && !bare.empty()) throw Error("text follows a closing quote: " + quoted(bare));
+  if (is_quoted && !bare.empty()) throw Error("text follows a closing quote: " + in_quotes(bare));
   rest.remove_prefix(std::min(length + 1, rest.size()));
   return is_quoted ? inside : bare;
 }
@@ -108,8 +108,8 @@ bool marks_missing_value(std::string_view field) {
 std::uint32_t parse_index(std::string_view field, std::uint32_t count) {
   const std::uint64_t id = detail::parse_unsigned(field).value_or(0);
   if (id == 0 || id > count) {
-    throw Error(
-        fmt::format("the index {} is out of range: it must be from 1 to {}", quoted(field), count));
+    throw Error(fmt::format("the index {} is out of range: it must be from 1 to {}",
+                            in_quotes(field), count));
   }
   return static_cast<std::uint32_t>(id - 1);
 }
@@ -122,7 +122,7 @@ double parse_weight(std::string_view field, char separator) {
                       : *weight < 0                  ? "negative"
                                                      : "infinite";
   throw Error(fmt::format("the weight {} is {}; mend it, or ignore weights with --unweighted",
-                          quoted(field), fault));
+                          in_quotes(field), fault));
 }
 
 }  // namespace kernwell::graph

@@ -12,8 +12,6 @@ namespace {
 
 using Rows = std::span<const SampleRow>;
 
-constexpr std::size_t most_titles = 20;
-
 // How two column names differ when they mean an edge's ends: "id_1" and "id_2", "FromNode" and
 // "ToNode".
 constexpr auto end_marks = std::to_array<std::pair<std::string_view, std::string_view>>({

@@ -11,6 +11,8 @@
 
 namespace kernwell::graph {
 
+constexpr std::size_t most_titles = 20;
+
 // What stands above an edge list's first edge.
 struct Preamble {
   std::size_t titles = 0;  // The sample's first rows.

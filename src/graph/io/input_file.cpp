@@ -1,6 +1,6 @@
 #include "graph/io/input_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/stat.h>
 #include <zstd.h>
 

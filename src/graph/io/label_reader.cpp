@@ -82,7 +82,7 @@ std::size_t community_column(const std::vector<std::string>& header, const Colum
   if (!chosen.empty()) {
     const auto column = find_column(header, chosen);
     if (column < columns.count && column && column != columns.vertex) return *column;
-    throw Error(fmt::format("--column {} is no column of communities here", quoted(chosen)));
+    throw Error(fmt::format("--column {} is no column of communities here", in_quotes(chosen)));
   }
   if (const auto named = find_column(header, "community")) return *named;
   const std::size_t first = first_data_column(header);
@@ -95,7 +95,6 @@ std::size_t community_column(const std::vector<std::string>& header, const Colum
 
 // Titles and a header are the rows above the first that has a vertex.
 std::size_t first_label_row(const Sample& sample, VertexFinder& finder, bool has_vertices) {
-  constexpr std::size_t most_titles = 20;
   for (std::size_t i = 0; i < std::min(sample.rows.size(), most_titles); ++i) {
     const std::vector<std::string>& fields = sample.rows[i].fields;
     if (find_column(fields, "vertex") || find_column(fields, "community")) {
@@ -169,12 +168,13 @@ class LabelReader {
     const std::string_view community = fields[columns_.community];
     if (community.empty() || marks_missing_value(community) ||
         detail::lower_case(community) == "nan") {
-      throw Error(fmt::format("the community of vertex {} is missing", quoted(ids_.text(vertex))));
+      throw Error(
+          fmt::format("the community of vertex {} is missing", in_quotes(ids_.text(vertex))));
     }
     const uint32_t label = label_of(community);
     const uint32_t before = std::exchange(labels_[vertex], label);
     if (before != unlabelled && before != label) {
-      throw Error(fmt::format("vertex {} is in two communities", quoted(ids_.text(vertex))));
+      throw Error(fmt::format("vertex {} is in two communities", in_quotes(ids_.text(vertex))));
     }
   }
 
@@ -198,7 +198,7 @@ class LabelReader {
       throw Error(fmt::format("there are more rows than the graph's {} vertices", ids_.count));
     }
     if (const auto vertex = finder_.find(fields[*columns_.vertex])) return *vertex;
-    throw Error("the graph has no vertex " + quoted(fields[*columns_.vertex]));
+    throw Error("the graph has no vertex " + in_quotes(fields[*columns_.vertex]));
   }
 
   void check_that_all_have_labels() const {
@@ -207,7 +207,7 @@ class LabelReader {
     throw Error(
         fmt::format("the file ends without a community for {} of the {} vertices, such as {}",
                     std::ranges::count(labels_, unlabelled), labels_.size(),
-                    quoted(ids_.text(static_cast<std::size_t>(missing - labels_.begin())))));
+                    in_quotes(ids_.text(static_cast<std::size_t>(missing - labels_.begin())))));
   }
 
   const VertexIds& ids_;

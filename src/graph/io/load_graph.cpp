@@ -1,5 +1,5 @@
 // Tells a file's format, and hands it to that format's reader.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <unordered_map>
 
@@ -46,7 +46,7 @@ void note_case_twins(const std::vector<std::string>& names, std::vector<std::str
       std::ranges::find_if(names, [&](const std::string& name) { return twin_of(name) != name; });
   if (second == names.end()) return;
   notes.push_back(fmt::format("kept names apart that differ only in letter case, such as {} and {}",
-                              quoted(twin_of(*second)), quoted(std::string_view(*second))));
+                              in_quotes(twin_of(*second)), in_quotes(std::string_view(*second))));
 }
 
 LoadedGraph load_text(TextFile& file, const ReadOptions& options) {

@@ -1,6 +1,6 @@
 #include "graph/io/loaded_graph.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,5 +1,5 @@
 // Matrix Market's dense form: every entry, column by column. Those that are not zero are edges.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "graph/io/rows.hpp"
 #include "graph/io/words.hpp"
@@ -25,7 +25,7 @@ double read_entry(Words& words, const Layout& layout) {
     }
     if (layout.weight) return parse_weight(*word, blanks);
     const auto value = parse_number(*word);
-    if (!value) throw Error(quoted(*word) + " is not a number");
+    if (!value) throw Error(in_quotes(*word) + " is not a number");
     if (*value != 0) weight = 1;
   }
   return weight;

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -9,15 +9,15 @@
 namespace kernwell::graph {
 namespace {
 
-using Words = std::vector<std::string>;
+using LineWords = std::vector<std::string>;
 
-Words words_of(std::string_view line) { return detail::split(detail::lower_case(line), " \t"); }
+LineWords words_of(std::string_view line) { return detail::split(detail::lower_case(line), " \t"); }
 
 // Advances past the banner, which must come before all but comments. Empty if there is none.
-Words find_banner(Lines& lines) {
+LineWords find_banner(Lines& lines) {
   while (!lines.done()) {
     const std::string_view line = lines.take();
-    Words words = words_of(detail::trimmed(line, " \t%"));
+    LineWords words = words_of(detail::trimmed(line, " \t%"));
     if (is_comment(line) && !words.empty() && words.front() == "matrixmarket") return words;
     if (!is_comment(line) && !words.empty()) break;
   }
@@ -28,7 +28,7 @@ bool is_one_of(const std::string& word, std::initializer_list<std::string_view> 
   return std::ranges::find(choices, word) != choices.end();
 }
 
-void read_banner(const Words& banner, const ReadOptions& options, Layout& layout) {
+void read_banner(const LineWords& banner, const ReadOptions& options, Layout& layout) {
   if (banner.size() != 5 || banner[1] != "matrix" ||
       !is_one_of(banner[2], {"coordinate", "array"}) ||
       (banner[2] == "array" && banner[3] == "pattern") ||
@@ -51,7 +51,7 @@ void read_banner(const Words& banner, const ReadOptions& options, Layout& layout
   }
 }
 
-void read_size(const Words& words, Layout& layout) {
+void read_size(const LineWords& words, Layout& layout) {
   std::vector<std::uint64_t> counts;
   for (const std::string& word : words) {
     if (const auto count = detail::parse_unsigned(word)) counts.push_back(*count);
@@ -69,18 +69,18 @@ void read_size(const Words& words, Layout& layout) {
   if (!layout.array) layout.promised_rows = counts[2];
 }
 
-Words next_content(Lines& lines) {
+LineWords next_content(Lines& lines) {
   while (!lines.done()) {
     const std::string_view line = lines.take();
-    if (Words words = words_of(line); !is_comment(line) && !words.empty()) return words;
+    if (LineWords words = words_of(line); !is_comment(line) && !words.empty()) return words;
   }
   throw Error("the file ends before the numbers of rows, columns and entries");
 }
 
 // Gunrock takes files without a banner. Their first entry shows whether they have values.
-Words assumed_banner(Lines lines) {
+LineWords assumed_banner(Lines lines) {
   next_content(lines);
-  Words entry;
+  LineWords entry;
   while (!lines.done() && entry.empty()) {
     if (const std::string_view line = lines.take(); !is_comment(line)) entry = words_of(line);
   }

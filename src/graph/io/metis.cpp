@@ -2,7 +2,7 @@
 // empty line is a vertex without any.
 #include "graph/io/metis.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <set>
@@ -14,9 +14,9 @@
 namespace kernwell::graph {
 namespace {
 
-std::uint64_t whole_number(std::string_view word) {
+std::uint64_t required_whole_number(std::string_view word) {
   if (const auto number = detail::parse_unsigned(word)) return *number;
-  throw Error(quoted(word) + " is not a whole number");
+  throw Error(in_quotes(word) + " is not a whole number");
 }
 
 class MetisReader {
@@ -63,7 +63,7 @@ class MetisReader {
     std::vector<std::uint64_t> counts;
     while (counts.empty() && words_.next_line()) {
       for (auto word = words_.next_word(); word && counts.size() <= 4; word = words_.next_word())
-        counts.push_back(whole_number(*word));
+        counts.push_back(required_whole_number(*word));
     }
     const std::uint64_t format = counts.size() > 2 ? counts[2] : 0;
     if (counts.size() < 2 || counts.size() > 4 || format > 111 || format % 100 > 11 ||

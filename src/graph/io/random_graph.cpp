@@ -1,6 +1,6 @@
 #include "graph/io/random_graph.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 #include <cmath>

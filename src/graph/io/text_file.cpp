@@ -1,6 +1,6 @@
 #include "graph/io/text_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 
@@ -57,7 +57,7 @@ std::string extension_of(const std::string& path) {
   return parts.size() > 1 ? parts.back() : "";
 }
 
-std::string quoted(std::string_view text) {
+std::string in_quotes(std::string_view text) {
   constexpr std::size_t longest = 60;
   return fmt::format("'{}{}'", detail::printable(text.substr(0, longest)),
                      text.size() > longest ? "..." : "");

@@ -75,6 +75,6 @@ class TextFile {
 std::string extension_of(const std::string& path);
 
 // A user's text in quotes for a message: short, and with no control characters.
-std::string quoted(std::string_view text);
+std::string in_quotes(std::string_view text);
 
 }  // namespace kernwell::graph

@@ -1,6 +1,6 @@
 #include "graph/io/vertex_ids.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <oneapi/tbb/parallel_sort.h>
 
 #include <algorithm>
@@ -70,7 +70,7 @@ void sort_as_numbers(std::vector<NameTable::Entry>& entries) {
   throw Error(
       fmt::format("the ids {} and {} could be one vertex or two; spell each number one way, "
                   "or put a letter before every id",
-                  quoted(first), quoted(second)));
+                  in_quotes(first), in_quotes(second)));
 }
 
 VertexIds index_names(FileRows& rows, NameTable& names) {

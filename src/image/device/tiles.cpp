@@ -1,6 +1,6 @@
 #include "image/device/tiles.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -8,6 +8,7 @@
 #include <ImfStdIO.h>
 #include <ImfVersion.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <kernwell/error.hpp>

@@ -1,6 +1,6 @@
 #include "image/io/image.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <libexif/exif-data.h>
 
 #include <cstring>

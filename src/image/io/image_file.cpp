@@ -1,6 +1,6 @@
 #include "image/io/image_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <kernwell/error.hpp>
 #include <map>

@@ -1,6 +1,6 @@
 #include "runtime/cuda/nvrtc.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>

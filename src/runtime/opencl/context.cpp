@@ -1,6 +1,7 @@
 #include "runtime/opencl/context.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <mutex>

@@ -1,6 +1,7 @@
 #include "runtime/opencl/strict_division.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <regex>
 #include <set>

@@ -1,6 +1,6 @@
 #include "runtime/opencl/sub_devices.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

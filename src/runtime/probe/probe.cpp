@@ -1,7 +1,7 @@
 #include "runtime/probe/probe.hpp"
 
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <link.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
