@@ -1,0 +1,37 @@
+# All that it takes to build Kernwell and its wheel without root; see docs/installing.md.
+name: kernwell
+channels:
+  - conda-forge
+dependencies:
+  # The sysroot decides the oldest glibc that the results run on.
+  - sysroot_linux-64=2.28
+  - gxx_linux-64=13
+  - cmake
+  - ninja
+  - pkg-config
+  # The libraries.
+  - cli11
+  - elfutils
+  - fast_float
+  - fmt
+  - libboost-devel
+  - libexif
+  - libjpeg-turbo
+  - libpng
+  - lz4-c
+  - mpfr
+  - nlohmann_json
+  - opencl-headers
+  - openexr
+  - tbb-devel
+  - zlib
+  - zstd
+  # The wheel.
+  - python>=3.10
+  - auditwheel
+  - nanobind
+  - numpy
+  - patchelf>=0.18
+  - pip
+  - scikit-build-core
+  - wheel

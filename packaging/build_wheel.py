@@ -1,0 +1,102 @@
+"""Builds a wheel with its libraries inside, for any Linux with glibc 2.28 or later.
+
+Run it in the environment of environment.yml.
+"""
+
+import argparse
+import os
+import platform
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+PLATFORM = f"manylinux_2_28_{platform.machine()}"
+SYSTEM_RUNTIME = "libstdc++.so.6"
+PRIVATE_RUNTIME = "libstdc++-kernwell.so.6"
+
+
+def run(*command: str | Path) -> str:
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def make(folder: Path, tool: str, *arguments: str | Path) -> Path:
+    """Runs a tool whose last option names a folder, and returns what it has made there."""
+    folder.mkdir()
+    subprocess.run([sys.executable, "-m", tool, *arguments, folder], check=True)
+    (made,) = folder.iterdir()
+    return made
+
+
+def is_elf(path: Path) -> bool:
+    return path.is_file() and path.read_bytes().startswith(b"\x7fELF")
+
+
+def add_private_cxx_runtime(tree: Path, renames: Path) -> None:
+    """conda-forge's libraries need a newer libstdc++ than old systems have, and auditwheel never
+    bundles one. Its symbols are renamed too, or they would mix with those of the system's copy,
+    which NumPy loads."""
+    libraries = tree / "kernwell.libs"
+    runtime = libraries / PRIVATE_RUNTIME
+    shutil.copyfile(Path(sys.prefix, "lib", SYSTEM_RUNTIME), runtime)
+    run(os.environ["STRIP"], "--strip-unneeded", runtime)
+    listing = run(
+        os.environ["NM"], "--dynamic", "--defined-only", "--without-symbol-versions", runtime
+    )
+    symbols = {name for _, kind, name in map(str.split, listing.splitlines()) if kind != "A"}
+    renames.write_text("".join(f"{name} {name}_kernwell\n" for name in sorted(symbols)))
+
+    run("patchelf", "--set-soname", PRIVATE_RUNTIME, runtime)
+    for path in filter(is_elf, tree.rglob("*")):
+        if path == runtime or SYSTEM_RUNTIME in run("patchelf", "--print-needed", path).split():
+            run("patchelf", "--rename-dynamic-symbols", renames, path)
+            run("patchelf", "--replace-needed", SYSTEM_RUNTIME, PRIVATE_RUNTIME, path)
+        if path.parent == libraries:
+            run("patchelf", "--force-rpath", "--set-rpath", "$ORIGIN", path)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("-o", "--output", type=Path, default=Path("dist"), help="default: dist")
+    output = parser.parse_args().output
+    if not {"NM", "STRIP"} <= os.environ.keys():
+        parser.error("activate the environment of environment.yml first")
+    source = Path(__file__).resolve().parents[1]
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        wheel = make(
+            scratch / "plain", "pip", "wheel", "--no-deps", "--no-build-isolation", source, "-w"
+        )
+        wheel = make(scratch / "bundled", "auditwheel", "repair", wheel, "-w")
+        tree = make(scratch / "tree", "wheel", "unpack", wheel, "-d")
+        add_private_cxx_runtime(tree, scratch / "renames")
+        wheel = make(scratch / "packed", "wheel", "pack", tree, "-d")
+        wheel = wheel.with_name(
+            run(
+                sys.executable,
+                "-m",
+                "wheel",
+                "tags",
+                "--platform-tag",
+                f"linux_{platform.machine()}",
+                wheel,
+            ).strip()
+        )
+        # This refuses a wheel that needs anything newer.
+        wheel = make(
+            scratch / "checked",
+            "auditwheel",
+            "repair",
+            "--only-plat",
+            "--plat",
+            PLATFORM,
+            wheel,
+            "-w",
+        )
+        output.mkdir(parents=True, exist_ok=True)
+        print(shutil.copy(wheel, output))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,100 @@
+"""The sdist, a git URL and the wheel, each installed in an environment of its own."""
+
+import os
+import re
+import shutil
+import sys
+
+import pytest
+
+from commands import GRAPH, attempt, labels_from, run
+
+JOB = f"""
+import numpy, kernwell
+found = kernwell.louvain({str(GRAPH)!r}, threads=2)
+print("vertex\\tcommunity", *map("{{}}\\t{{}}".format, found.vertices, found.labels), sep="\\n")
+assert kernwell.gaussian_filter(numpy.ones((9, 9), "u1"), 2).min() == 1
+try:
+    kernwell.louvain("absent.txt")
+except kernwell.FileError:
+    assert "cpu" in [device.id for device in kernwell.devices()]
+else:
+    raise AssertionError
+"""
+
+
+def install(folder, requirement):
+    run(sys.executable, "-m", "venv", folder / "venv")
+    run(folder / "venv/bin/pip", "install", "--no-cache-dir", requirement)
+    return folder / "venv"
+
+
+def expect_the_main_job(environment, labels):
+    assert labels_from(environment / "bin/kernwell") == labels
+    assert run(environment / "bin/python", "-c", JOB).replace('"', "") == labels.replace('"', "")
+    (package,) = environment.glob("lib/*/site-packages/kernwell")
+    assert {"py.typed", "_core.pyi", "kernwell-probe"} <= set(os.listdir(package))
+    run(environment / "bin/python", "-c", "import _kernwell_networkx_info")
+
+
+def test_the_sdist(repository, labels, tmp_path):
+    run(sys.executable, "-m", "build", "--sdist", "--outdir", tmp_path, repository)
+    (sdist,) = tmp_path.glob("*.tar.gz")
+    expect_the_main_job(install(tmp_path, sdist), labels)
+
+
+def test_a_git_url(repository, labels, tmp_path):
+    expect_the_main_job(install(tmp_path, f"git+file://{repository}"), labels)
+
+
+def test_pip_names_a_missing_package(repository, tmp_path):
+    source = shutil.copytree(repository, tmp_path / "source")
+    command = [sys.executable, "-m", "pip", "wheel", "--no-deps", "--no-build-isolation", source]
+    done = attempt(*command, cwd=tmp_path, CMAKE_ARGS="-DCMAKE_DISABLE_FIND_PACKAGE_TBB=ON")
+    assert done.returncode != 0
+    assert "libtbb-dev" in done.stderr
+
+
+@pytest.fixture(scope="module")
+def conda(repository, tmp_path_factory):
+    if not shutil.which("micromamba"):
+        pytest.skip("micromamba is not installed")
+    folder = tmp_path_factory.mktemp("conda") / "environment"
+    version = f"python={sys.version_info.major}.{sys.version_info.minor}"
+    run("micromamba", "create", "-y", "-p", folder, "-f", repository / "environment.yml", version)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def wheel_environment(conda, repository, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    source = shutil.copytree(repository, folder / "source")
+    run("micromamba", "run", "-p", conda, "python", "packaging/build_wheel.py", cwd=source)
+    (wheel,) = source.glob("dist/*-manylinux_2_28_*.whl")
+    return install(folder, wheel)
+
+
+def test_the_wheel_needs_only_the_c_library(wheel_environment, labels):
+    expect_the_main_job(wheel_environment, labels)
+    (package,) = wheel_environment.glob("lib/*/site-packages/kernwell")
+    everywhere = r"lib(c|m|dl|rt|pthread|gcc_s|z)\.so"
+    for program in (package / "kernwell", package / "kernwell-probe", *package.glob("_core*.so")):
+        for name, path in re.findall(r"(\S+) => (.*)", run("ldd", program)):
+            assert re.match(everywhere, name) or path.startswith(str(wheel_environment)), name
+
+
+def test_the_wheel_works_beside_the_systems_cxx_runtime(wheel_environment):
+    assert run(wheel_environment / "bin/python", "-c", JOB, LD_PRELOAD="libstdc++.so.6").startswith(
+        "vertex"
+    )
+
+
+def test_the_wheel_runs_on_glibc_2_28(conda, wheel_environment, labels):
+    (loader,) = conda.glob("*/sysroot/lib64/ld-2.28.so")
+    on_old_system = [loader, "--inhibit-cache", "--library-path", f"{loader.parent}:{conda}/lib"]
+    (site,) = wheel_environment.glob("lib/*/site-packages")
+    assert labels_from(*on_old_system, site / "kernwell/kernwell") == labels
+    job = f"import os; assert os.confstr('CS_GNU_LIBC_VERSION') == 'glibc 2.28'\n{JOB}"
+    assert run(*on_old_system, conda / "bin/python", "-c", job, PYTHONPATH=site).startswith(
+        "vertex"
+    )
