@@ -66,7 +66,8 @@ HostGraph graph_of_rows(const Vector& offsets, const Vector& targets,
 
 nb::tuple choose_columns(std::vector<std::string> header, const ReadOptions& options) {
   const graph::Layout layout = graph::table_layout(std::move(header), options);
-  return nb::make_tuple(layout.source, layout.target, layout.weight, layout.ends_are_assumed, layout.notes);
+  return nb::make_tuple(layout.source, layout.target, layout.weight, layout.ends_are_assumed,
+                        layout.notes);
 }
 
 nb::list texts_of(const std::vector<std::string>& strings, const char* errors) {

@@ -75,7 +75,7 @@ FLOATS = np.zeros(4, "f4")
         (("add", 4, 1, FLOATS), "takes 4 arguments, not 2"),
         (("add", 3, 1, FLOATS[1:], FLOATS[:3], 3), "overlap"),
         (("follow", 1, 2.5, np.zeros(1, RULE)), "exact type"),
-        (("absent", 1, 2.5), "no kernel .*absent"),
+        (("absent", 1, 2.5), "cannot find kernel 'absent'"),
     ],
 )
 def test_arguments_that_would_be_misread_are_refused(program, arguments, message):

@@ -1,5 +1,7 @@
 #include "support/devices.hpp"
 
+#include <regex>
+
 namespace kernwell::test {
 namespace {
 
@@ -25,8 +27,11 @@ void DeviceTest::SetUp() {
 void DeviceTest::TearDown() {
   if (!device_ || !simulated()) return;
   queue_.reset();
-  // Oclgrind reports on standard error, and lets the program succeed.
-  EXPECT_EQ(testing::internal::GetCapturedStderr(), "");
+  // Oclgrind reports on standard error, and lets the program succeed. A failed build throws,
+  // unless it is the trial by which strict precision looks for divisions.
+  const std::regex failed_build(
+      R"(\d+ errors? generated.\s+Oclgrind.*\s+Function: clBuildProgram\s+Error:.*\s+)");
+  EXPECT_EQ(std::regex_replace(testing::internal::GetCapturedStderr(), failed_build, ""), "");
 }
 
 std::string DeviceTest::take_diagnostics() {
