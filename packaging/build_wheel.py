@@ -6,6 +6,7 @@ Run it in the environment of environment.yml.
 import argparse
 import os
 import platform
+import re
 import shutil
 import subprocess
 import sys
@@ -13,6 +14,8 @@ import tempfile
 from pathlib import Path
 
 PLATFORM = f"manylinux_2_28_{platform.machine()}"
+# What that platform promises of the libraries that stay outside the wheel.
+NEWEST_VERSIONS = {"GLIBC": (2, 28), "GCC": (7, 0, 0), "ZLIB": (1, 2, 9)}
 SYSTEM_RUNTIME = "libstdc++.so.6"
 PRIVATE_RUNTIME = "libstdc++-kernwell.so.6"
 
@@ -56,6 +59,15 @@ def add_private_cxx_runtime(tree: Path, renames: Path) -> None:
             run("patchelf", "--force-rpath", "--set-rpath", "$ORIGIN", path)
 
 
+def require_old_system(tree: Path) -> None:
+    """auditwheel cannot check this, since it takes the private libstdc++ for the system's."""
+    for path in filter(is_elf, tree.rglob("*")):
+        listing = run(os.environ["NM"], "--dynamic", "--undefined-only", path)
+        for symbol, family, version in re.findall(r"(\S+)@(GLIBC|GCC|ZLIB)_([\d.]+)", listing):
+            if tuple(map(int, version.split("."))) > NEWEST_VERSIONS[family]:
+                sys.exit(f"{path.name} needs {symbol} of {family} {version}, beyond {PLATFORM}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("-o", "--output", type=Path, default=Path("dist"), help="default: dist")
@@ -71,31 +83,11 @@ def main() -> None:
         wheel = make(scratch / "bundled", "auditwheel", "repair", wheel, "-w")
         tree = make(scratch / "tree", "wheel", "unpack", wheel, "-d")
         add_private_cxx_runtime(tree, scratch / "renames")
+        require_old_system(tree)
         wheel = make(scratch / "packed", "wheel", "pack", tree, "-d")
-        wheel = wheel.with_name(
-            run(
-                sys.executable,
-                "-m",
-                "wheel",
-                "tags",
-                "--platform-tag",
-                f"linux_{platform.machine()}",
-                wheel,
-            ).strip()
-        )
-        # This refuses a wheel that needs anything newer.
-        wheel = make(
-            scratch / "checked",
-            "auditwheel",
-            "repair",
-            "--only-plat",
-            "--plat",
-            PLATFORM,
-            wheel,
-            "-w",
-        )
+        tagged = run(sys.executable, "-m", "wheel", "tags", "--platform-tag", PLATFORM, wheel)
         output.mkdir(parents=True, exist_ok=True)
-        print(shutil.copy(wheel, output))
+        print(shutil.copy(wheel.with_name(tagged.strip()), output))
 
 
 if __name__ == "__main__":
