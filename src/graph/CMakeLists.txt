@@ -3,7 +3,7 @@ kernwell_add_library(graph
   outer_loop.cpp quality.cpp validation.cpp
   cpu/census.cpp cpu/contraction.cpp cpu/grouping.cpp cpu/steps.cpp cpu/vector_loops.cpp
   io/binary_graph.cpp io/block_parser.cpp io/csr_builder.cpp io/edge_list.cpp io/fields.cpp
-  io/graph_file.cpp io/header.cpp io/input_file.cpp io/label_reader.cpp io/label_writer.cpp
+  io/graph_file.cpp io/header.cpp io/label_reader.cpp io/label_writer.cpp
   io/load_graph.cpp io/loaded_graph.cpp io/matrix_array.cpp io/matrix_market.cpp io/metis.cpp
   io/name_table.cpp io/other_formats.cpp io/random_graph.cpp io/rows.cpp io/sample.cpp
   io/text_file.cpp io/vertex_ids.cpp)
@@ -12,8 +12,7 @@ set_source_files_properties(cpu/contraction.cpp cpu/steps.cpp cpu/vector_loops.c
   io/block_parser.cpp io/csr_builder.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(kernwell_graph
   PUBLIC kernwell_runtime
-  PRIVATE kernwell_primitives Boost::iostreams ZLIB::ZLIB kernwell_system::zstd
-          $<BUILD_INTERFACE:FastFloat::fast_float>)
+  PRIVATE kernwell_files kernwell_primitives $<BUILD_INTERFACE:FastFloat::fast_float>)
 kernwell_embed(kernwell_graph louvain_sources
   kernels/louvain_rules.h kernels/choose.cl kernels/moves.cl kernels/levels.cl
   kernels/census.cl kernels/grouping.cl)

@@ -56,6 +56,14 @@ inline std::string printable(std::string_view text) {
   return shown;
 }
 
+// A user's text in quotes for a message: short, and with no control characters.
+inline std::string in_quotes(std::string_view text) {
+  constexpr std::size_t longest = 60;
+  return std::string(1, '\'')
+      .append(printable(text.substr(0, longest)))
+      .append(text.size() > longest ? "...'" : "'");
+}
+
 inline std::string counted(std::uint64_t count, std::string_view noun) {
   return std::to_string(count).append(" ").append(noun).append(count == 1 ? "" : "s");
 }

@@ -1,21 +1,18 @@
 #include "graph/io/binary_graph.hpp"
 
 #include <fmt/format.h>
-#include <zlib.h>
 
 #include <array>
-#include <bit>
 #include <cstring>
 #include <ostream>
 
-#include "runtime/parallel.hpp"
+#include "files/sections.hpp"
 #include "runtime/text.hpp"
 
 namespace kernwell::graph {
 namespace {
 
-static_assert(std::endian::native == std::endian::little);
-
+using files::bytes_of;
 using std::uint32_t;
 using std::uint64_t;
 
@@ -31,14 +28,6 @@ struct Header {
   std::array<uint64_t, section_count> section_bytes{};
 };
 
-constexpr std::size_t alignment = 8;
-std::size_t padding_after(uint64_t bytes) { return -bytes % alignment; }
-
-template <class T>
-std::string_view bytes_of(std::span<const T> values) {
-  return {reinterpret_cast<const char*>(values.data()), values.size_bytes()};
-}
-
 [[noreturn]] void damaged(std::string_view how) {
   throw Error(fmt::format("the binary graph {}; copy it, or run kernwell convert, again", how));
 }
@@ -46,42 +35,20 @@ std::string_view bytes_of(std::span<const T> values) {
 template <class T>
 std::span<const T> values_in(std::string_view bytes) {
   if (bytes.size() % sizeof(T) != 0) damaged("is inconsistent");
-  return {reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T)};
-}
-
-uint32_t extend_crc(uint32_t crc, std::string_view bytes) {
-  constexpr std::size_t piece_bytes = std::size_t{2} << 20;
-  const auto piece = [&](std::size_t i) { return bytes.substr(i * piece_bytes, piece_bytes); };
-  std::vector<uLong> crcs((bytes.size() + piece_bytes - 1) / piece_bytes);
-  detail::parallel_each(crcs.size(), 1, [&](std::size_t i) {
-    crcs[i] = crc32_z(0, reinterpret_cast<const Bytef*>(piece(i).data()), piece(i).size());
-  });
-  for (std::size_t i = 0; i < crcs.size(); ++i)
-    crc = static_cast<uint32_t>(crc32_combine(crc, crcs[i], static_cast<z_off_t>(piece(i).size())));
-  return crc;
+  return files::values_in<T>(bytes);
 }
 
 // Checks the version, the length and the checksum.
-std::array<std::string_view, section_count> sections_of(std::string_view file, Header& header) {
-  uint32_t crc = 0;
-  if (file.size() < sizeof header + sizeof crc) damaged("is cut off");
+std::vector<std::string_view> sections_of(std::string_view file, Header& header) {
+  if (file.size() < sizeof header) damaged("is cut off");
   std::memcpy(&header, file.data(), sizeof header);
   if (header.version != Header::own_version) {
     throw Error(fmt::format(
         "the binary graph has format version {}, and this Kernwell reads up to {}; update Kernwell",
         header.version, Header::own_version));
   }
-  const std::string_view checked = file.substr(0, file.size() - sizeof crc);
-  std::memcpy(&crc, file.data() + checked.size(), sizeof crc);
-  std::string_view rest = checked.substr(sizeof header);
-  std::array<std::string_view, section_count> sections;
-  for (std::size_t i = 0; i < sections.size(); ++i) {
-    const uint64_t bytes = header.section_bytes.at(i);
-    if (bytes > rest.size() || padding_after(bytes) > rest.size() - bytes) damaged("is cut off");
-    sections.at(i) = rest.substr(0, bytes);
-    rest.remove_prefix(bytes + padding_after(bytes));
-  }
-  if (!rest.empty() || extend_crc(0, checked) != crc) damaged("fails its checksum");
+  const auto [sections, damage] = files::read_sections(file, sizeof header, header.section_bytes);
+  if (!damage.empty()) damaged(damage);
   return sections;
 }
 
@@ -133,21 +100,10 @@ void write_binary_graph(std::ostream& out, const LoadedGraph& graph, std::string
                 .dropped_loops = graph.summary.dropped_self_loops};
   std::ranges::copy(binary_graph_magic, header.magic.begin());
   std::ranges::transform(sections, header.section_bytes.begin(), &std::string_view::size);
-
-  uint32_t crc = 0;
-  const auto write = [&](std::string_view bytes) {
-    out.write(bytes.data(), static_cast<std::streamsize>(bytes.size()));
-    crc = extend_crc(crc, bytes);
-  };
-  write(bytes_of<Header>({&header, 1}));
-  for (const std::string_view section : sections) {
-    write(section);
-    write(std::string(padding_after(section.size()), '\0'));
-  }
-  write(bytes_of<uint32_t>({&crc, 1}));
+  files::write_sections(out, bytes_of<Header>({&header, 1}), sections);
 }
 
-LoadedGraph read_binary_graph(InputFile& input, const ReadOptions& options) {
+LoadedGraph read_binary_graph(files::InputFile& input, const ReadOptions& options) {
   if (!(options.source_column + options.target_column + options.weight_column).empty() ||
       options.count_repeats) {
     throw Error(

@@ -3,7 +3,7 @@
 #include <iosfwd>
 #include <string_view>
 
-#include "graph/io/input_file.hpp"
+#include "files/input_file.hpp"
 #include "graph/io/loaded_graph.hpp"
 
 // docs/graph-files.md describes the format.
@@ -16,6 +16,6 @@ constexpr std::string_view binary_graph_magic = "\x89KWG\r\n\x1A\n";
 void write_binary_graph(std::ostream& out, const LoadedGraph& graph, std::string_view origin);
 
 // Throws Error, with a reason but no file name.
-LoadedGraph read_binary_graph(InputFile& input, const ReadOptions& options);
+LoadedGraph read_binary_graph(files::InputFile& input, const ReadOptions& options);
 
 }  // namespace kernwell::graph

@@ -225,7 +225,7 @@ class LabelReader {
 
 std::vector<uint32_t> read_labels(const std::string& path, const VertexIds& ids,
                                   const std::string& column) {
-  InputFile input(path);
+  files::InputFile input(path);
   TextFile file(input);
   return LabelReader(ids).read(file, column);
 }

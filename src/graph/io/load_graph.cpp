@@ -74,7 +74,7 @@ LoadedGraph load_graph(const std::string& path, const ReadOptions& options) {
   if (options.unweighted && !options.weight_column.empty()) {
     throw UsageError("--weight and --unweighted exclude each other");
   }
-  InputFile input(path);
+  files::InputFile input(path);
   std::string_view place = ":1";
   try {
     const bool is_binary = input.starts_with(binary_graph_magic);

@@ -8,7 +8,7 @@
 
 namespace kernwell::graph {
 
-TextFile::TextFile(InputFile& input) : input_(input) {
+TextFile::TextFile(files::InputFile& input) : input_(input) {
   try {
     head_ = next_block(head_room_);
   } catch (const Error& failure) {
@@ -55,12 +55,6 @@ std::string extension_of(const std::string& path) {
     if (!parts.empty() && parts.back() == packing) parts.pop_back();
   }
   return parts.size() > 1 ? parts.back() : "";
-}
-
-std::string in_quotes(std::string_view text) {
-  constexpr std::size_t longest = 60;
-  return fmt::format("'{}{}'", detail::printable(text.substr(0, longest)),
-                     text.size() > longest ? "..." : "");
 }
 
 }  // namespace kernwell::graph

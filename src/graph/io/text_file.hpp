@@ -5,8 +5,9 @@
 #include <string>
 #include <string_view>
 
-#include "graph/io/input_file.hpp"
+#include "files/input_file.hpp"
 #include "runtime/host_array.hpp"
+#include "runtime/text.hpp"
 
 namespace kernwell::graph {
 
@@ -47,7 +48,7 @@ class TextFile {
 
   enum class Cut { after_line, after_word };
 
-  explicit TextFile(InputFile& input);
+  explicit TextFile(files::InputFile& input);
 
   // The first block, without a byte-order mark, for reading what comes before the data.
   [[nodiscard]] std::string_view head() const { return head_; }
@@ -64,7 +65,7 @@ class TextFile {
   [[nodiscard]] FileError error(std::uint64_t line, std::string_view reason) const;
 
  private:
-  InputFile& input_;
+  files::InputFile& input_;
   detail::HostArray<char> head_room_;
   std::string_view head_;
   std::string unfinished_line_;
@@ -74,7 +75,6 @@ class TextFile {
 // In lower case, without the dot, and before any that names a compression.
 std::string extension_of(const std::string& path);
 
-// A user's text in quotes for a message: short, and with no control characters.
-std::string in_quotes(std::string_view text);
+using detail::in_quotes;
 
 }  // namespace kernwell::graph

@@ -1,4 +1,4 @@
-#include "graph/io/input_file.hpp"
+#include "files/input_file.hpp"
 
 #include <fmt/format.h>
 #include <sys/stat.h>
@@ -15,35 +15,43 @@
 
 #include "runtime/file_bytes.hpp"
 
-namespace kernwell::graph {
+namespace kernwell::files {
 namespace {
 
 namespace io = boost::iostreams;
 
 constexpr int filter_buffer_bytes = 1 << 16;
+constexpr std::size_t bgzf_extra_field = 10;
 
 // Boost's own zstd filter takes a cut-off stream for a whole one.
 class ZstdDecoder {
  public:
   using char_type = char;
 
+  // Each call of zstd's ends with a frame, but Boost drops whatever input is left.
   bool filter(const char*& from, const char* from_end, char*& to, const char* to_end, bool at_end) {
-    ZSTD_inBuffer in{from, static_cast<std::size_t>(from_end - from), 0};
-    ZSTD_outBuffer out{to, static_cast<std::size_t>(to_end - to), 0};
-    const std::size_t pending = ZSTD_decompressStream(context_.get(), &out, &in);
-    from += in.pos;
-    to += out.pos;
-    const bool stalled = in.pos + out.pos == 0;
-    if (!stalled) within_frame_ = pending != 0;
-    if (ZSTD_isError(pending) != 0 || (at_end && stalled && within_frame_)) {
-      throw std::ios::failure("zstd");
-    }
-    return !(at_end && stalled);
+    const char* const start = to;
+    while (decode(from, from_end, to, to_end) && to != to_end) continue;
+    if (at_end && to == start && within_frame_) throw std::ios::failure("zstd");
+    return !at_end || to != start;
   }
 
   void close() {}
 
  private:
+  // Returns whether it got on.
+  bool decode(const char*& from, const char* from_end, char*& to, const char* to_end) {
+    ZSTD_inBuffer in{from, static_cast<std::size_t>(from_end - from), 0};
+    ZSTD_outBuffer out{to, static_cast<std::size_t>(to_end - to), 0};
+    const std::size_t pending = ZSTD_decompressStream(context_.get(), &out, &in);
+    if (ZSTD_isError(pending) != 0) throw std::ios::failure("zstd");
+    if (in.pos + out.pos == 0) return false;
+    from += in.pos;
+    to += out.pos;
+    within_frame_ = pending != 0;
+    return true;
+  }
+
   std::shared_ptr<ZSTD_DCtx> context_{ZSTD_createDCtx(), ZSTD_freeDCtx};
   bool within_frame_ = false;
 };
@@ -60,6 +68,8 @@ class StoredBytes {
     if (!file_ || fstat(fileno(file_.get()), &status) != 0) fail();
     size_ = static_cast<double>(status.st_size);
     head_.resize(read_file(head_.data(), head_.size()));
+    is_bgzf_ = head_.starts_with(bgzf_end.substr(0, 4)) &&
+               head_.ends_with(bgzf_end.substr(bgzf_extra_field, 6));
   }
 
   std::streamsize read(char* to, std::streamsize wanted) {
@@ -70,6 +80,10 @@ class StoredBytes {
   }
 
   [[nodiscard]] bool starts_with(std::string_view magic) const { return head_.starts_with(magic); }
+  // BGZF, as in BAM, is a series of whole gzip files. Only its last, an empty one, shows the end.
+  [[nodiscard]] bool lacks_bgzf_end() const {
+    return is_bgzf_ && !tail_.ends_with(bgzf_end.substr(bgzf_extra_field));
+  }
   [[nodiscard]] double share_read() const { return size_ > 0 ? std::min(1.0, done_ / size_) : 0; }
 
   // Has no owner unless this is a whole file that can be mapped.
@@ -90,11 +104,16 @@ class StoredBytes {
     const std::size_t got = std::fread(to, 1, wanted, file_.get());
     if (std::ferror(file_.get()) != 0) fail();
     done_ += static_cast<double>(got);
+    const std::size_t kept = std::min(got, bgzf_end.size());
+    tail_.append(to + got - kept, kept);
+    tail_.erase(0, tail_.size() - std::min(tail_.size(), bgzf_end.size()));
     return got;
   }
 
   std::shared_ptr<std::FILE> file_;
-  std::string head_ = std::string(8, '\0');
+  std::string head_ = std::string(16, '\0');
+  std::string tail_;
+  bool is_bgzf_ = false;
   double size_ = 0;
   double done_ = 0;
 };
@@ -109,7 +128,8 @@ struct InputFile::State {
       decode("bzip2", io::bzip2_decompressor(false, filter_buffer_bytes));
     } else if (stored.starts_with("\3757zXZ")) {
       decode("xz", io::lzma_decompressor(filter_buffer_bytes));
-    } else if (stored.starts_with("\x28\xB5\x2F\xFD")) {
+    } else if (stored.starts_with("\x28\xB5\x2F\xFD") || stored.starts_with("P*M\x18")) {
+      // The second is the skippable frame with which pzstd starts.
       decode("zstd", io::symmetric_filter<ZstdDecoder>(filter_buffer_bytes));
     }
   }
@@ -145,6 +165,7 @@ std::size_t InputFile::read(std::span<char> to) {
     const std::streamsize got = state_->compression.empty()
                                     ? state_->stored.read(to.data(), wanted)
                                     : state_->decoded.sgetn(to.data(), wanted);
+    if (got < wanted && state_->stored.lacks_bgzf_end()) throw std::ios::failure("BGZF");
     return peeked + static_cast<std::size_t>(std::max<std::streamsize>(got, 0));
   } catch (const std::ios::failure&) {
     throw Error(
@@ -173,4 +194,4 @@ InputFile::Contents InputFile::whole() {
 
 double InputFile::share_read() const { return state_->stored.share_read(); }
 
-}  // namespace kernwell::graph
+}  // namespace kernwell::files

@@ -4,8 +4,13 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 
-namespace kernwell::graph {
+namespace kernwell::files {
+
+// The empty block that ends a BGZF file. Every block starts with the same 16 bytes.
+constexpr std::string_view bgzf_end{
+    "\x1F\x8B\x08\x04\0\0\0\0\0\xFF\x06\0BC\x02\0\x1B\0\x03\0\0\0\0\0\0\0\0\0", 28};
 
 // The bytes of a file or of standard input ("-"), decompressed if they are gzip, bzip2, xz or zstd.
 class InputFile {
@@ -39,4 +44,4 @@ class InputFile {
   std::unique_ptr<State> state_;
 };
 
-}  // namespace kernwell::graph
+}  // namespace kernwell::files
