@@ -15,6 +15,7 @@ dependencies:
   - fast_float
   - fmt
   - libboost-devel
+  - libdeflate
   - libexif
   - libjpeg-turbo
   - libpng

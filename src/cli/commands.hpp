@@ -5,6 +5,7 @@
 #include <kernwell/error.hpp>
 #include <limits>
 #include <string>
+#include <utility>
 
 #include "cli/console.hpp"
 #include "runtime/text.hpp"
@@ -18,8 +19,10 @@ void add_convert(CLI::App& app);
 void add_devices(CLI::App& app);
 void add_doctor(CLI::App& app);
 void add_explain(CLI::App& app);
+void add_index(CLI::App& app);
 void add_louvain_and_leiden(CLI::App& app);
 void add_manual_and_completion(CLI::App& app);
+void add_map(CLI::App& app, const std::string& command_line);
 void add_modularity(CLI::App& app);
 void add_precision(CLI::App& app);
 
@@ -37,20 +40,19 @@ inline void add_device_choice(CLI::App& command, DeviceRequest& request) {
   add_allow_unsupported(command, request.allow_unsupported);
 }
 
-inline void add_output_flags(CLI::App& command, OutputFlags& flags) {
+inline void add_output_flags(CLI::App& command, OutputFlags& flags, const std::string& quiet = "-q,--quiet") {
   command.add_flag("--json", flags.json, "Print one JSON document, and nothing else");
-  command.add_flag("-q,--quiet", flags.quiet, "No progress, warnings or summary");
+  command.add_flag(quiet, flags.quiet, "No progress, warnings or summary");
   command.add_flag("-v,--verbose", flags.verbosity, "Say more; -vv logs every device and step");
 }
 
 // An option for a whole number. CLI11 alone would wrap -1 round, and read 010 as octal.
 template <class Count>
 CLI::Option* add_count(CLI::App& command, const std::string& name, Count& count, Count least,
-                       const std::string& help) {
-  const auto to_plain_decimal = [least](std::string& text) {
-    constexpr Count most = std::numeric_limits<Count>::max();
+                       const std::string& help, Count most = std::numeric_limits<Count>::max()) {
+  const auto to_plain_decimal = [least, most](std::string& text) {
     const auto value = detail::parse_unsigned(text);
-    if (!value || *value < least || *value > most) {
+    if (!value || std::cmp_less(*value, least) || std::cmp_greater(*value, most)) {
       return "'" + text + "' is not a whole number from " + std::to_string(least) + " to " +
              std::to_string(most);
     }

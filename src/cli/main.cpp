@@ -1,5 +1,9 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <CLI/CLI.hpp>
 #include <cstdio>
+#include <filesystem>
 #include <kernwell/error.hpp>
 
 #include "cli/commands.hpp"
@@ -30,6 +34,13 @@ int run(int argc, char** argv) {
 #ifdef KERNWELL_IMAGE
   kernwell::cli::add_blur(app);
 #endif
+  std::vector<const char*> words(argv, argv + argc);
+#ifdef KERNWELL_MAPPER
+  kernwell::cli::add_map(app, fmt::format("{}", fmt::join(words, " ")));
+  kernwell::cli::add_index(app);
+  if (argc > 0 && std::filesystem::path(words[0]).filename() == "ngm")
+    words.insert(words.begin() + 1, "map");
+#endif
 #ifdef KERNWELL_DIAGNOSE
   kernwell::cli::add_devices(app);
   kernwell::cli::add_doctor(app);
@@ -39,7 +50,7 @@ int run(int argc, char** argv) {
 #endif
   kernwell::cli::add_manual_and_completion(app);
   try {
-    app.parse(argc, argv);
+    app.parse(static_cast<int>(words.size()), words.data());
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() == 0) return app.exit(error);
     throw kernwell::UsageError(std::string(error.what()) + "; see --help");

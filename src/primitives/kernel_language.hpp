@@ -11,9 +11,12 @@
 namespace kernwell {
 
 using uchar = std::uint8_t;
+using ushort = std::uint16_t;
 using uint = std::uint32_t;
 using ulong = std::uint64_t;
 
+inline uint popcount(uint bits) { return static_cast<uint>(std::popcount(bits)); }
+inline uint clz(uint bits) { return static_cast<uint>(std::countl_zero(bits)); }
 inline uint as_uint(float value) { return std::bit_cast<uint>(value); }
 inline float as_float(uint bits) { return std::bit_cast<float>(bits); }
 inline ulong as_ulong(double value) { return std::bit_cast<ulong>(value); }

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "mapper/rules.hpp"
+
+namespace kernwell::mapper {
+
+// Unknown bases around all contigs, so that no band or window leaves the array, and between them.
+constexpr uint reference_margin = 4096;
+constexpr uint contig_gap = 128;
+static_assert(longest_read + 2 * wide_band < reference_margin);
+
+constexpr ulong longest_contig = 0x7FFFFFFF;  // As in SAM.
+constexpr ulong longest_reference = (ulong{1} << POSITION_BITS) - 2UL * reference_margin;
+
+struct Contig {
+  ulong first = 0;
+  ulong length = 0;
+
+  [[nodiscard]] ulong end() const { return first + length; }
+};
+
+// All contigs, in one range of positions.
+struct Reference {
+  std::vector<std::string> names;
+  std::span<const Contig> contigs;
+  std::span<const Bases> words;
+  // Each letter other than A, C, G, T and N, below its position. Ascending.
+  std::span<const ulong> odd_letters;
+  std::shared_ptr<const void> owner;
+
+  [[nodiscard]] ulong positions() const { return contigs.back().end(); }
+  // The one that holds the position, or else the nearest.
+  [[nodiscard]] std::size_t contig_at(ulong position) const;
+  void copy_letters(ulong first, std::span<char> letters) const;
+};
+
+// A reference, and where its seeds lie; kernels/seeds.h has the layout.
+struct Index {
+  Reference reference;
+  SeedShape shape{};
+  std::span<const uint> bucket_starts;
+  std::span<const ulong> entries;
+  std::shared_ptr<const void> owner;
+};
+
+constexpr uint shortest_seed = 10;
+constexpr uint longest_seed = 22;
+
+struct IndexOptions {
+  uint seed_length = 0;  // 0 chooses it by the reference's size.
+  bool is_bisulfite = false;
+};
+
+}  // namespace kernwell::mapper

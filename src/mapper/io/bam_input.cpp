@@ -1,0 +1,79 @@
+#include "mapper/io/bam_input.hpp"
+
+#include "mapper/io/read_file.hpp"
+#include "mapper/letters.hpp"
+#include "runtime/text.hpp"
+
+namespace kernwell::mapper {
+namespace {
+
+std::string_view take_exactly(LineReader& file, std::size_t count) {
+  const std::string_view bytes = file.take(count);
+  if (bytes.size() < count) throw Error("the BAM data is cut off; get the file again");
+  return bytes;
+}
+
+uint take_count(LineReader& file) { return value_at<uint>(take_exactly(file, sizeof(uint))); }
+
+void store_bases(ReadBatch& batch, ReadRecord& record, std::string_view packed,
+                 std::string_view qualities) {
+  record.bases = batch.store(qualities);
+  for (uint i = 0; char& letter : batch.edit(record.bases)) {
+    letter = bam_letters[static_cast<uchar>(packed[i / 2]) >> (i % 2 == 0 ? 4 : 0) & 15];
+    ++i;
+  }
+  if (qualities.starts_with('\xFF')) return;
+  record.qualities = batch.store(qualities);
+  for (char& quality : batch.edit(record.qualities)) quality = static_cast<char>(quality + '!');
+}
+
+// `rest` is what follows the core.
+void store_record(const BamCore& core, std::string_view rest, ReadBatch& batch, ReadRecord& record) {
+  const std::size_t bases = core.name_bytes + sizeof(uint) * core.operations;
+  const std::size_t qualities = bases + (core.bases + 1) / 2;
+  if (core.name_bytes == 0 || qualities + core.bases > rest.size())
+    throw Error("its BAM record is damaged");
+  record.name = batch.store(rest.substr(0, core.name_bytes - 1U));
+  store_bases(batch, record, rest.substr(bases), rest.substr(qualities, core.bases));
+  std::string_view tags = rest.substr(qualities + core.bases);
+  record.tags = batch.store(tags);
+  while (!tags.empty()) take_tag(tags);
+
+  if ((core.flags & sam_flag::reverse) != 0) {
+    reverse_complement(batch.edit(record.bases));
+    std::ranges::reverse(batch.edit(record.qualities));
+  }
+  if ((core.flags & sam_flag::paired) != 0)
+    record.mate = (core.flags & sam_flag::second_mate) != 0 ? Mate::second : Mate::first;
+  record.failed_checks = (core.flags & sam_flag::failed_checks) != 0;
+}
+
+}  // namespace
+
+std::string read_bam_header(LineReader& file) {
+  file.take(bam_magic.size());
+  const std::string_view text = take_exactly(file, take_count(file));
+  std::string read_groups;
+  for (const std::string& line : detail::split(text.substr(0, text.find('\0')), "\r\n")) {
+    if (line.starts_with("@RG\t")) read_groups += line + "\n";
+  }
+  for (uint contigs = take_count(file); contigs > 0; --contigs)
+    take_exactly(file, take_count(file) + sizeof(uint));
+  return read_groups;
+}
+
+bool read_bam_record(LineReader& file, ReadBatch& batch, ReadRecord& record) {
+  while (!file.peek(1).empty()) {
+    const uint bytes = take_count(file);
+    const auto core = value_at<BamCore>(take_exactly(file, sizeof(BamCore)));
+    check_read_length(core.bases);
+    if (bytes - sizeof core > LineReader::block_bytes) throw Error("its BAM record is damaged");
+    const std::string_view rest = take_exactly(file, bytes - sizeof core);
+    if ((core.flags & (sam_flag::secondary | sam_flag::supplementary)) != 0) continue;
+    store_record(core, rest, batch, record);
+    return true;
+  }
+  return false;
+}
+
+}  // namespace kernwell::mapper

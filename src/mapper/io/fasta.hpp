@@ -1,0 +1,15 @@
+#pragma once
+
+#include <kernwell/monitor.hpp>
+
+#include "mapper/index/index.hpp"
+
+namespace kernwell::mapper {
+
+// Throws FileError, which names the line.
+Reference read_reference(const std::string& path, const Monitor& monitor = {});
+
+// The first word behind a header line's '>' or '@'. Throws Error for a line that holds others.
+std::string_view name_in_header(std::string_view line);
+
+}  // namespace kernwell::mapper

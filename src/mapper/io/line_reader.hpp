@@ -1,0 +1,45 @@
+#pragma once
+
+#include <future>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "files/input_file.hpp"
+
+namespace kernwell::mapper {
+
+// A file as lines or as bytes. The next block is decompressed meanwhile, on another thread. All but
+// the constructor throw Error, with a reason but no file name. What they return lasts until the
+// next call.
+class LineReader {
+ public:
+  static constexpr std::size_t block_bytes = 1 << 20;
+
+  // Throws FileError.
+  explicit LineReader(const std::string& path) : input_(path) {}
+
+  // Fewer only at the end.
+  std::string_view peek(std::size_t count);
+  std::string_view take(std::size_t count);
+  void skip_byte_order_mark();
+  // Without the blanks at its end. Unset at the end of the file.
+  std::optional<std::string_view> line();
+
+  [[nodiscard]] const std::string& name() const { return input_.name(); }
+  [[nodiscard]] double share_read() const { return share_read_; }
+
+ private:
+  // Returns false at the end.
+  bool refill();
+
+  files::InputFile input_;
+  std::string text_;
+  std::size_t taken_ = 0;
+  std::string next_block_;
+  double share_read_ = 0;
+  bool has_ended_ = false;
+  std::future<void> reading_;
+};
+
+}  // namespace kernwell::mapper

@@ -1,0 +1,75 @@
+#include "mapper/io/read_batch.hpp"
+
+#include <fmt/format.h>
+
+#include "mapper/letters.hpp"
+#include "runtime/text.hpp"
+
+namespace kernwell::mapper {
+namespace {
+
+void check_name(ReadBatch& batch, ReadRecord& record) {
+  constexpr uint longest_name = 254;
+  if (record.name.size > longest_name)
+    throw Error(fmt::format("its name has over {} characters, SAM's limit", longest_name));
+  if (record.name.size == 0) record.name = batch.store("*");
+  for (char& c : batch.edit(record.name))
+    c = static_cast<uchar>(c) <= ' ' || static_cast<uchar>(c) > '~' || c == '@' ? '_' : c;
+}
+
+void check_bases(std::span<char> letters) {
+  for (char& letter : letters) {
+    if (plain_letter(letter) == 0)
+      throw Error(fmt::format("{} is no base or IUPAC code", detail::in_quotes({&letter, 1})));
+    letter = plain_letter(letter);
+  }
+}
+
+void check_qualities(std::span<char> qualities, bool is_phred64) {
+  // Solexa's scale goes down to -5.
+  const uchar least = is_phred64 ? ';' : '!';
+  const auto is_wrong = [least](uchar quality) { return quality < least || quality > '~'; };
+  if (std::ranges::count_if(qualities, is_wrong) != 0) {
+    throw Error(fmt::format("{} is no Phred+{}",
+                            detail::in_quotes({&*std::ranges::find_if(qualities, is_wrong), 1}),
+                            is_phred64 ? "64 quality; leave out --phred64" : "33 quality"));
+  }
+  if (!is_phred64) return;
+  for (char& quality : qualities) quality = static_cast<char>(max(quality, '@') - ('@' - '!'));
+}
+
+void trim(const ReadBatch& batch, ReadRecord& record, const TrimOptions& options) {
+  const uint front = min(options.five_prime, record.bases.size);
+  const std::string_view rest = batch.view(record.bases).substr(front);
+  const auto tail = static_cast<uint>(rest.size() - (rest.find_last_not_of('A') + 1));
+  record.trimmed_poly_a = tail > options.longest_poly_a ? tail : 0;
+  const auto kept = static_cast<uint>(rest.size() - record.trimmed_poly_a);
+  record.bases = {record.bases.first + front, kept};
+  if (record.qualities.size != 0) record.qualities = {record.qualities.first + front, kept};
+}
+
+}  // namespace
+
+FileError record_error(const std::string& file, ulong number, std::string_view reason) {
+  FileError located(fmt::format("{}: record {}: {}", file, number, reason));
+  return located;
+}
+
+void check_and_trim(ReadBatch& batch, const TrimOptions& options, uint most_bases) {
+  for (ReadRecord& record : batch.records) {
+    try {
+      check_name(batch, record);
+      check_bases(batch.edit(record.bases));
+      check_qualities(batch.edit(record.qualities), options.is_phred64);
+      trim(batch, record, options);
+      if (record.bases.size > most_bases) {
+        throw Error(fmt::format("it has {} bases, and with this --match-bonus the limit is {}",
+                                record.bases.size, most_bases));
+      }
+    } catch (const Error& error) {
+      throw record_error(*record.file, record.number, error.what());
+    }
+  }
+}
+
+}  // namespace kernwell::mapper

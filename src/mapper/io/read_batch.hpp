@@ -1,0 +1,62 @@
+#pragma once
+
+#include <kernwell/error.hpp>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "mapper/rules.hpp"
+
+namespace kernwell::mapper {
+
+// A stretch of a batch's text.
+struct Field {
+  uint first = 0;
+  uint size = 0;
+};
+
+enum class Mate : uchar { none, first, second };
+
+struct ReadRecord {
+  Field name;
+  Field bases;
+  Field qualities;  // Empty for FASTA.
+  Field tags;       // As in BAM.
+  Mate mate = Mate::none;
+  bool failed_checks = false;  // SAM's flag 0x200.
+  uint trimmed_poly_a = 0;
+  const std::string* file = nullptr;
+  ulong number = 0;  // In that file, from 1.
+};
+
+// A first mate is followed by its second.
+struct ReadBatch {
+  std::string text;
+  std::vector<ReadRecord> records;
+
+  // Long reads fill it early.
+  [[nodiscard]] bool is_full(std::size_t most_reads) const {
+    return records.size() >= most_reads || text.size() >= 512 * most_reads;
+  }
+  Field store(std::string_view bytes) {
+    const Field field{static_cast<uint>(text.size()), static_cast<uint>(bytes.size())};
+    text.append(bytes);
+    return field;
+  }
+  [[nodiscard]] std::string_view view(Field field) const { return {&text[field.first], field.size}; }
+  std::span<char> edit(Field field) { return {&text[field.first], field.size}; }
+};
+
+FileError record_error(const std::string& file, ulong number, std::string_view reason);
+
+struct TrimOptions {
+  bool is_phred64 = false;
+  uint five_prime = 0;
+  uint longest_poly_a = longest_read;
+};
+
+// Leaves names that SAM can hold, plain letters, and qualities from '!' on. Throws FileError.
+void check_and_trim(ReadBatch& batch, const TrimOptions& options, uint most_bases);
+
+}  // namespace kernwell::mapper

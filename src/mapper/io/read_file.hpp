@@ -1,0 +1,36 @@
+#pragma once
+
+#include "mapper/io/line_reader.hpp"
+#include "mapper/io/read_batch.hpp"
+
+namespace kernwell::mapper {
+
+// The records of a FASTQ, FASTA or BAM file. Throws FileError, which names the record.
+class ReadFile {
+ public:
+  explicit ReadFile(const std::string& path);
+
+  // Returns false at the end. Only BAM tells which mate a record is.
+  bool append_to(ReadBatch& batch);
+
+  [[nodiscard]] bool is_bam() const { return is_bam_; }
+  // A BAM file's @RG lines.
+  [[nodiscard]] const std::string& read_groups() const { return read_groups_; }
+  [[nodiscard]] const std::string& name() const { return lines_.name(); }
+  [[nodiscard]] double share_read() const { return lines_.share_read(); }
+
+ private:
+  bool read_text(ReadBatch& batch, ReadRecord& record);
+  uint read_bases(ReadBatch& batch, Field& bases, std::string_view terminator);
+  void read_qualities(ReadBatch& batch, ReadRecord& record, uint base_lines);
+
+  LineReader lines_;
+  bool is_bam_ = false;
+  std::string read_groups_;
+  ulong number_ = 0;
+};
+
+// Throws Error for more than longest_read.
+void check_read_length(ulong bases);
+
+}  // namespace kernwell::mapper

@@ -1,0 +1,112 @@
+#include "mapper/io/read_source.hpp"
+
+#include <fmt/format.h>
+
+#include <utility>
+
+#include "runtime/text.hpp"
+
+namespace kernwell::mapper {
+namespace {
+
+// As in "read/1" and "SRR7.5.1".
+bool has_mate_suffix(std::string_view name, char digit, std::string_view separators) {
+  return name.size() >= 2 && name.back() == digit &&
+         separators.find(name[name.size() - 2]) != std::string_view::npos;
+}
+
+// The length of the name that two mates share.
+std::optional<std::size_t> common_name(std::string_view first, std::string_view second,
+                                       std::string_view separators) {
+  if (first == second) return first.size();
+  if (has_mate_suffix(first, '1', separators) && has_mate_suffix(second, '2', separators) &&
+      first.substr(0, first.size() - 1) == second.substr(0, second.size() - 1))
+    return first.size() - 2;
+  return std::nullopt;
+}
+
+FileError out_of_step(const ReadBatch& batch, std::string_view remedy) {
+  const ReadRecord& second = batch.records.back();
+  const ReadRecord& first = *(&second - 1);
+  return record_error(
+      *second.file, second.number,
+      fmt::format("the mates are out of step: {} is not the mate of {}, record {} of {}; {}",
+                  detail::in_quotes(batch.view(second.name)),
+                  detail::in_quotes(batch.view(first.name)), first.number, *first.file, remedy));
+}
+
+FileError without_mate(const ReadRecord& record, const std::string& ended) {
+  return record_error(*record.file, record.number,
+                      fmt::format("it has no mate, since {} has ended", ended));
+}
+
+}  // namespace
+
+void copy_record(const ReadBatch& from, ReadRecord record, ReadBatch& to) {
+  for (Field* field : {&record.name, &record.bases, &record.qualities, &record.tags})
+    *field = to.store(from.view(*field));
+  to.records.push_back(record);
+}
+
+ReadSource::ReadSource(const ReadInputs& inputs) : inputs_(inputs), first_(inputs.reads) {
+  if (!inputs.second_mates.empty()) second_.emplace(inputs.second_mates);
+}
+
+ReadBatch ReadSource::next(std::size_t most_reads) {
+  ReadBatch batch = std::exchange(carried_, {});
+  const auto has_room = [&] {
+    return !batch.is_full(most_reads) || (awaits_mate_ && batch.records.size() == 1);
+  };
+  while (has_room() && (second_ ? append_from_both(batch) : append_from_one(batch))) continue;
+  if (awaits_mate_) {
+    copy_record(batch, batch.records.back(), carried_);
+    batch.records.pop_back();
+  }
+  return batch;
+}
+
+bool ReadSource::append_from_both(ReadBatch& batch) {
+  const bool has_first = first_.append_to(batch);
+  if (has_first != second_->append_to(batch))
+    throw without_mate(batch.records.back(), has_first ? second_->name() : first_.name());
+  if (has_first && !join_mates(batch))
+    throw out_of_step(batch, "if only their names differ, give --skip-mate-check");
+  return has_first;
+}
+
+bool ReadSource::append_from_one(ReadBatch& batch) {
+  const bool has_more = first_.append_to(batch);
+  if (std::exchange(awaits_mate_, false)) {
+    if (has_more && join_mates(batch)) return true;
+    ReadRecord& lone = batch.records[batch.records.size() - (has_more ? 2 : 1)];
+    if (!inputs_.allows_lone_mates) {
+      if (!has_more) throw without_mate(lone, "the file");
+      throw out_of_step(batch, first_.is_bam()
+                                   ? "run `samtools collate` first, or give --broken-pairs"
+                                   : "give --broken-pairs, or --skip-mate-check");
+    }
+    lone.mate = Mate::none;
+  }
+  awaits_mate_ = has_more && (inputs_.is_interleaved || batch.records.back().mate != Mate::none);
+  return has_more;
+}
+
+bool ReadSource::join_mates(ReadBatch& batch) const {
+  ReadRecord& second = batch.records.back();
+  ReadRecord& first = *(&second - 1);
+  const std::string_view name = batch.view(first.name);
+  // Among lone reads, "SRR7.1" and "SRR7.2" are two spots.
+  const auto shared =
+      common_name(name, batch.view(second.name), inputs_.allows_lone_mates ? "/" : "/._:");
+  if (!shared && inputs_.checks_mate_names) return false;
+  if (first.mate == Mate::second && second.mate == Mate::first) std::swap(first, second);
+  const bool is_marked = name.ends_with("/1");
+  first.name.size =
+      static_cast<uint>(is_marked ? name.size() - 2 : shared.value_or(first.name.size));
+  second.name = first.name;
+  first.mate = Mate::first;
+  second.mate = Mate::second;
+  return true;
+}
+
+}  // namespace kernwell::mapper

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "mapper/io/read_file.hpp"
+
+namespace kernwell::mapper {
+
+struct ReadInputs {
+  std::string reads;
+  std::string second_mates{};  // If set, `reads` holds the first ones.
+  bool is_interleaved = false;
+  bool allows_lone_mates = false;
+  bool checks_mate_names = true;
+};
+
+// Single reads and whole pairs from one or two files. Throws FileError.
+class ReadSource {
+ public:
+  explicit ReadSource(const ReadInputs& inputs);
+
+  // Empty at the end.
+  ReadBatch next(std::size_t most_reads);
+
+  [[nodiscard]] const ReadFile& file() const { return first_; }
+
+ private:
+  // Each adds a read or a pair, or returns false at the end.
+  bool append_from_both(ReadBatch& batch);
+  bool append_from_one(ReadBatch& batch);
+  // Makes a pair of the last two records, if their names agree.
+  bool join_mates(ReadBatch& batch) const;
+
+  ReadInputs inputs_;
+  ReadFile first_;
+  std::optional<ReadFile> second_;
+  bool awaits_mate_ = false;  // The last record may yet become a pair.
+  ReadBatch carried_;
+};
+
+// A copy of one record, at the end of another batch.
+void copy_record(const ReadBatch& from, ReadRecord record, ReadBatch& to);
+
+}  // namespace kernwell::mapper

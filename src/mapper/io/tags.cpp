@@ -1,0 +1,101 @@
+#include "mapper/io/tags.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <cmath>
+#include <utility>
+
+#include "mapper/io/bam_format.hpp"
+#include "mapper/letters.hpp"
+
+namespace kernwell::mapper {
+namespace {
+
+// As samtools has it: an N equals nothing, and any other IUPAC code itself.
+bool is_same_base(char a, char b) { return a == b && bam_code(a) != bam_code('N'); }
+
+// Appends MD's value, and returns NM's.
+int append_differences(std::string& text, const Alignment& alignment, std::string_view bases) {
+  uint edits = 0;
+  uint run = 0;
+  const auto end_run = [&] { text += fmt::format_int(std::exchange(run, 0)).c_str(); };
+  alignment.each_operation([&](Operation operation, uint length, uint in_read, uint in_reference) {
+    const auto reference = std::string_view(alignment.reference).substr(in_reference, length);
+    if (operation != Operation::match) edits += length;
+    if (operation == Operation::deletion) {
+      end_run();
+      text.append("^").append(reference);
+    }
+    for (uint i = 0; operation == Operation::match && i < length; ++i) {
+      if (is_same_base(bases[in_read + i], reference[i])) {
+        ++run;
+        continue;
+      }
+      end_run();
+      text += reference[i];
+      ++edits;
+    }
+  });
+  end_run();
+  return static_cast<int>(edits);
+}
+
+}  // namespace
+
+void append_tag(std::string& tags, std::string_view name, int value) {
+  if (value >= 0 && value <= 0xFF)
+    tags.append({name[0], name[1], 'C', static_cast<char>(value)});
+  else
+    append_value(tags.append({name[0], name[1], 'i'}), value);
+}
+
+void append_tag(std::string& tags, std::string_view name, std::string_view text) {
+  tags.append({name[0], name[1], 'Z'}).append(text).push_back('\0');
+}
+
+void append_alignment_tags(std::string& tags, const MappedRead& mapped, const Alignment& alignment,
+                           std::string_view bases) {
+  append_tag(tags, "AS", alignment.score);
+  const int edits = append_differences(tags.append("MDZ"), alignment, bases);
+  tags.push_back('\0');
+  append_tag(tags, "NM", edits);
+  append_tag(tags, "NH", static_cast<int>(mapped.alignments.size()));
+  append_tag(tags, "X0", static_cast<int>(mapped.best_places));
+  append_value(tags.append("XIf"), static_cast<float>(std::round(alignment.identity() * 1e4) / 1e4));
+  append_tag(tags, "XR",
+             static_cast<int>(bases.size() - alignment.clipped_front - alignment.clipped_back));
+}
+
+void append_slam_tags(std::string& tags, const Alignment& alignment, std::string_view bases,
+                      uint unwritten) {
+  const auto type_of = [](char reference, char read) {
+    return static_cast<uint>(5 * base_code(reference) + base_code(read));
+  };
+  std::array<int, 25> counts{};
+  std::string mismatches;
+  alignment.each_operation([&](Operation operation, uint length, uint in_read, uint in_reference) {
+    for (uint i = 0; operation == Operation::match && i < length; ++i) {
+      const char reference = alignment.reference[in_reference + i];
+      const uint type = type_of(reference, bases[in_read + i]);
+      ++counts.at(type);
+      if (is_same_base(reference, bases[in_read + i])) continue;
+      fmt::format_to(std::back_inserter(mismatches), ",{}:{}:{}", type, in_read + i + 1 - unwritten,
+                     in_reference + i + 1);
+    }
+  });
+  append_tag(tags, "TC", counts.at(alignment.is_reverse ? type_of('A', 'G') : type_of('T', 'C')));
+  append_tag(tags, "RA", fmt::format("{}", fmt::join(counts, ",")));
+  if (!mismatches.empty()) append_tag(tags, "MP", std::string_view(mismatches).substr(1));
+}
+
+void append_kept_tags(std::string& tags, std::string_view kept) {
+  std::string taken = "AS MC MD MP MQ NH NM PG RA SA TC X0 XA XI XR XS";
+  for (std::string_view own = tags; !own.empty();) taken.append(" ").append(take_tag(own), 0, 2);
+  while (!kept.empty()) {
+    const std::string_view tag = take_tag(kept);
+    if (taken.find(tag.substr(0, 2)) == std::string::npos) tags += tag;
+  }
+}
+
+}  // namespace kernwell::mapper

@@ -1,0 +1,41 @@
+// Gotoh's recurrence for affine gaps. Score is an int on a device, and on the CPU a vector with a
+// lane for each task, which goes by pointer.
+
+struct Costs {
+  Score least;  // 0 for a local alignment, and HOPELESS from end to end.
+  Score first_inserted;
+  Score next_inserted;
+  Score first_deleted;
+  Score next_deleted;
+};
+
+struct Cell {
+  Score best;
+  Score insertion;  // The best of the alignments that end in one.
+  Score deletion;
+  Score move;
+};
+
+KW_FUNCTION void raise_to(Score* score, const Score* other) {
+  *score = *score > *other ? *score : *other;
+}
+
+// Turns the cell on the left into this one. `paired` is the best of the cell on the diagonal, with
+// this cell's pair of bases. Ties prefer a pair, which moves gaps to the left.
+KW_FUNCTION void advance(Cell* cell, const Score* paired, const Cell* above, const Costs* costs) {
+  const Score new_insertion = above->best - costs->first_inserted;
+  const Score new_deletion = cell->best - costs->first_deleted;
+  cell->insertion = above->insertion - costs->next_inserted;
+  cell->deletion = cell->deletion - costs->next_deleted;
+  cell->move = (cell->insertion > new_insertion ? (short)INSERTION_GOES_ON : (short)0) |
+               (cell->deletion > new_deletion ? (short)DELETION_GOES_ON : (short)0);
+  raise_to(&cell->insertion, &new_insertion);
+  raise_to(&cell->deletion, &new_deletion);
+  cell->best = *paired;
+  raise_to(&cell->best, &costs->least);
+  raise_to(&cell->best, &cell->insertion);
+  raise_to(&cell->best, &cell->deletion);
+  Score source = cell->best == cell->deletion ? (short)DELETED : (short)START;
+  source = cell->best == cell->insertion ? (short)INSERTED : source;
+  cell->move |= cell->best == *paired ? (short)PAIRED : source;
+}

@@ -1,0 +1,53 @@
+// The search for a read near its mate, which needs no seed: each diagonal gets a vote for every
+// short run of equal bases on it.
+
+enum { SIGHTING_SHIFT = 16, RESCUE_BLOCK = 16 };
+
+struct Window {
+  ulong first_locus;
+  uint diagonals;  // Below 2^SIGHTING_SHIFT.
+  uint read;
+};
+
+// The two best diagonals of different blocks, each as its votes above its place in the window.
+struct Sightings {
+  uint best;
+  uint second;
+};
+
+// Of six bases, or of eight where there are only three letters.
+KW_FUNCTION uint runs_in(uint equal, uint conversion) {
+  equal &= equal >> 1;
+  equal &= equal >> 2;
+  return popcount(equal & equal >> (conversion == UNCONVERTED ? 2 : 4));
+}
+
+KW_FUNCTION uint best_in_block(__global const Bases* reference, ulong first_diagonal,
+                               __global const Bases* sequence, uint length, uint conversion) {
+  uint votes[RESCUE_BLOCK] = {0};  // NOLINT(modernize-avoid-c-arrays)
+  Bases here = converted(bases_at(reference, first_diagonal), conversion);
+  for (uint base = 0; base < length; base += 32) {
+    const Bases next = converted(bases_at(reference, first_diagonal + base + 32), conversion);
+    const Bases read = converted(sequence[base / 32], conversion);
+    for (uint i = 0; i < RESCUE_BLOCK; ++i)
+      votes[i] += runs_in(equal_bases(read, bases_across(here, next, i)), conversion);
+    here = next;
+  }
+  uint best = 0;
+  for (uint i = 0; i < RESCUE_BLOCK; ++i) best = max(best, votes[i] << SIGHTING_SHIFT | i);
+  return best;
+}
+
+KW_FUNCTION Sightings scan_window(Window window, __global const Bases* reference,
+                                  __global const Bases* words, PackedRead read, uint is_bisulfite) {
+  const uint strand = strand_in(window.first_locus);
+  Sightings sightings = {0, 0};
+  for (uint first = 0; first < window.diagonals; first += RESCUE_BLOCK) {
+    const uint sighting = first + best_in_block(reference, position_in(window.first_locus) + first,
+                                                strand_of(words, read, strand), read.length,
+                                                conversion_of(read, strand, is_bisulfite));
+    sightings.second = max(sightings.second, min(sightings.best, sighting));
+    sightings.best = max(sightings.best, sighting);
+  }
+  return sightings;
+}

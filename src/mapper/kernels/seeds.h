@@ -1,0 +1,68 @@
+// Which k-mers are seeds, and how the index files them. Stored indexes depend on every line.
+//
+// An entry is a position under a print for each level: of the seed, and of ever more bases behind
+// it. A bucket's entries are sorted, so a seed with too many copies can grow until it has few.
+
+enum { SEED_LEVELS = 5, PRINT_BITS = 6, POSITION_BITS = 34, SYNCMER_PIECES = 7 };
+
+struct SeedShape {
+  uint length;
+  uint bucket_bits;
+  uint is_bisulfite;
+};
+
+struct SeedKey {
+  uint bucket;
+  uint prints;
+};
+
+// The bases that a level adds to the seed: 0, 4, 10, 18 or 32.
+KW_FUNCTION uint growth_at(uint level) { return (uint)(0x20120A0400UL >> 8 * level) & 0xFF; }
+
+KW_FUNCTION ulong position_in(ulong entry) { return entry & (((ulong)1 << POSITION_BITS) - 1); }
+KW_FUNCTION uint lowest_bit(uint bits) { return 31 - clz(bits & (0 - bits)); }
+
+// The bits of `here` at which a seed starts. Seeds are closed syncmers: of their seven pieces, the
+// first or the last has the least hash. Two k-mers in seven are, and one in any six in a row.
+KW_FUNCTION uint seed_starts(Bases here, Bases next, uint length) {
+  const uint piece = low_bits(length - SYNCMER_PIECES + 1);
+  const ulong low = (ulong)next.low << 32 | here.low;
+  const ulong high = (ulong)next.high << 32 | here.high;
+  uint hashes[40];  // NOLINT(modernize-avoid-c-arrays)
+  for (uint i = 0; i < 40; ++i) {
+    const uint code = ((uint)(low >> i) & piece) | ((uint)(high >> i) & piece) << 16;
+    hashes[i] = (code ^ 0x5BD1E995U) * 0x9E3779B1U;
+  }
+  uint starts = 0;
+  for (uint i = 0; i < 32; ++i) {
+    uint inner = hashes[i + 1];
+    for (uint j = 2; j < SYNCMER_PIECES - 1; ++j) inner = min(inner, hashes[i + j]);
+    starts |= (uint)(min(hashes[i], hashes[i + SYNCMER_PIECES - 1]) <= inner) << i;
+  }
+  const ulong unknown = (ulong)next.unknown << 32 | here.unknown;
+  for (uint i = 0; unknown != 0 && i < length; ++i) starts &= ~(uint)(unknown >> i);
+  return starts;
+}
+
+KW_FUNCTION uint seed_starts_in(__global const Bases* sequence, ulong word, SeedShape shape,
+                                uint conversion) {
+  return seed_starts(converted(sequence[word], conversion),
+                     converted(sequence[word + 1], conversion), shape.length);
+}
+
+KW_FUNCTION ulong first_bases(Bases bases, uint count) {
+  return (ulong)(bases.high & low_bits(count)) << 32 | (bases.low & low_bits(count));
+}
+
+KW_FUNCTION SeedKey key_at(__global const Bases* sequence, ulong position, SeedShape shape,
+                           uint conversion) {
+  const Bases seed = converted(bases_at(sequence, position), conversion);
+  const Bases behind = converted(bases_at(sequence, position + shape.length), conversion);
+  const ulong hash = scrambled(first_bases(seed, shape.length) | (ulong)conversion << 62);
+  SeedKey key = {(uint)(hash >> (64 - shape.bucket_bits)), (uint)hash & low_bits(PRINT_BITS)};
+  for (uint level = 1; level < SEED_LEVELS; ++level) {
+    const ulong print = first_bases(behind, growth_at(level)) * 0xD6E8FEB86659FD93UL;
+    key.prints = key.prints << PRINT_BITS | (uint)(print >> (64 - PRINT_BITS));
+  }
+  return key;
+}

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <vector>
+
+#include "mapper/rules.hpp"
+
+namespace kernwell::mapper {
+
+// A place where a read has been scored.
+struct Placement {
+  ulong first_locus = 0;  // Of its band.
+  uint band = narrow_band;
+  Ending ending{};
+  uint votes = 0;  // None if only its mate has led to it.
+  bool has_guided_mate = false;
+
+  [[nodiscard]] int score() const { return ending.score; }
+  [[nodiscard]] uint strand() const { return strand_in(first_locus); }
+  // Where the read would start if it had no gaps.
+  [[nodiscard]] ulong locus() const { return first_locus + ending.column; }
+  [[nodiscard]] ulong diagonal() const { return position_in(locus()); }
+};
+
+// All that is known of where a read belongs.
+struct Evidence {
+  PackedRead read{};
+  Findings findings{};
+  uint unscored_votes = 0;            // Of the best candidate that was left out.
+  std::vector<Placement> placements;  // The best first.
+};
+
+// A read, or two mates in a row.
+struct Fragment {
+  uint first = 0;
+  bool is_pair = false;
+
+  [[nodiscard]] uint end() const { return first + (is_pair ? 2 : 1); }
+};
+
+// From the forward mate's start to the reverse one's end. Negative unless they face each other.
+inline std::int64_t insert_between(ulong locus, uint length, ulong mate_locus, uint mate_length) {
+  if (strand_in(locus) == strand_in(mate_locus)) return -1;
+  const auto ahead = static_cast<std::int64_t>(position_in(mate_locus) - position_in(locus));
+  return strand_in(locus) == 0 ? ahead + mate_length : length - ahead;
+}
+
+}  // namespace kernwell::mapper

@@ -1,0 +1,75 @@
+#include "mapper/workers.hpp"
+
+#include <fmt/format.h>
+
+#include "mapper/cpu/steps.hpp"
+#include "runtime/host.hpp"
+#include "runtime/reporting.hpp"
+#include "runtime/selection.hpp"
+
+namespace kernwell::mapper {
+
+Workers::Workers(const DeviceRequest& request, const Index& index, const MapOptions& options)
+    : index_(index),
+      options_(options),
+      device_(request),
+      is_automatic_(detail::effective_selector(request.selector) == "auto") {
+  if (device_.info().backend == Backend::cpu) return;
+  try {
+    device_index_.emplace(device_, index);
+  } catch (const DeviceError& error) {
+    if (!is_automatic_) throw;
+    fall_back(error);
+  }
+}
+
+void Workers::run(const std::function<void(Steps&)>& job) {
+  try {
+    if (std::unique_ptr<Steps> steps = borrow()) {
+      job(*steps);
+      const std::lock_guard lock(mutex_);
+      idle_.push_back(std::move(steps));
+      return;
+    }
+  } catch (const DeviceError& error) {
+    if (!is_automatic_) throw;
+    fall_back(error);
+  }
+  job(*make_cpu_steps(index_, options_.scoring));
+}
+
+std::unique_ptr<Steps> Workers::borrow() {
+  const std::lock_guard lock(mutex_);
+  if (!device_index_ || has_fallen_back_) return nullptr;
+  if (idle_.empty()) return device_index_->make_steps(options_.scoring);
+  std::unique_ptr<Steps> steps = std::move(idle_.back());
+  idle_.pop_back();
+  return steps;
+}
+
+void Workers::fall_back(const DeviceError& error) {
+  const std::lock_guard lock(mutex_);
+  if (std::exchange(has_fallen_back_, true)) return;
+  detail::log(options_.monitor, LogLevel::warning,
+              fmt::format("the CPU does the work, because {}", error.what()));
+}
+
+// Some wait to be written while others are mapped.
+std::size_t Workers::most_jobs() const {
+  constexpr std::size_t most_queues = 24;
+  const std::size_t wanted = std::size_t{2} * device_.threads();
+  if (!device_index_) return wanted;
+  return std::clamp<std::size_t>(device_.free_bytes() / DeviceIndex::bytes_a_worker, 1,
+                                 min(wanted, most_queues));
+}
+
+std::size_t Workers::batch_reads() const {
+  if (options_.batch_reads != 0) return options_.batch_reads;
+  return device_index_ && device_.info().type == DeviceType::gpu ? 16384 : 2048;
+}
+
+DeviceInfo Workers::device() const {
+  return has_fallen_back_ ? detail::describe_host_cpu() : device_.info();
+}
+
+}  // namespace kernwell::mapper
