@@ -34,7 +34,7 @@ endforeach()
 add_executable(kernwell_tests
   support/command.cpp support/devices.cpp support/graphs.cpp support/main.cpp
   support/mock_machine.cpp support/reference_blur.cpp support/reference_louvain.cpp
-  support/sandbox.cpp
+  support/sandbox.cpp support/genomes.cpp support/mapping.cpp
   runtime/buffer_test.cpp runtime/cache_test.cpp runtime/catalogue_test.cpp runtime/device_test.cpp
   runtime/dialect_test.cpp runtime/host_test.cpp runtime/program_test.cpp runtime/queue_test.cpp
   runtime/compare_test.cpp runtime/nvrtc_test.cpp primitives/rows_test.cpp primitives/scan_test.cpp
@@ -45,12 +45,14 @@ add_executable(kernwell_tests
   cli/blur_command_test.cpp diagnose/compile_test.cpp diagnose/precision_test.cpp
   diagnose/cuda_faults_test.cpp diagnose/device_report_test.cpp diagnose/opencl_faults_test.cpp
   diagnose/program_report_test.cpp fuzz/binary_file_fuzzer.cpp
+  mapper/index_test.cpp mapper/placing_test.cpp mapper/read_files_test.cpp mapper/records_test.cpp
+  mapper/steps_test.cpp
   cli/device_choice_test.cpp cli/gunrock_test.cpp cli/louvain_command_test.cpp cli/output_test.cpp)
 target_include_directories(kernwell_tests PRIVATE .)
 target_compile_options(kernwell_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(kernwell_tests PRIVATE
-  kernwell_diagnose kernwell_graph kernwell_image_files kernwell_primitives kernwell_internal
-  GTest::gmock nlohmann_json::nlohmann_json rapidcheck)
+  kernwell_diagnose kernwell_graph kernwell_image_files kernwell_mapper kernwell_primitives
+  kernwell_internal GTest::gmock nlohmann_json::nlohmann_json rapidcheck)
 add_dependencies(kernwell_tests
   kernwell kernwell-probe mock_cuda mock_needy generate_graph example_kernel example_louvain)
 

@@ -4,6 +4,7 @@
 #include "image/device/doubles.hpp"
 #include "image/device/march.hpp"
 #include "image/device/two_passes.hpp"
+#include "mapper/device_steps.hpp"
 #include "primitives/scan.hpp"
 #include "runtime/cuda/nvrtc.hpp"
 #include "runtime/cuda/signatures.hpp"
@@ -40,7 +41,7 @@ TEST(Nvrtc, CompilesEveryKernelForItsOldestAndNewestArchitecture) {
     return image::Plan({.sigma_x = 1, .sigma_y = 1, .linear = linear}, {99, 99, channels}, top);
   };
   for (const primitives::Recipe& recipe :
-       {primitives::Scan::recipe({}), image::march_recipe(plan(3, 255, false), 128),
+       {primitives::Scan::recipe({}), mapper::search_recipe(128), mapper::align_recipe(mapper::narrow_band, 128), mapper::align_recipe(mapper::wide_band, 128), image::march_recipe(plan(3, 255, false), 128),
         image::march_recipe(plan(2, 0, false), 128), image::rows_recipe(plan(4, 65535, true), 128),
         image::columns_recipe(plan(4, 65535, true), 128), image::doubles_recipe(plan(4, 0, false)),
         graph::louvain_recipe<uint32_t, uint32_t>(AdvanceMode::lb, {}),
