@@ -1,0 +1,109 @@
+"""Times `kernwell map` beside minimap2, and checks where both put wgsim's reads."""
+
+import argparse
+import gzip
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness import Checks, report, timed_devices
+from mapping_truth import Accuracy, accuracy_of
+
+KERNWELL = Path(__file__).resolve().parent.parent / "build/bin/kernwell"
+CHROMOSOME_X = Path("/usr/share/doc/smalt/test/data/hs37chrXtrunc.fa.gz")
+
+# By wgsim's rate: the least percentage placed correctly, and the most confidently wrong reads.
+TARGETS = {0.001: (98.85, 5), 0.05: (98.8, 10), 0.1: (98.5, 30)}
+TARGET_READS, LEAST_CONFIDENT, MOST_MEGABYTES, GPU_FACTOR = 200_000, 185_000, 700, 5
+
+Command = list[str | Path]
+
+
+@dataclass
+class Run:
+    seconds: float
+    megabytes: float
+    accuracy: Accuracy
+
+
+def time_process(command: Command) -> tuple[float, float]:
+    """Returns its seconds and peak megabytes."""
+    start = time.perf_counter()
+    _, status, usage = os.wait4(subprocess.Popen(command, stderr=subprocess.DEVNULL).pid, 0)
+    if status != 0:
+        sys.exit(f"failed: {subprocess.list2cmdline(command)}")
+    return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6
+
+
+def measure(command: Command, output: Path, runs: int) -> Run:
+    costs = [time_process([*command, "-o", output]) for _ in range(runs)]
+    seconds, megabytes = zip(*costs, strict=True)
+    return Run(statistics.median(seconds), max(megabytes), accuracy_of(output))
+
+
+def show(name: str, run: Run) -> Run:
+    found = run.accuracy
+    print(
+        f"  {name:<10} {found.reads / run.seconds / 1000:7.1f} k reads/s {run.megabytes:6.0f} MB"
+        f" {found.percent:7.3f}% correct; {found.confidently_wrong} wrong of {found.confident}"
+        " at MAPQ 30 or more",
+        flush=True,
+    )
+    return run
+
+
+def check_accuracy(found: Accuracy, rate: float) -> Checks:
+    least_percent, most_wrong = TARGETS[rate]
+    scale = found.reads / TARGET_READS
+    yield f"at least {least_percent}% correct", found.percent >= least_percent
+    yield f"at most {most_wrong * scale:g} wrong", found.confidently_wrong <= most_wrong * scale
+    yield "enough reads at MAPQ 30", found.confident >= LEAST_CONFIDENT * scale
+
+
+def check(reference: Path, rate: float, arguments: argparse.Namespace) -> Checks:
+    mates = [reference.with_name(f"{mate}.fq") for mate in (1, 2)]
+    shape = f"-S 11 -N {arguments.pairs} -1 150 -2 150 -d 400 -s 50 -e 0.005 -r {rate}".split()
+    quiet = subprocess.DEVNULL
+    subprocess.run(["wgsim", *shape, reference, *mates], check=True, stdout=quiet, stderr=quiet)
+    print(f"rate {rate}")
+    sam, threads = reference.with_name("out.sam"), str(len(os.sched_getaffinity(0)))
+    command: Command = ["minimap2", "-ax", "sr", "-t", threads, f"{reference}.mmi", *mates]
+    peer = show("minimap2", measure(command, sam, arguments.runs))
+    command = [KERNWELL, "map", "-r", reference, "-1", mates[0], "-2", mates[1], "--device"]
+    runs = {
+        device: show(device, measure([*command, device], sam, arguments.runs))
+        for device in timed_devices(KERNWELL)
+    }
+    for device, run in runs.items():
+        least, factor = 1 if device == "cpu" else GPU_FACTOR, peer.seconds / run.seconds
+        yield f"{device} is at least {least} times as fast: {factor:.1f}", factor >= least
+    if arguments.reference == CHROMOSOME_X:
+        yield f"the CPU takes at most {MOST_MEGABYTES} MB", runs["cpu"].megabytes <= MOST_MEGABYTES
+        yield from check_accuracy(runs["cpu"].accuracy, rate)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--reference", type=Path, default=CHROMOSOME_X, help="a .fa.gz file")
+    parser.add_argument("--pairs", type=int, default=100_000, help="give a GPU five million")
+    parser.add_argument("--runs", type=int, default=3)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        reference = Path(folder, "reference.fa")
+        with gzip.open(arguments.reference) as packed, reference.open("wb") as plain:
+            shutil.copyfileobj(packed, plain)
+        subprocess.run([KERNWELL, "index", reference], check=True)
+        command: Command = ["minimap2", "-x", "sr", "-d", f"{reference}.mmi", reference]
+        subprocess.run(command, check=True, stderr=subprocess.DEVNULL)
+        met = [report(check(reference, rate, arguments)) for rate in TARGETS]
+    return 0 if all(met) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())
