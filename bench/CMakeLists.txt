@@ -6,3 +6,6 @@ target_link_libraries(time_blur PRIVATE kernwell_image kernwell_internal CLI11::
 
 add_executable(fma_rate fma_rate.cpp)
 target_link_libraries(fma_rate PRIVATE kernwell_image kernwell_internal)
+
+add_executable(time_bands time_bands.cpp)
+target_link_libraries(time_bands PRIVATE kernwell_mapper kernwell_internal)

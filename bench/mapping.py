@@ -101,6 +101,9 @@ def main() -> int:
         subprocess.run([KERNWELL, "index", reference], check=True)
         command: Command = ["minimap2", "-x", "sr", "-d", f"{reference}.mmi", reference]
         subprocess.run(command, check=True, stderr=subprocess.DEVNULL)
+        for device in timed_devices(KERNWELL):
+            cells = subprocess.check_output([KERNWELL.with_name("time_bands"), reference, device])
+            print(f"one worker on {device} scores {float(cells) / 1e9:.1f} billion cells a second")
         met = [report(check(reference, rate, arguments)) for rate in TARGETS]
     return 0 if all(met) else 1
 
