@@ -20,8 +20,7 @@ Outcome run(const Sandbox& sandbox, const std::string& script) {
   const ScopedVariable streams("CAPTURE", capture.folder());
   // The drivers' own leaks would fail the command; the library's show in the tests' process.
   const ScopedVariable leaks("LSAN_OPTIONS", "detect_leaks=0");
-  // LLVM gives the thread that loads PoCL its own signal stack, which the sanitizer would unmap.
-  const ScopedVariable stacks("ASAN_OPTIONS", "use_sigaltstack=0");
+  const ScopedVariable stacks("ASAN_OPTIONS", "use_sigaltstack=0");  // As in main.cpp.
   const int status = std::system(
       R"(cd "$WORK" && bash "$CAPTURE/script" </dev/null >"$CAPTURE/out" 2>"$CAPTURE/err")");
   return {WEXITSTATUS(status), capture.read("out"), capture.read("err")};

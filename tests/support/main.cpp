@@ -11,6 +11,8 @@ extern "C" const char* __lsan_default_suppressions() {
   return "leak:libpocl\nleak:libLLVM\nleak:libclang\nleak:libnvrtc\n";
 }
 extern "C" const char* __lsan_default_options() { return "print_suppressions=0"; }
+// LLVM gives the thread that loads PoCL its own signal stack, which the sanitizer would unmap.
+extern "C" const char* __asan_default_options() { return "use_sigaltstack=0"; }
 // NOLINTEND(*-reserved-identifier,*-identifier-naming)
 #endif
 
