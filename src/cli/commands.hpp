@@ -40,7 +40,8 @@ inline void add_device_choice(CLI::App& command, DeviceRequest& request) {
   add_allow_unsupported(command, request.allow_unsupported);
 }
 
-inline void add_output_flags(CLI::App& command, OutputFlags& flags, const std::string& quiet = "-q,--quiet") {
+inline void add_output_flags(CLI::App& command, OutputFlags& flags,
+                             const std::string& quiet = "-q,--quiet") {
   command.add_flag("--json", flags.json, "Print one JSON document, and nothing else");
   command.add_flag(quiet, flags.quiet, "No progress, warnings or summary");
   command.add_flag("-v,--verbose", flags.verbosity, "Say more; -vv logs every device and step");

@@ -55,9 +55,10 @@ std::string map_text(const MapOutcome& outcome) {
   const auto percent = [](std::uint64_t part, std::uint64_t whole) {
     return 100 * static_cast<double>(part) / static_cast<double>(std::max<std::uint64_t>(whole, 1));
   };
-  std::string text = fmt::format("{}, {:.2f}% mapped", detail::counted(reads, "read"),
-                                 percent(mapped, reads));
-  if (paired != 0) text += fmt::format(", {:.2f}% in proper pairs", percent(properly_paired, reads));
+  std::string text =
+      fmt::format("{}, {:.2f}% mapped", detail::counted(reads, "read"), percent(mapped, reads));
+  if (paired != 0)
+    text += fmt::format(", {:.2f}% in proper pairs", percent(properly_paired, reads));
   if (outcome.library.insert_deviation != 0) {
     text += fmt::format(" (inserts of {:.0f} +- {:.0f})", outcome.library.insert_mean,
                         outcome.library.insert_deviation);
@@ -70,7 +71,8 @@ void run_map(MapFlags flags) {
   Console console(flags.report.quiet, flags.report.verbosity);
   Monitor& monitor = flags.options.monitor = flags.device.monitor = console.monitor();
   if (flags.hides_progress) monitor.progress = nullptr;
-  for (const std::string& warning : flags.warnings) detail::log(monitor, LogLevel::warning, warning);
+  for (const std::string& warning : flags.warnings)
+    detail::log(monitor, LogLevel::warning, warning);
   const MapOutcome outcome = detail::with_threads(detail::resolve_threads(flags.device.threads),
                                                   [&] { return map_files(flags); });
   console.erase_bar();
@@ -83,12 +85,13 @@ void run_map(MapFlags flags) {
 }  // namespace
 
 void add_map(CLI::App& app, const std::string& command_line) {
-  add_map_command(*app.add_subcommand("map", "Map short reads to a reference, with NextGenMap's flags"),
-                  [command_line](MapFlags flags) {
-                    flags.options.records.version = KERNWELL_VERSION;
-                    flags.options.records.command_line = command_line;
-                    run_map(std::move(flags));
-                  });
+  add_map_command(
+      *app.add_subcommand("map", "Map short reads to a reference, with NextGenMap's flags"),
+      [command_line](MapFlags flags) {
+        flags.options.records.version = KERNWELL_VERSION;
+        flags.options.records.command_line = command_line;
+        run_map(std::move(flags));
+      });
 }
 
 }  // namespace kernwell::cli

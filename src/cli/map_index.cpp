@@ -45,7 +45,8 @@ std::optional<Index> saved_index(const IndexFlags& flags, const Fingerprint& ref
       (seed_length == 0 || seed_length == index.shape.length))
     return index;
   throw UsageError(fmt::format(
-      "{} was made with -k {} and {} --bs-mapping; give the same, or name another file with --index",
+      "{} was made with -k {} and {} --bs-mapping; give the same, or name another file with "
+      "--index",
       flags.path(), index.shape.length, index.shape.is_bisulfite != 0 ? "with" : "without"));
 } catch (const mapper::UnusableIndex& error) {
   detail::log(monitor, LogLevel::warning,
@@ -107,8 +108,9 @@ Index open_index(const IndexFlags& flags, const Monitor& monitor) {
   try {
     if (!flags.skips_saving) save_index(index, reference, flags.path());
   } catch (const FileError& error) {
-    detail::log(monitor, LogLevel::warning,
-                fmt::format("{}; to keep the index, name another place with --index", error.what()));
+    detail::log(
+        monitor, LogLevel::warning,
+        fmt::format("{}; to keep the index, name another place with --index", error.what()));
   }
   return index;
 }
@@ -121,7 +123,8 @@ void add_index(CLI::App& app) {
   };
   const auto flags = std::make_shared<Flags>();
   CLI::App& command = *app.add_subcommand("index", "Save a reference's index for `kernwell map`");
-  command.add_option("REFERENCE,-r,--reference", flags->index.reference, "A FASTA file")->required();
+  command.add_option("REFERENCE,-r,--reference", flags->index.reference, "A FASTA file")
+      ->required();
   command.add_option("-o,--output,--index", flags->index.file, "Default: REFERENCE.kwi");
   add_index_flags(command, flags->index);
   add_count(command, "-t,--threads", flags->threads, 1U, "Default: the cores that are allowed");

@@ -24,7 +24,8 @@ std::uint32_t extend_crc(std::uint32_t crc, std::string_view bytes) {
     crcs[i] = crc32_z(0, reinterpret_cast<const Bytef*>(piece(i).data()), piece(i).size());
   });
   for (std::size_t i = 0; i < crcs.size(); ++i)
-    crc = static_cast<std::uint32_t>(crc32_combine(crc, crcs[i], static_cast<z_off_t>(piece(i).size())));
+    crc = static_cast<std::uint32_t>(
+        crc32_combine(crc, crcs[i], static_cast<z_off_t>(piece(i).size())));
   return crc;
 }
 

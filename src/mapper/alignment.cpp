@@ -40,7 +40,9 @@ class Walk {
   uint taken_ = 0;
 };
 
-int gap_cost(int first, int next, uint length) { return first + next * static_cast<int>(length - 1); }
+int gap_cost(int first, int next, uint length) {
+  return first + next * static_cast<int>(length - 1);
+}
 
 // Bases beyond a contig's end become an insertion, at the back of `cigar`.
 void insert_overhang(std::vector<uint>& cigar, uint& clipped) {
@@ -107,9 +109,9 @@ void PathReader::score(const Task& task, ulong first, Alignment& alignment) cons
       const uint within = low_bits(min(length - done, 32U));
       const uint equal = equal_bases(own, other);
       matches += popcount(within & equal);
-      conversions +=
-          popcount(within & ~equal & places_of_code(own, oriented_code(scoring_.converts_to, read, strand)) &
-                   places_of_code(other, oriented_code(scoring_.converts_from, read, strand)));
+      conversions += popcount(
+          within & ~equal & places_of_code(own, oriented_code(scoring_.converts_to, read, strand)) &
+          places_of_code(other, oriented_code(scoring_.converts_from, read, strand)));
     }
   });
   alignment.score += scoring_.match * static_cast<int>(matches) +

@@ -8,13 +8,21 @@
 namespace kernwell::mapper {
 
 // As in BAM: a length above one of these.
-enum class Operation : uint { match = 0, insertion = 1, deletion = 2, soft_clip = 4, hard_clip = 5 };
+enum class Operation : uint {
+  match = 0,
+  insertion = 1,
+  deletion = 2,
+  soft_clip = 4,
+  hard_clip = 5
+};
 constexpr uint operation_bits = 4;
 
 constexpr uint cigar_entry(Operation operation, uint length) {
   return length << operation_bits | static_cast<uint>(operation);
 }
-constexpr Operation operation_in(uint entry) { return Operation{entry & ((1U << operation_bits) - 1)}; }
+constexpr Operation operation_in(uint entry) {
+  return Operation{entry & ((1U << operation_bits) - 1)};
+}
 
 // A read on a contig. All of it is as seen on the forward strand.
 struct Alignment {
@@ -52,7 +60,8 @@ class PathReader {
   PathReader(const Reference& reference, const PackedReads& reads, const Scoring& scoring)
       : reference_(reference), reads_(reads), scoring_(scoring) {}
 
-  // What lies beyond the contig is clipped, or from end to end inserted. Unset if that leaves nothing.
+  // What lies beyond the contig is clipped, or from end to end inserted. Unset if that leaves
+  // nothing.
   [[nodiscard]] std::optional<Alignment> read(const Task& task, const Path& path,
                                               const uint* steps) const;
 

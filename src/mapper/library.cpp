@@ -89,12 +89,12 @@ void Survey::estimate_inserts(const MapOptions& options, Library& library) const
   library.insert_deviation =
       max((quantile(allowed, 0.75) - quantile(allowed, 0.25)) / quartiles_apart, 5.0);
   const double reach = deviations_searched * library.insert_deviation;
-  library.shortest_insert = max<std::int64_t>(
-      library.shortest_insert,
-      std::llround(min(library.insert_mean - reach, quantile(allowed, 0.002))));
-  library.longest_insert = min<std::int64_t>(
-      library.longest_insert,
-      std::llround(max(library.insert_mean + reach, quantile(allowed, 0.998))));
+  library.shortest_insert =
+      max<std::int64_t>(library.shortest_insert,
+                        std::llround(min(library.insert_mean - reach, quantile(allowed, 0.002))));
+  library.longest_insert =
+      min<std::int64_t>(library.longest_insert,
+                        std::llround(max(library.insert_mean + reach, quantile(allowed, 0.998))));
 }
 
 }  // namespace kernwell::mapper

@@ -12,7 +12,7 @@ struct Library {
   double divergence = 0.05;  // As the mismatches a base that would cost as much as reads lose.
   double sensitivity = 0.4;
   double insert_mean = 0;
-  double insert_deviation = 0;  // 0 while inserts are unknown.
+  double insert_deviation = 0;       // 0 while inserts are unknown.
   std::int64_t shortest_insert = 0;  // Of those worth a search.
   std::int64_t longest_insert = 0;
 

@@ -27,7 +27,8 @@ struct Paths {
   std::vector<uint> steps;
 };
 
-// What a back end does for a batch of reads; all give the same values. One thread uses it at a time.
+// What a back end does for a batch of reads; all give the same values. One thread uses it at a
+// time.
 class Steps {
  public:
   Steps() = default;

@@ -32,7 +32,8 @@ TEST_F(SavedIndex, IsTheSameAtAnyThreadCountAndFromJobsThatStartAtOnce) {
   output_of("kernwell index ref.fa -t 1 -o one.kwi");
   output_of("seq 4 | xargs -P 4 -I {} kernwell map -r ref.fa -q reads.fq -t {} -o {}.sam");
   EXPECT_TRUE(sandbox.read("ref.fa.kwi") == sandbox.read("one.kwi"));
-  for (const char* name : {"1.sam", "4.sam"}) EXPECT_THAT(sandbox.read(name), testing::EndsWith(expected));
+  for (const char* name : {"1.sam", "4.sam"})
+    EXPECT_THAT(sandbox.read(name), testing::EndsWith(expected));
   EXPECT_EQ(warnings_of(), "");
   EXPECT_THAT(output_of("kernwell index ref.fa"), HasSubstr("up to date"));
 }
@@ -54,7 +55,8 @@ TEST_F(SavedIndex, IsBuiltAgainIfStaleOrDamaged) {
 TEST_F(SavedIndex, ReplacesNoOtherFile) {
   EXPECT_THAT(refusal_of("-q reads.fq --index reads.fq"), HasSubstr("no index of Kernwell's"));
   output_of("kernwell index ref.fa");
-  EXPECT_THAT(refusal_of("-q reads.fq --bs-mapping --index ref.fa.kwi"), HasSubstr("without --bs-mapping"));
+  EXPECT_THAT(refusal_of("-q reads.fq --bs-mapping --index ref.fa.kwi"),
+              HasSubstr("without --bs-mapping"));
   sandbox.write("ref.fa.kwi", sandbox.read("ref.fa.kwi").replace(8, 1, "\2"));
   EXPECT_THAT(refusal_of("-q reads.fq"), HasSubstr("format version 2"));
 }
@@ -65,7 +67,8 @@ TEST_F(SavedIndex, StaysInMemoryIfItCannotBeWritten) {
 
 TEST(IndexFile, OfVersion1OpensWithTheSeedsThatAreChosenToday) {
   const std::string fasta = "tests/data/reference.fa";
-  const auto stored = mapper::read_index("tests/data/reference-v1.kwi", mapper::Fingerprint::of(fasta));
+  const auto stored =
+      mapper::read_index("tests/data/reference-v1.kwi", mapper::Fingerprint::of(fasta));
   const auto built = mapper::build_index(mapper::read_reference(fasta), {});
   EXPECT_THAT(stored.reference.names, testing::ElementsAre("first", "second"));
   EXPECT_TRUE(std::ranges::equal(stored.entries, built.entries));

@@ -1,9 +1,8 @@
-#include "mapper/cpu/steps.hpp"
-
 #include <numeric>
 
 #include "files/sections.hpp"
 #include "mapper/alignment.hpp"
+#include "mapper/cpu/steps.hpp"
 #include "mapper/device_steps.hpp"
 #include "mapper/index/build.hpp"
 #include "mapper/io/fasta.hpp"
@@ -38,11 +37,21 @@ struct StepsCase {
   }
 
   Scoring any_scoring() {
-    const auto up_to = [&](int most) { return 1 + static_cast<int>(dice.below(std::size_t(most))); };
+    const auto up_to = [&](int most) {
+      return 1 + static_cast<int>(dice.below(std::size_t(most)));
+    };
     const int insertion = up_to(60);
     const int deletion = up_to(60);
-    return {up_to(12), up_to(30), insertion, up_to(insertion), deletion, up_to(deletion), -2,
-            3, dice.chance(0.5) ? 1U : 3U, dice.chance(0.5) ? 1U : 0U};
+    return {up_to(12),
+            up_to(30),
+            insertion,
+            up_to(insertion),
+            deletion,
+            up_to(deletion),
+            -2,
+            3,
+            dice.chance(0.5) ? 1U : 3U,
+            dice.chance(0.5) ? 1U : 0U};
   }
 
   DnaDice dice;
@@ -93,7 +102,8 @@ int matrix_score(const StepsCase& made, std::size_t i, const Scoring& scoring, s
   const std::string& read = made.forward_reads[i];
   return matrix_score(
       read, made.genome.substr(made.starts[i] - before, read.size() + 2 * before), scoring,
-      mapper::strand_in(made.tasks[i].first_locus) != made.reads.reads[i].is_second_mate, diagonals);
+      mapper::strand_in(made.tasks[i].first_locus) != made.reads.reads[i].is_second_mate,
+      diagonals);
 }
 
 void expect_the_matrixs_scores(const StepsCase& made, const Scoring& scoring, unsigned band,
@@ -143,8 +153,8 @@ TEST(MapperSteps, HoldTheLongestReadsAndTheHighestScores) {
   StepsCase made(3, 5000);
   made.add_read(mapper::longest_read - 1, 0, mapper::narrow_band);
   const int most = mapper::highest_score;
-  expect_the_matrixs_scores(made, {10, most, most, most, most, most, 0, 0, 0, 1}, mapper::narrow_band,
-                            mapper::best_instruction_set());
+  expect_the_matrixs_scores(made, {10, most, most, most, most, most, 0, 0, 0, 1},
+                            mapper::narrow_band, mapper::best_instruction_set());
 }
 
 template <class T>
@@ -180,7 +190,8 @@ TEST_P(DeviceMapper, GivesTheCpusValuesInEveryStep) {
   for (unsigned seed = 0; seed < (simulated() ? 2 : 6); ++seed) {
     StepsCase made(seed, simulated() ? 4000 : 40'000, seed % 2 == 1);
     for (unsigned i = 0; i < (simulated() ? 5 : 130 + seed); ++i)
-      made.add_read(made.dice.below(simulated() || i % 9 != 0 ? 130 : 1200), 0.08, mapper::narrow_band);
+      made.add_read(made.dice.below(simulated() || i % 9 != 0 ? 130 : 1200), 0.08,
+                    mapper::narrow_band);
     const Scoring scoring = made.any_scoring();
     const auto expected = results_of(*make_cpu_steps(made.index, scoring), made);
     const mapper::DeviceIndex index(device(), made.index);

@@ -41,7 +41,9 @@ TEST(Nvrtc, CompilesEveryKernelForItsOldestAndNewestArchitecture) {
     return image::Plan({.sigma_x = 1, .sigma_y = 1, .linear = linear}, {99, 99, channels}, top);
   };
   for (const primitives::Recipe& recipe :
-       {primitives::Scan::recipe({}), mapper::search_recipe(128), mapper::align_recipe(mapper::narrow_band, 128), mapper::align_recipe(mapper::wide_band, 128), image::march_recipe(plan(3, 255, false), 128),
+       {primitives::Scan::recipe({}), mapper::search_recipe(128),
+        mapper::align_recipe(mapper::narrow_band, 128),
+        mapper::align_recipe(mapper::wide_band, 128), image::march_recipe(plan(3, 255, false), 128),
         image::march_recipe(plan(2, 0, false), 128), image::rows_recipe(plan(4, 65535, true), 128),
         image::columns_recipe(plan(4, 65535, true), 128), image::doubles_recipe(plan(4, 0, false)),
         graph::louvain_recipe<uint32_t, uint32_t>(AdvanceMode::lb, {}),

@@ -37,7 +37,8 @@ class MapTest : public testing::Test {
   // The records of `kernwell map -r ref.fa ARGUMENTS`, without the header.
   std::string sam_of(const std::string& arguments);
   std::vector<SamLine> map(const std::string& arguments);
-  std::vector<SamLine> map_reads(const std::vector<std::string>& reads, const std::string& flags = "");
+  std::vector<SamLine> map_reads(const std::vector<std::string>& reads,
+                                 const std::string& flags = "");
   // The message of a run that must end with status 2, and write no file.
   std::string refusal_of(const std::string& arguments);
   bool lacks(const std::string& program);

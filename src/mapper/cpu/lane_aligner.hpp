@@ -93,7 +93,8 @@ class LaneAligner {
       strands[lane] = strand_of(reads_.words.data(), read, strand);
       diagonals[lane] = position_in(task.first_locus);
       last_row_[lane] = static_cast<short>(read.length - 1);
-      converts_from_[lane] = static_cast<short>(oriented_code(scoring_.converts_from, read, strand));
+      converts_from_[lane] =
+          static_cast<short>(oriented_code(scoring_.converts_from, read, strand));
       converts_to_[lane] = static_cast<short>(oriented_code(scoring_.converts_to, read, strand));
     }
     read_codes_.resize(rows + 32);
@@ -127,10 +128,9 @@ class LaneAligner {
   void fill_row(uint base, Above* row, const Score& hopeless) {
     const Costs costs = costs_;
     const Score mismatch = mismatch_;
- const Score match_gain = match_gain_;
+    const Score match_gain = match_gain_;
     const Score code = read_codes_[base].value;
-    const Score conversion_gain =
-        (code == converts_to_) & conversion_gain_;
+    const Score conversion_gain = (code == converts_to_) & conversion_gain_;
     const Codes* const codes = &reference_codes_[base];
     const uint band = band_;
     ushort* moves = KeepsMoves ? &moves_[std::size_t{base} * band / MOVES_A_WORD * lanes] : nullptr;

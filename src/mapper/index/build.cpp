@@ -24,7 +24,8 @@ struct FiledSeed {
 // Seeds are just long enough to be rare by chance, and a bucket holds two to five.
 SeedShape shape_for(ulong positions, const IndexOptions& options) {
   const auto bits = static_cast<uint>(std::bit_width(positions + positions / 3));
-  const uint length = options.is_bisulfite ? max((2 * bits + 2) / 3, 15U) : max((bits + 1) / 2, 12U);
+  const uint length =
+      options.is_bisulfite ? max((2 * bits + 2) / 3, 15U) : max((bits + 1) / 2, 12U);
   return {options.seed_length != 0 ? options.seed_length : min(length, longest_seed),
           std::clamp(bits - (options.is_bisulfite ? 3 : 4), 4U, 30U),
           options.is_bisulfite ? 1U : 0U};

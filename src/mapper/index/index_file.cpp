@@ -28,7 +28,8 @@ struct IndexHeader {
 
 IndexHeader header_of(const detail::FileBytes& file) {
   if (!index_magic.starts_with(file.view().substr(0, index_magic.size())))
-    throw FileError(file.name() + " is no index of Kernwell's; move it, or name another with --index");
+    throw FileError(file.name() +
+                    " is no index of Kernwell's; move it, or name another with --index");
   IndexHeader header;
   if (file.view().size() < sizeof header) throw UnusableIndex("is cut off");
   std::memcpy(&header, file.view().data(), sizeof header);
@@ -52,13 +53,12 @@ void write_index(std::ostream& out, const Index& index, const Fingerprint& refer
   using files::bytes_of;
   std::string names;
   for (const std::string& name : index.reference.names) names.append(name).push_back('\n');
-  const std::array<std::string_view, section_count> sections{
-      names,
-      bytes_of(index.reference.contigs),
-      bytes_of(index.reference.words),
-      bytes_of(index.reference.odd_letters),
-      bytes_of(index.bucket_starts),
-      bytes_of(index.entries)};
+  const std::array<std::string_view, section_count> sections{names,
+                                                             bytes_of(index.reference.contigs),
+                                                             bytes_of(index.reference.words),
+                                                             bytes_of(index.reference.odd_letters),
+                                                             bytes_of(index.bucket_starts),
+                                                             bytes_of(index.entries)};
   IndexHeader header{.shape = index.shape, .reference = reference};
   std::ranges::copy(index_magic, header.magic.begin());
   std::ranges::transform(sections, header.section_bytes.begin(), &std::string_view::size);

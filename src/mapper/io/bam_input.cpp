@@ -28,7 +28,8 @@ void store_bases(ReadBatch& batch, ReadRecord& record, std::string_view packed,
 }
 
 // `rest` is what follows the core.
-void store_record(const BamCore& core, std::string_view rest, ReadBatch& batch, ReadRecord& record) {
+void store_record(const BamCore& core, std::string_view rest, ReadBatch& batch,
+                  ReadRecord& record) {
   const std::size_t bases = core.name_bytes + sizeof(uint) * core.operations;
   const std::size_t qualities = bases + (core.bases + 1) / 2;
   if (core.name_bytes == 0 || qualities + core.bases > rest.size())

@@ -40,7 +40,8 @@ void append_column(std::string& out, std::string_view text) {
 ushort bin_of(int position, uint bases) {
   const std::int64_t last = std::int64_t{position} + max(bases, 1U) - 1;
   for (int shift = 14, first_bin = 4681; first_bin > 0; shift += 3, first_bin /= 8) {
-    if (position >> shift == last >> shift) return static_cast<ushort>(first_bin + (position >> shift));
+    if (position >> shift == last >> shift)
+      return static_cast<ushort>(first_bin + (position >> shift));
   }
   return 0;
 }
@@ -94,8 +95,9 @@ void append_bam(std::string& out, const SamRecord& record) {
   core.operations = static_cast<ushort>(record.cigar.size());
   core.bases = static_cast<uint>(record.bases.size());
   const uint packed_bytes = (core.bases + 1) / 2;
-  append_value(out, static_cast<uint>(sizeof core + core.name_bytes + sizeof(uint) * core.operations +
-                                      packed_bytes + core.bases + record.tags.size()));
+  append_value(out,
+               static_cast<uint>(sizeof core + core.name_bytes + sizeof(uint) * core.operations +
+                                 packed_bytes + core.bases + record.tags.size()));
   append_value(out, core);
   out.append(record.name).push_back('\0');
   for (const uint entry : record.cigar) append_value(out, entry);
@@ -107,7 +109,8 @@ void append_bam(std::string& out, const SamRecord& record) {
     packed[i / 2] = static_cast<char>(packed[i / 2] | bam_code(letter) << (i % 2 == 0 ? 4 : 0));
     ++i;
   }
-  std::ranges::transform(record.qualities, qualities, [](char q) { return static_cast<char>(q - '!'); });
+  std::ranges::transform(record.qualities, qualities,
+                         [](char q) { return static_cast<char>(q - '!'); });
   out += record.tags;
 }
 
@@ -122,8 +125,8 @@ std::string compress_bgzf(std::string_view bytes) {
   std::string out;
   for (std::size_t first = 0; first < bytes.size(); first += block_bytes) {
     const std::string_view block = bytes.substr(first, block_bytes);
-    const std::size_t size = libdeflate_deflate_compress(compressor.get(), block.data(), block.size(),
-                                                         deflated.data(), deflated.size());
+    const std::size_t size = libdeflate_deflate_compress(
+        compressor.get(), block.data(), block.size(), deflated.data(), deflated.size());
     const std::size_t total = block_start.size() + sizeof(ushort) + size + 2 * sizeof(uint);
     append_value(out.append(block_start), static_cast<ushort>(total - 1));
     append_value(out.append(deflated, 0, size), libdeflate_crc32(0, block.data(), block.size()));

@@ -44,7 +44,9 @@ struct ReadBatch {
     text.append(bytes);
     return field;
   }
-  [[nodiscard]] std::string_view view(Field field) const { return {&text[field.first], field.size}; }
+  [[nodiscard]] std::string_view view(Field field) const {
+    return {&text[field.first], field.size};
+  }
   std::span<char> edit(Field field) { return {&text[field.first], field.size}; }
 };
 

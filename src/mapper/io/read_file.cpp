@@ -10,8 +10,8 @@ namespace kernwell::mapper {
 
 void check_read_length(ulong bases) {
   if (bases > longest_read) {
-    throw Error(fmt::format("it has over {} bases, the limit; use a mapper for long reads",
-                            longest_read));
+    throw Error(
+        fmt::format("it has over {} bases, the limit; use a mapper for long reads", longest_read));
   }
 }
 
@@ -34,7 +34,8 @@ bool ReadFile::append_to(ReadBatch& batch) {
   record.file = &name();
   record.number = number_ + 1;
   try {
-    if (!(is_bam_ ? read_bam_record(lines_, batch, record) : read_text(batch, record))) return false;
+    if (!(is_bam_ ? read_bam_record(lines_, batch, record) : read_text(batch, record)))
+      return false;
   } catch (const Error& error) {
     throw record_error(name(), record.number, error.what());
   }
@@ -79,8 +80,8 @@ void ReadFile::read_qualities(ReadBatch& batch, ReadRecord& record, uint base_li
   for (uint i = 0; i < base_lines && record.qualities.size < record.bases.size; ++i)
     record.qualities.size += batch.store(lines_.line().value_or("")).size;
   if (record.qualities.size != record.bases.size) {
-    throw Error(fmt::format("it has {} bases but {} qualities", record.bases.size,
-                            record.qualities.size));
+    throw Error(
+        fmt::format("it has {} bases but {} qualities", record.bases.size, record.qualities.size));
   }
 }
 

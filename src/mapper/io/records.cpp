@@ -14,7 +14,8 @@ const Alignment* primary_of(const MappedRead& mapped) {
 // Positive for the leftmost of two mates.
 int template_length(const Alignment& own, const Alignment& mate, bool is_first) {
   if (own.contig != mate.contig) return 0;
-  const auto length = static_cast<int>(max(own.end(), mate.end()) - min(own.position, mate.position));
+  const auto length =
+      static_cast<int>(max(own.end(), mate.end()) - min(own.position, mate.position));
   const bool is_leftmost = std::tuple(own.position, own.is_reverse, !is_first) <
                            std::tuple(mate.position, mate.is_reverse, is_first);
   return is_leftmost ? length : -length;
@@ -65,7 +66,8 @@ class RecordEncoder {
     if (mate != nullptr) describe_mate(read, alignment, primary_of(*mate));
 
     const RecordOptions& options = options_.records;
-    if (options.has_poly_a_tag) append_tag(record_.tags, "XA", static_cast<int>(read.trimmed_poly_a));
+    if (options.has_poly_a_tag)
+      append_tag(record_.tags, "XA", static_cast<int>(read.trimmed_poly_a));
     if (!options.read_group.empty()) append_tag(record_.tags, "RG", options.read_group[0].second);
     if (options.keeps_tags) append_kept_tags(record_.tags, batch_.view(read.tags));
     if (options.format == Format::bam)
@@ -89,12 +91,15 @@ class RecordEncoder {
     const bool clips_hard = options_.records.clips_hard;
     append_alignment_tags(record_.tags, mapped, alignment, record_.bases);
     if (options_.records.has_slam_tags)
-      append_slam_tags(record_.tags, alignment, record_.bases, clips_hard ? alignment.clipped_front : 0);
+      append_slam_tags(record_.tags, alignment, record_.bases,
+                       clips_hard ? alignment.clipped_front : 0);
 
     const Operation clip = clips_hard ? Operation::hard_clip : Operation::soft_clip;
-    if (alignment.clipped_front != 0) record_.cigar.push_back(cigar_entry(clip, alignment.clipped_front));
+    if (alignment.clipped_front != 0)
+      record_.cigar.push_back(cigar_entry(clip, alignment.clipped_front));
     record_.cigar.insert(record_.cigar.end(), alignment.cigar.begin(), alignment.cigar.end());
-    if (alignment.clipped_back != 0) record_.cigar.push_back(cigar_entry(clip, alignment.clipped_back));
+    if (alignment.clipped_back != 0)
+      record_.cigar.push_back(cigar_entry(clip, alignment.clipped_back));
     for (std::string_view* text : {&record_.bases, &record_.qualities}) {
       if (!clips_hard || text->empty()) continue;
       text->remove_prefix(alignment.clipped_front);

@@ -62,7 +62,8 @@ void append_alignment_tags(std::string& tags, const MappedRead& mapped, const Al
   append_tag(tags, "NM", edits);
   append_tag(tags, "NH", static_cast<int>(mapped.alignments.size()));
   append_tag(tags, "X0", static_cast<int>(mapped.best_places));
-  append_value(tags.append("XIf"), static_cast<float>(std::round(alignment.identity() * 1e4) / 1e4));
+  append_value(tags.append("XIf"),
+               static_cast<float>(std::round(alignment.identity() * 1e4) / 1e4));
   append_tag(tags, "XR",
              static_cast<int>(bases.size() - alignment.clipped_front - alignment.clipped_back));
 }

@@ -5,18 +5,26 @@
 enum { HOPELESS = -30000 };
 
 // A cell's move: where its score comes from, and whether the gaps that end in it go on behind it.
-enum { START, PAIRED, INSERTED, DELETED, SOURCE_BITS = 3, INSERTION_GOES_ON = 4, DELETION_GOES_ON = 8 };
+enum {
+  START,
+  PAIRED,
+  INSERTED,
+  DELETED,
+  SOURCE_BITS = 3,
+  INSERTION_GOES_ON = 4,
+  DELETION_GOES_ON = 8
+};
 enum { MOVE_BITS = 4, MOVES_A_WORD = 4, STEP_BITS = 2, STEPS_A_WORD = 16 };
 
 struct Scoring {
   int match;
-  int mismatch;         // This and the gaps' are penalties, and so positive.
-  int first_inserted;   // A gap's first base...
-  int next_inserted;    // ...and each further one.
+  int mismatch;        // This and the gaps' are penalties, and so positive.
+  int first_inserted;  // A gap's first base...
+  int next_inserted;   // ...and each further one.
   int first_deleted;
   int next_deleted;
-  int conversion;       // The score where the reference has `converts_from`, the read `converts_to`.
-  uint converts_from;   // Equal codes mean no conversion.
+  int conversion;      // The score where the reference has `converts_from`, the read `converts_to`.
+  uint converts_from;  // Equal codes mean no conversion.
   uint converts_to;
   uint is_end_to_end;
 };
@@ -43,7 +51,9 @@ KW_FUNCTION uint oriented_code(uint code, PackedRead read, uint strand) {
   return is_complemented(read, strand) ? 3 - code : code;
 }
 
-KW_FUNCTION uint path_words(uint length, uint band) { return (2 * length + band) / STEPS_A_WORD + 1; }
+KW_FUNCTION uint path_words(uint length, uint band) {
+  return (2 * length + band) / STEPS_A_WORD + 1;
+}
 
 // Writes PAIRED, INSERTED or DELETED for each step, the last first, and returns their number.
 // `moves` holds the words of one task, `stride` apart.
