@@ -97,7 +97,7 @@ TEST_F(ReadFiles, KeepPairsWholeBehindTheSurveyedReads) {
 TEST_F(ReadFiles, ThatAreBadAreRefusedByRecord) {
   const std::string good = "@a\nACGT\n+\nIIII\n";
   for (const auto& [text, message] : std::vector<std::pair<std::string, std::string>>{
-           {good + "@b\nACGT\n+\nIII\n" + good, "record 2: it has 4 bases but 3 qualities"},
+           {good + "@b\nACGT\n+\nIII\n@c\nA\n+\nI\n", "record 2: it has 4 bases but 3 qualities"},
            {good + "@b\nACGT\n", "record 2: the file ends before its qualities"},
            {"@b\nACGT\n" + good, "record 1: another read starts"},
            {good + "@b\nAC-T\n+\nIIII\n", "record 2: '-' is no base"},

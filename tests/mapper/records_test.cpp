@@ -13,10 +13,10 @@ class Records : public MapTest {
   // Pairs of every kind: proper, half mapped, unmapped, repeated, and across contigs.
   void write_awkward_job() {
     auto reads = simulate_pairs(dice, genome, 400, 100, 0.08);
-    for (std::size_t i = 0; i < reads.size(); ++i) {
-      if (dice.chance(0.1)) reads[i].bases = dice.bases(70);
-      if (dice.chance(0.1)) reads[i].bases = genome.substr(dice.below(59'000), 90);
-      if (dice.chance(0.1)) reads[i].bases[40] = 'N';
+    for (SimulatedRead& read : reads) {
+      if (dice.chance(0.1)) read.bases = dice.bases(70);
+      if (dice.chance(0.1)) read.bases = genome.substr(dice.below(59'000), 90);
+      if (dice.chance(0.1)) read.bases[40] = 'N';
     }
     sandbox.write("reads.fq", as_fastq(reads));
     std::string marked = genome;
