@@ -6,6 +6,7 @@
 
 #ifdef KERNWELL_SANITIZE
 // NOLINTBEGIN(*-reserved-identifier,*-identifier-naming): the sanitizers look for these names.
+#pragma GCC visibility push(default)
 // Drivers and their compilers keep memory until the process ends.
 extern "C" const char* __lsan_default_suppressions() {
   return "leak:libpocl\nleak:libLLVM\nleak:libclang\nleak:libnvrtc\n";
@@ -13,6 +14,7 @@ extern "C" const char* __lsan_default_suppressions() {
 extern "C" const char* __lsan_default_options() { return "print_suppressions=0"; }
 // LLVM gives the thread that loads PoCL its own signal stack, which the sanitizer would unmap.
 extern "C" const char* __asan_default_options() { return "use_sigaltstack=0"; }
+#pragma GCC visibility pop
 // NOLINTEND(*-reserved-identifier,*-identifier-naming)
 #endif
 
