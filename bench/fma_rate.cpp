@@ -41,8 +41,8 @@ double spin() {
 
 double spin_with_best() {
 #ifdef __x86_64__
-  if (image::instruction_sets().back() == image::InstructionSet::avx512) return spin_avx512();
-  if (image::instruction_sets().back() == image::InstructionSet::avx2) return spin_avx2();
+  if (primitives::best_instruction_set() == image::InstructionSet::avx512) return spin_avx512();
+  if (primitives::best_instruction_set() == image::InstructionSet::avx2) return spin_avx2();
 #endif
   return spin<image::cpu::Portable>();
 }

@@ -23,6 +23,11 @@ set(image_headers blur)
 set(image_requires "kernwell-runtime")
 set(image_libs "-lkernwell_image")
 
+set(render_targets kernwell_render kernwell_image_files)
+set(render_headers render)
+set(render_requires "kernwell-image OpenEXR libexif libjpeg libpng")
+set(render_libs "-lkernwell_render -lkernwell_image_files")
+
 function(install_pkg_config pc_name pc_requires pc_libs)
   file(RELATIVE_PATH pc_to_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
   file(RELATIVE_PATH pc_includes ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
@@ -32,7 +37,7 @@ endfunction()
 
 set(parts "")
 set(all_requires "")
-foreach(part runtime diagnose graph image)
+foreach(part runtime diagnose graph image render)
   if(NOT TARGET kernwell_${part})
     continue()
   endif()
@@ -80,14 +85,15 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR DEB)
   set(CPACK_PACKAGE_CONTACT "The Kernwell project")
   set(CPACK_PACKAGE_DESCRIPTION "A C++ runtime for CUDA, OpenCL and CPUs, a doctor for GPUs and their
-programs, community detection, a Gaussian blur, and a read mapper.")
+programs, community detection, a Gaussian blur, a read mapper and a path tracer.")
   set(CPACK_STRIP_FILES ON)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION science)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   # The command needs only shared libraries. These are for linking against the static ones.
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libfmt-dev libtbb-dev libboost-iostreams-dev libelf-dev
-      liblz4-dev libmpfr-dev libzstd-dev zlib1g-dev)
+      libexif-dev libjpeg-dev liblz4-dev libmpfr-dev libopenexr-dev libpng-dev
+      libzstd-dev zlib1g-dev)
   list(JOIN CPACK_DEBIAN_PACKAGE_RECOMMENDS ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS)
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "pocl-opencl-icd | opencl-icd")
   include(CPack)

@@ -25,6 +25,7 @@ void add_manual_and_completion(CLI::App& app);
 void add_map(CLI::App& app, const std::string& command_line);
 void add_modularity(CLI::App& app);
 void add_precision(CLI::App& app);
+void add_render(CLI::App& app);
 
 // Thrown by a check that has reported a problem, for exit status 1.
 struct ProblemFound : std::exception {};

@@ -34,6 +34,9 @@ int run(int argc, char** argv) {
 #ifdef KERNWELL_IMAGE
   kernwell::cli::add_blur(app);
 #endif
+#ifdef KERNWELL_RENDER
+  kernwell::cli::add_render(app);
+#endif
   std::vector<const char*> words(argv, argv + argc);
 #ifdef KERNWELL_MAPPER
   kernwell::cli::add_map(app, fmt::format("{}", fmt::join(words, " ")));

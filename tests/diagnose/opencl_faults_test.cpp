@@ -92,6 +92,9 @@ TEST_F(OpenClFaults, ADriverThatCrashesWhileListing) {
 }
 
 TEST_F(OpenClFaults, ADriverThatHangsWhileListing) {
+  install_opencl("healthy");
+  ASSERT_THAT(finding("icd-missing"), Says("libpocl"));  // From here on, nothing needs compiling.
+  set("KERNWELL_PROBE_SECONDS=");
   install_opencl("a", "hang=listing");
   expect_diagnosis_and_cure("driver-hangs", "no answer in 8 s");
 }

@@ -147,7 +147,7 @@ void expect_same_bytes_from_every_instruction_set(const BlurOptions& options,
   const std::vector<T> expected = blurred_on_cpu(samples, layout, options, 3);
   const image::Plan plan(options, layout, image::top_level<T>);
   const std::size_t stride = layout.width * layout.channels;
-  for (const image::InstructionSet set : image::instruction_sets()) {
+  for (const image::InstructionSet set : primitives::instruction_sets()) {
     std::vector<T> result(samples.size());
     image::blur_on_cpu<T>(plan, {samples.data(), stride}, {result.data(), stride}, {}, set);
     EXPECT_TRUE(same_bytes(result, expected)) << static_cast<int>(set);

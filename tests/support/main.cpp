@@ -24,10 +24,10 @@ int main(int argc, char** argv) {
   setenv("XDG_CACHE_HOME", (kernwell::test::binary_folder() / "test-cache").c_str(), unless_set);
   setenv("OCLGRIND_DATA_RACES", "1", 1);
   setenv("OCLGRIND_CHECK_API", "1", 1);
-  for (const char* name :
-       {"KERNWELL_DEVICE", "KERNWELL_PROBE_SECONDS", "KERNWELL_MEMORY_LIMIT", "KERNWELL_PROFILE"}) {
+  // Beside other tests, and under the sanitizers, a healthy driver can be very slow.
+  setenv("KERNWELL_PROBE_SECONDS", "300", 1);
+  for (const char* name : {"KERNWELL_DEVICE", "KERNWELL_MEMORY_LIMIT", "KERNWELL_PROFILE"})
     unsetenv(name);
-  }
   testing::InitGoogleTest(&argc, argv);
   return RUN_ALL_TESTS();
 }

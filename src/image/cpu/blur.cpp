@@ -63,19 +63,6 @@ Span piece(std::size_t index, std::size_t size, const Axis& axis) {
 }  // namespace
 }  // namespace cpu
 
-std::vector<InstructionSet> instruction_sets() {
-  std::vector sets{InstructionSet::portable};
-#ifdef __x86_64__
-  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return sets;
-  sets.push_back(InstructionSet::avx2);
-  if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512dq") &&
-      __builtin_cpu_supports("avx512vl")) {
-    sets.push_back(InstructionSet::avx512);
-  }
-#endif
-  return sets;
-}
-
 template <ImageSample T>
 void blur_on_cpu(const Plan& plan, Rows<const T> source, Rows<T> result, const Monitor& monitor,
                  InstructionSet set) {

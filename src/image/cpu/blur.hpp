@@ -1,20 +1,16 @@
 #pragma once
 
-#include <vector>
-
 #include "image/plan.hpp"
+#include "primitives/instruction_set.hpp"
 
 namespace kernwell::image {
 
-enum class InstructionSet { portable, avx2, avx512 };
-
-// Those that this CPU has, with the best last.
-std::vector<InstructionSet> instruction_sets();
+using primitives::InstructionSet;
 
 // On the threads of the caller's arena. The two images must not overlap.
 template <ImageSample T>
 void blur_on_cpu(const Plan& plan, Rows<const T> source, Rows<T> result, const Monitor& monitor,
-                 InstructionSet set = instruction_sets().back());
+                 InstructionSet set = primitives::best_instruction_set());
 
 template <>
 void blur_on_cpu(const Plan& plan, Rows<const double> source, Rows<double> result,

@@ -21,6 +21,8 @@ void write_pnm(std::ostream& out, const Image& image);
 void write_pam(std::ostream& out, const Image& image);
 void write_pfm(std::ostream& out, const Image& image);
 
+Image read_radiance(std::string_view bytes);
+
 Image read_exr(std::string_view bytes);
 void write_exr(std::ostream& out, const Image& image);
 

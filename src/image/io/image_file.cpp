@@ -16,11 +16,12 @@ ImageFile decode(std::string_view bytes) {
   if (bytes.starts_with("\x89PNG")) return {read_png(bytes), Format::png};
   if (bytes.starts_with("\xFF\xD8")) return {read_jpeg(bytes), Format::jpeg};
   if (bytes.starts_with("\x76\x2F\x31\x01")) return {read_exr(bytes), Format::exr};
+  if (bytes.starts_with("#?")) return {read_radiance(bytes), Format::pfm};
   std::string_view text = detail::without_byte_order_mark(bytes);
   text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
   if (text.size() < 2 || (text[0] != 'P' && text[0] != 'p') ||
       !detail::contains("1234567fF", text.substr(1, 1)))
-    throw Error("it is not a PNG, JPEG, PNM, PFM or EXR image");
+    throw Error("it is not a PNG, JPEG, PNM, PFM, EXR or Radiance HDR image");
   Image image = read_netpbm(text);
   if (image.type() == SampleType::float32) return {std::move(image), Format::pfm};
   return {std::move(image), text[1] == '7' ? Format::pam : Format::pnm};

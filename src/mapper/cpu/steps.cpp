@@ -8,6 +8,16 @@
 namespace kernwell::mapper {
 namespace {
 
+template <class Width>
+struct ScoresOf {
+  using Vector = std::int16_t __attribute__((vector_size(16)));
+};
+
+template <>
+struct ScoresOf<primitives::VectorBytes<32>> {
+  using Vector = std::int16_t __attribute__((vector_size(32)));
+};
+
 class CpuSteps final : public Steps {
  public:
   CpuSteps(const Index& index, const Scoring& scoring, InstructionSet set)
@@ -117,7 +127,8 @@ class CpuSteps final : public Steps {
   template <bool KeepsMoves, class Take>
   void align(std::span<const Task> tasks, uint band, const Take& take) const {
     const std::vector<uint> order = order_by_length(tasks);
-    run_with(set_, [&]<class Score>(VectorChoice<Score>) {
+    run_with(set_, [&](auto width) {
+      using Score = typename ScoresOf<decltype(width)>::Vector;
       constexpr std::size_t lanes = LaneAligner<Score>::lanes;
       LaneAligner<Score> aligner(index_.reference.words.data(), *reads_, scoring_, band);
       std::array<Task, lanes> group{};

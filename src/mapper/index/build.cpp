@@ -3,7 +3,7 @@
 #include <atomic>
 #include <limits>
 
-#include "mapper/cpu/dispatch.hpp"
+#include "primitives/instruction_set.hpp"
 #include "runtime/host_array.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/reporting.hpp"
@@ -53,7 +53,7 @@ void each_stretch(const Reference& reference, SeedShape shape, const Visit& visi
     for (std::size_t word = first * stretch_words; word < last * stretch_words;
          word += stretch_words) {
       seeds.clear();
-      run_with(best_instruction_set(), [&](auto) {
+      run_with(primitives::best_instruction_set(), [&](auto) {
         for (uint conversion = shape.is_bisulfite * C_TO_T;
              conversion <= shape.is_bisulfite * G_TO_A; ++conversion) {
           list_reference_seeds(reference.words.data(), word, word + stretch_words, shape,

@@ -1,0 +1,138 @@
+#include <fmt/format.h>
+
+#include <atomic>
+#include <csignal>
+#include <nlohmann/json.hpp>
+
+#include "cli/output_file.hpp"
+#include "cli/render_flags.hpp"
+#include "image/plan.hpp"
+#include "runtime/reporting.hpp"
+
+namespace kernwell::cli {
+namespace {
+
+// A signal handler can reach nothing but a global.
+std::atomic<bool> was_interrupted = false;
+
+extern "C" void note_interruption(int signal_number) {
+  was_interrupted = true;
+  std::signal(signal_number, SIG_DFL);
+}
+
+// While this lasts, the first Ctrl-C or SIGTERM only asks the render to stop, and a second one kills.
+class Interruption {
+ public:
+  explicit Interruption(Monitor& monitor) {
+    monitor.stop = stop_.get_token();
+    monitor.progress = [this, show = monitor.progress](std::string_view stage, double done) {
+      if (was_interrupted) stop_.request_stop();
+      if (show) show(stage, done);
+    };
+    replace_handlers(note_interruption);
+  }
+  Interruption(const Interruption&) = delete;
+  Interruption& operator=(const Interruption&) = delete;
+  ~Interruption() { replace_handlers(SIG_DFL); }
+
+ private:
+  static void replace_handlers(void (*handler)(int)) {
+    for (const int signal_number : {SIGINT, SIGTERM}) {
+      if (std::signal(signal_number, handler) == SIG_IGN) std::signal(signal_number, SIG_IGN);
+    }
+  }
+
+  std::stop_source stop_;
+};
+
+Picture render_until_interrupted(const Scene& scene, RenderFlags flags) try {
+  const Interruption interruption(flags.options.monitor);
+  return scene.render(flags.options, flags.device);
+} catch (const Stopped&) {
+  std::raise(SIGINT);  // There is no picture yet.
+  throw;
+}
+
+std::vector<std::uint8_t> as_bytes(const Picture& picture, const RenderOutput& output, float exposure) {
+  if (output.pass == &Picture::colour) return tone_mapped(picture.colour, exposure);
+  std::vector<std::uint8_t> bytes;
+  for (const float value : picture.*output.pass) {
+    const double level = output.pass == &Picture::normal ? (value + 1) / 2 : image::srgb_of_light(value);
+    bytes.push_back(static_cast<std::uint8_t>(std::lrint(255 * std::clamp(level, 0.0, 1.0))));
+  }
+  return bytes;
+}
+
+void write_pass(const Picture& picture, const RenderOutput& output, float exposure) {
+  constexpr unsigned jpeg_quality = 95;
+  const bool is_linear = output.format == image::Format::exr || output.format == image::Format::pfm;
+  image::Image written(picture.width, picture.height, 3,
+                       is_linear ? image::SampleType::float32 : image::SampleType::uint8);
+  if (is_linear)
+    std::ranges::copy(picture.*output.pass, std::get<2>(written.samples).data());
+  else
+    std::ranges::copy(as_bytes(picture, output, exposure), written.row(0));
+  written.metadata.png_chunks.push_back({"sRGB", std::string(1, 0)});
+  OutputFile file(output.path);
+  image::encode_image(file.stream(), written, output.format, jpeg_quality);
+  file.commit();
+}
+
+void render_scene(RenderFlags flags) {
+  Console console(flags.report.quiet, flags.report.verbosity);
+  flags.options.monitor = console.monitor();
+  detail::Stopwatch clock;
+  const Scene scene(flags.scene, flags.device.threads, flags.options.monitor);
+  const double read_seconds = clock.lap();
+  bool uses_standard_output = false;
+  for (const RenderOutput& output : flags.outputs) {
+    for (const std::string& input : scene.files()) protect_input(input, output.path);
+    uses_standard_output |= names_standard_output(output.path);
+  }
+  const Picture picture = render_until_interrupted(scene, flags);
+  console.erase_bar();
+  const double prepare_seconds = clock.lap() - picture.seconds;
+  const float exposure = flags.exposure.value_or(picture.exposure);
+  for (const RenderOutput& output : flags.outputs) write_pass(picture, output, exposure);
+
+  if (flags.report.json) {
+    return print_json({{"input", flags.scene},
+                       {"output", flags.outputs.front().path},
+                       {"width", picture.width},
+                       {"height", picture.height},
+                       {"samples", picture.samples},
+                       {"interrupted", was_interrupted.load()},
+                       {"exposure", exposure},
+                       {"triangles", scene.triangles()},
+                       {"rays", picture.rays},
+                       {"scene_bytes", picture.scene_bytes},
+                       {"kernel", to_string(picture.kernel)},
+                       {"device", picture.device.id},
+                       {"device_name", picture.device.name},
+                       {"seconds",
+                        {{"read", read_seconds},
+                         {"prepare", prepare_seconds},
+                         {"render", picture.seconds},
+                         {"write", clock.lap()}}}});
+  }
+  if (flags.report.quiet) return;
+  const std::string summary = fmt::format(
+      "{}: {} x {}, {}{}, {}, on {} in {:.2f} s at {:.1f} million rays a second\n",
+      detail::printable(flags.outputs.front().path), picture.width, picture.height,
+      detail::counted(picture.samples, "sample"), was_interrupted ? " so far" : "",
+      detail::counted(scene.triangles(), "triangle"), picture.device.id, picture.seconds,
+      static_cast<double>(picture.rays) / picture.seconds / 1e6);
+  if (uses_standard_output)
+    std::fputs(summary.c_str(), stderr);
+  else
+    print(summary);
+}
+
+}  // namespace
+
+void add_render(CLI::App& app) {
+  add_render_command(*app.add_subcommand("render", "Path-trace a glTF or OBJ model into a picture"),
+                     render_scene);
+}
+
+}  // namespace kernwell::cli

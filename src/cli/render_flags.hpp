@@ -1,0 +1,28 @@
+#pragma once
+
+#include <kernwell/render.hpp>
+
+#include "cli/commands.hpp"
+#include "image/io/image_file.hpp"
+
+namespace kernwell::cli {
+
+struct RenderOutput {
+  std::string path;
+  image::Format format;
+  std::vector<float> Picture::*pass;
+};
+
+struct RenderFlags {
+  std::string scene;
+  std::vector<RenderOutput> outputs;  // The picture itself is the first.
+  RenderOptions options;
+  std::optional<float> exposure;
+  DeviceRequest device;
+  OutputFlags report;
+};
+
+// The command's callback calls `run`, once the flags are checked and the outputs can be written.
+void add_render_command(CLI::App& command, void (*run)(RenderFlags));
+
+}  // namespace kernwell::cli

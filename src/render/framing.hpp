@@ -1,0 +1,17 @@
+#pragma once
+
+#include <kernwell/render.hpp>
+
+#include "render/world.hpp"
+
+namespace kernwell::render {
+
+// The file's or the user's camera, or none if the model is to be framed. Throws UsageError.
+std::optional<Camera> chosen_camera(const Props& props, const RenderOptions& options);
+
+enum class Viewpoint { front, three_quarters };
+Camera framing_camera(const Geometry& geometry, Viewpoint viewpoint, float aspect);
+
+Shot shot_of(const Camera& camera, uint width, uint height);
+
+}  // namespace kernwell::render

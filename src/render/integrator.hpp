@@ -1,0 +1,27 @@
+#pragma once
+
+#include "render/cpu/slots.hpp"
+#include "render/records.hpp"
+#include "render/tree/tree.hpp"
+
+// The kernels' code, as C++.
+namespace kernwell::render {
+
+enum { STACK_DEPTH = 2 * most_tree_depth };
+
+// clang-format off
+#include "render/kernels/sampler.h"
+#include "render/kernels/textures.h"
+#include "render/kernels/walk.h"
+#include "render/kernels/trace.h"
+#include "render/kernels/surface.h"
+#include "render/kernels/microfacet.h"
+#include "render/kernels/bsdf.h"
+#include "render/kernels/layers.h"
+#include "render/kernels/sky.h"
+#include "render/kernels/lights.h"
+#include "render/kernels/path.h"
+#include "render/kernels/schedules.h"
+// clang-format on
+
+}  // namespace kernwell::render

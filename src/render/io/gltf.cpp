@@ -1,0 +1,203 @@
+#include "render/io/gltf.hpp"
+
+#include <Imath/ImathQuat.h>
+#include <fmt/format.h>
+
+#include <kernwell/error.hpp>
+#include <numeric>
+
+#include "render/io/gltf_materials.hpp"
+#include "render/io/gltf_meshes.hpp"
+
+namespace kernwell::render {
+namespace {
+
+template <class Numbers>
+Transform matrix_of(const Numbers& numbers, size_t first = 0) {
+  Transform matrix;
+  std::copy_n(&numbers[first], 16, matrix.getValue());
+  return matrix;
+}
+
+Transform own_transform(const Field& node) {
+  if (node["matrix"].exists()) return matrix_of(node["matrix"].numbers_or(std::vector<double>(16)));
+  const std::vector<double> scale = node["scale"].numbers_or({1, 1, 1});
+  const std::vector<double> turn = node["rotation"].numbers_or({0, 0, 0, 1});
+  const std::vector<double> shift = node["translation"].numbers_or({0, 0, 0});
+  return Transform().setScale(Imath::V3d(scale[0], scale[1], scale[2])) *
+         Imath::Quatd(turn[3], turn[0], turn[1], turn[2]).normalized().toMatrix44() *
+         Transform().setTranslation(Imath::V3d(shift[0], shift[1], shift[2]));
+}
+
+// Where each node is in the world.
+struct Forest {
+  std::vector<Transform> to_world;
+  std::vector<size_t> parents;  // A root is its own.
+  std::vector<size_t> order;    // Parents before their children.
+};
+
+std::vector<size_t> parents_in(const Field& nodes) {
+  std::vector<size_t> parents(nodes.size());
+  std::iota(parents.begin(), parents.end(), 0);
+  for (size_t parent = 0; parent < nodes.size(); ++parent) {
+    for (const Field& field : nodes.at(parent)["children"].elements()) {
+      const size_t child = field.index_into(nodes);
+      if (child == parent) nodes.at(child).fail("is in a cycle: it is its own child");
+      if (parents[child] != child) nodes.at(child).fail("has two parents, or is in a cycle");
+      parents[child] = parent;
+    }
+  }
+  return parents;
+}
+
+Forest forest_of(const Field& nodes) {
+  Forest forest{std::vector<Transform>(nodes.size()), parents_in(nodes), {}};
+  for (size_t node = 0; node < nodes.size(); ++node) {
+    if (forest.parents[node] == node) forest.order.push_back(node);
+  }
+  std::vector<bool> is_reached(nodes.size());
+  for (size_t i = 0; i < forest.order.size(); ++i) {
+    const size_t node = forest.order[i];
+    is_reached[node] = true;
+    forest.to_world[node] = own_transform(nodes.at(node)) * forest.to_world[forest.parents[node]];
+    for (const Field& child : nodes.at(node)["children"].elements())
+      forest.order.push_back(child.count());
+  }
+  if (forest.order.size() == nodes.size()) return forest;
+  auto node = static_cast<size_t>(std::find(is_reached.begin(), is_reached.end(), false) - is_reached.begin());
+  for (size_t step = 0; step < nodes.size(); ++step) node = forest.parents[node];
+  nodes.at(node).fail("is in a cycle: it is its own ancestor");
+}
+
+// Without any scene, all nodes are shown.
+std::vector<bool> shown_nodes(const GltfFile& file, const Forest& forest) {
+  const Field scene = file["scene"].exists() ? file["scene"].element_of(file["scenes"]) : file["scenes"].at(0);
+  std::vector<bool> is_shown(forest.order.size(), !scene.exists());
+  for (const Field& root : scene["nodes"].elements()) is_shown[root.index_into(file["nodes"])] = true;
+  for (const size_t node : forest.order)
+    is_shown[node] = is_shown[node] || is_shown[forest.parents[node]];
+  return is_shown;
+}
+
+Camera read_camera(const Field& field, const Field& node, const Affine& to_world) {
+  Camera camera{.name = std::string(field["name"].text_or(node["name"].text_or(""))),
+                .eye = loaded(to_world.origin),
+                .forward = unit(-loaded(to_world.z)),
+                .up = unit(loaded(to_world.y)),
+                .is_orthographic = field["type"].text_or("") == "orthographic"};
+  if (camera.is_orthographic) {
+    camera.half_height = field["orthographic"]["ymag"].number_or(0, 0, farthest_coordinate);
+    camera.aspect = field["orthographic"]["xmag"].number_or(0) / max(camera.half_height, 1e-20F);
+  } else {
+    camera.half_height = std::tan(field["perspective"]["yfov"].number_or(0, 0, 3.14F) / 2);
+    camera.aspect = field["perspective"]["aspectRatio"].number_or(0);
+  }
+  if (camera.half_height <= 0) field.fail("has no height of view");
+  if (!is_unit(unit(crossed(camera.forward, camera.up))) ||
+      largest(magnitudes(camera.eye)) > farthest_coordinate)
+    node.fail("flattens its camera, or puts it out of reach");
+  return camera;
+}
+
+Lamp read_lamp(const Field& field, const Affine& to_world) {
+  const std::string_view type = field["type"].text_or("");
+  if (type != "point" && type != "spot" && type != "directional")
+    field["type"].fail("should be point, spot or directional");
+  const float intensity = field["intensity"].number_or(1, 0, 1e15F);
+  Lamp lamp{.position = to_world.origin,
+            .direction = storable(unit(-loaded(to_world.z))),
+            .intensity = storable(loaded(colour_or(field["color"], 1)) * intensity),
+            .cone_scale = 0,
+            .cone_offset = 1,
+            .range = field["range"].number_or(0, 0, farthest_coordinate),
+            .is_distant = type == "directional" ? 1U : 0U};
+  if (type != "spot") return lamp;
+  const float inner_cosine = cos(field["spot"]["innerConeAngle"].number_or(0));
+  const float outer_cosine = cos(field["spot"]["outerConeAngle"].number_or(PI / 4));
+  lamp.cone_scale = 1 / max(inner_cosine - outer_cosine, 1e-3F);
+  lamp.cone_offset = -outer_cosine * lamp.cone_scale;
+  return lamp;
+}
+
+class GltfReader {
+ public:
+  explicit GltfReader(SceneFiles& files)
+      : file_(files), materials_(file_), forest_(forest_of(file_["nodes"])) {}
+
+  Model read() {
+    const std::vector<bool> is_shown = shown_nodes(file_, forest_);
+    std::multimap<size_t, Camera> cameras;
+    for (size_t number = 0; number < is_shown.size(); ++number) {
+      if (!is_shown[number]) continue;
+      const Field node = file_["nodes"].at(number);
+      const Affine to_world = affine_of(forest_.to_world[number]);
+      if (node["mesh"].exists()) place_meshes(node, forest_.to_world[number]);
+      if (const Field index = node["camera"]; index.exists())
+        cameras.emplace(index.count(), read_camera(index.element_of(file_["cameras"]), node, to_world));
+      if (const Field index = node["extensions"]["KHR_lights_punctual"]["light"]; index.exists()) {
+        const Field lights = file_["extensions"]["KHR_lights_punctual"]["lights"];
+        model_.props.lamps.push_back(read_lamp(index.element_of(lights), to_world));
+      }
+    }
+    for (const auto& numbered : cameras) model_.props.cameras.push_back(numbered.second);
+    materials_.move_into(model_.props);
+    return std::move(model_);
+  }
+
+ private:
+  // From the first to behind the last.
+  using MeshNumbers = std::pair<uint, uint>;
+
+  void place_meshes(const Field& node, const Transform& to_world) {
+    const size_t index = node["mesh"].index_into(file_["meshes"]);
+    const bool is_deformed = node["skin"].exists() || node["weights"].exists();
+    if (!is_deformed && !shared_.contains(index)) shared_[index] = read_meshes(node);
+    const auto [first, end] = is_deformed ? read_meshes(node) : shared_[index];
+    if (model_.placements.size() + (end - first) > most_placements)
+      throw Error(fmt::format("it places more than {} meshes, which is the limit", most_placements));
+    for (uint mesh = first; mesh < end; ++mesh)
+      model_.placements.push_back({mesh, node["skin"].exists() ? Transform() : to_world});
+  }
+
+  MeshNumbers read_meshes(const Field& node) {
+    const Field field = node["mesh"].element_of(file_["meshes"]);
+    const auto first = static_cast<uint>(model_.meshes.size());
+    for (const Field& primitive : field["primitives"].elements()) {
+      std::optional<Mesh> mesh = read_primitive(file_, primitive);
+      if (!mesh) continue;
+      check_triangle_count(triangles_ += mesh->triangles());
+      morph(file_, primitive, node["weights"].exists() ? node["weights"] : field["weights"], *mesh);
+      if (node["skin"].exists())
+        pose(file_, primitive, joints_of(node["skin"].element_of(file_["skins"])), *mesh);
+      mesh->material = materials_.number_of(primitive["material"]);
+      model_.meshes.push_back(std::move(*mesh));
+    }
+    return {first, model_.meshes.size()};
+  }
+
+  std::vector<Transform> joints_of(const Field& skin) {
+    const Attribute unbinding = file_.attribute_at(skin["inverseBindMatrices"], 16, 16);
+    if (unbinding.exists() && unbinding.size() < skin["joints"].size())
+      skin["inverseBindMatrices"].fail("has fewer elements than there are joints");
+    std::vector<Transform> joints;
+    for (const Field& joint : skin["joints"].elements()) {
+      const Transform to_joint =
+          unbinding.exists() ? matrix_of(*unbinding.values, 16 * joints.size()) : Transform();
+      joints.push_back(to_joint * forest_.to_world[joint.index_into(file_["nodes"])]);
+    }
+    return joints;
+  }
+
+  GltfFile file_;
+  GltfMaterials materials_;
+  Forest forest_;
+  std::map<size_t, MeshNumbers> shared_;
+  size_t triangles_ = 0;
+  Model model_;
+};
+
+}  // namespace
+
+Model read_gltf(SceneFiles& files) { return GltfReader(files).read(); }
+
+}  // namespace kernwell::render

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "render/io/scene_files.hpp"
+#include "render/model.hpp"
+
+namespace kernwell::render {
+
+// The default scene, at rest. Throws Error.
+Model read_gltf(SceneFiles& files);
+
+}  // namespace kernwell::render

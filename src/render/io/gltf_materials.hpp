@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+
+#include "render/io/gltf_file.hpp"
+#include "render/io/textures.hpp"
+
+namespace kernwell::render {
+
+// Reads the materials that meshes use.
+class GltfMaterials {
+ public:
+  explicit GltfMaterials(const GltfFile& file) : file_(file) {}
+
+  // For a field with an index, or without one, for glTF's default.
+  uint number_of(const Field& index);
+  void move_into(Props& props);
+
+ private:
+  Material read(const Field& field);
+  void read_extensions(const Field& extensions, Material& material);
+  uint map_of(const Field& use);
+
+  const GltfFile& file_;
+  Textures textures_;
+  std::vector<Material> materials_;
+  std::map<size_t, uint> numbers_;
+};
+
+// Each part from 0 to `most`.
+Xyz colour_or(const Field& field, double otherwise, double most = 1);
+
+}  // namespace kernwell::render

@@ -1,0 +1,165 @@
+#include "render/io/obj.hpp"
+
+#include <fmt/format.h>
+
+#include <kernwell/error.hpp>
+#include <numeric>
+
+#include "image/plan.hpp"
+#include "render/io/mtl.hpp"
+#include "render/io/polygon.hpp"
+#include "runtime/text.hpp"
+
+namespace kernwell::render {
+namespace {
+
+struct ObjCorner {
+  uint position = NONE, uv = NONE, normal = NONE;
+};
+
+// An attribute with an element for each corner, if any of them has one.
+template <size_t Width>
+Attribute gathered(const std::vector<ObjCorner>& corners, uint ObjCorner::*index,
+                   const std::vector<std::array<float, Width>>& list) {
+  if (list.empty() || std::ranges::count(corners, NONE, index) == std::ssize(corners)) return {};
+  std::vector<float> values(corners.size() * Width);
+  for (size_t i = 0; i < corners.size(); ++i) {
+    if (corners[i].*index != NONE) std::ranges::copy(list[corners[i].*index], &values[i * Width]);
+  }
+  return Attribute::of(std::move(values), Width);
+}
+
+class ObjReader {
+ public:
+  explicit ObjReader(SceneFiles& files)
+      : files_(files), line_(files.scene(), ""), libraries_(files) {}
+
+  Model read() {
+    while (line_.next()) read_statement();
+    if (triangles_ == 0) throw Error("it is not glTF or GLB, and as OBJ it has no faces");
+    for (const std::string& keyword : unread_)
+      files_.warn(fmt::format("its {} statements are left out", detail::in_quotes(keyword)));
+    if (!colours_.empty()) colours_.resize(positions_.size(), {1, 1, 1});
+    Model model;
+    std::vector<std::string> names;
+    for (auto& [name, corners] : faces_) {
+      if (corners.empty()) continue;
+      model.placements.push_back({static_cast<uint>(names.size()), {}});
+      model.meshes.push_back(mesh_of(std::exchange(corners, {}), static_cast<uint>(names.size())));
+      names.push_back(name);
+    }
+    libraries_.add_to(model.props, names);
+    return model;
+  }
+
+ private:
+  void read_statement() {
+    const std::string& keyword = line_.keyword();
+    if (keyword == "v") return read_vertex();
+    if (keyword == "f") return read_face();
+    if (keyword == "vn") return normals_.push_back(three_from(0));
+    if (keyword == "vt")
+      return uvs_.push_back({line_.number(0), 1 - (line_.words().size() > 1 ? line_.number(1) : 0)});
+    if (keyword == "usemtl") return void(current_ = &faces_[line_.rest()]);
+    if (keyword == "mtllib") return read_libraries();
+    if (keyword != "o" && keyword != "g" && keyword != "s" && unread_.size() < 5)
+      unread_.insert(keyword);
+  }
+
+  [[nodiscard]] std::array<float, 3> three_from(size_t word) const {
+    return {line_.number(word), line_.number(word + 1), line_.number(word + 2)};
+  }
+
+  // Scanners add an sRGB colour, from 0 to 1 or to 255.
+  void read_vertex() {
+    if (line_.words().size() >= 6) {
+      std::array<float, 3> colour = three_from(3);
+      const float top = std::ranges::max(colour) > 1.5F ? 255 : 1;
+      for (float& level : colour) level = static_cast<float>(image::light_of_srgb(saturated(level / top)));
+      colours_.resize(positions_.size(), {1, 1, 1});
+      colours_.push_back(colour);
+    }
+    positions_.push_back(three_from(0));
+  }
+
+  // The name may hold blanks, or blanks may part several.
+  void read_libraries() {
+    const std::filesystem::path whole = locate(files_.folder(), line_.rest());
+    std::error_code absent;
+    if (line_.words().size() < 2 || exists(whole, absent) ||
+        !exists(locate(files_.folder(), std::string(line_.words()[0])), absent))
+      return libraries_.read(whole);
+    for (const std::string_view name : line_.words())
+      libraries_.read(locate(files_.folder(), std::string(name)));
+  }
+
+  // From 1 up, or from -1 back.
+  uint index_in(std::string_view word, size_t count, const char* what) const {
+    const bool is_relative = word.starts_with('-');
+    const auto number = detail::parse_unsigned(word.substr(is_relative ? 1 : 0));
+    if (!number) line_.fail(detail::in_quotes(word) + " is not an index");
+    if (*number == 0 || *number > min<size_t>(count, NONE))
+      line_.fail(fmt::format("the index {} is out of range: {} {} come before it", word, count, what));
+    return static_cast<uint>(is_relative ? count - *number : *number - 1);
+  }
+
+  [[nodiscard]] ObjCorner corner_in(std::string_view word) const {
+    const auto take_part = [&] {
+      const std::string_view part = word.substr(0, word.find('/'));
+      word.remove_prefix(min(part.size() + 1, word.size()));
+      return part;
+    };
+    ObjCorner corner{.position = index_in(take_part(), positions_.size(), "vertices")};
+    if (const std::string_view part = take_part(); !part.empty())
+      corner.uv = index_in(part, uvs_.size(), "texture coordinates");
+    if (!word.empty()) corner.normal = index_in(word, normals_.size(), "normals");
+    return corner;
+  }
+
+  void read_face() {
+    const auto& words = line_.words();
+    if (words.size() < 3) line_.fail("a face needs three corners");
+    check_triangle_count(triangles_ += words.size() - 2);
+    if (words.size() == 3) {
+      for (const std::string_view word : words) current_->push_back(corner_in(word));
+      return;
+    }
+    std::vector<ObjCorner> corners;
+    std::vector<Vec3> outline;
+    for (const std::string_view word : words) {
+      const auto [x, y, z] = positions_[corners.emplace_back(corner_in(word)).position];
+      outline.push_back({x, y, z});
+    }
+    std::vector<uint> places;
+    if (!triangulate(outline, places))
+      line_.fail(fmt::format("a concave face may have at most {} corners", most_concave_corners));
+    for (const uint place : places) current_->push_back(corners[place]);
+  }
+
+  [[nodiscard]] Mesh mesh_of(const std::vector<ObjCorner>& corners, uint material) const {
+    Mesh mesh{.corners = std::vector<uint>(corners.size()),
+              .positions = gathered(corners, &ObjCorner::position, positions_),
+              .normals = gathered(corners, &ObjCorner::normal, normals_),
+              .colours = gathered(corners, &ObjCorner::position, colours_),
+              .uvs = {gathered(corners, &ObjCorner::uv, uvs_)},
+              .material = material};
+    std::iota(mesh.corners.begin(), mesh.corners.end(), 0);
+    return mesh;
+  }
+
+  SceneFiles& files_;
+  Statements line_;
+  MaterialLibraries libraries_;
+  std::vector<std::array<float, 3>> positions_, normals_, colours_;
+  std::vector<std::array<float, 2>> uvs_;
+  std::map<std::string, std::vector<ObjCorner>> faces_;  // By their material.
+  std::vector<ObjCorner>* current_ = &faces_[""];
+  std::set<std::string> unread_;
+  size_t triangles_ = 0;
+};
+
+}  // namespace
+
+Model read_obj(SceneFiles& files) { return ObjReader(files).read(); }
+
+}  // namespace kernwell::render

@@ -1,0 +1,38 @@
+#include "render/io/scene_file.hpp"
+
+#include <fmt/format.h>
+
+#include <kernwell/error.hpp>
+
+#include "render/io/gltf.hpp"
+#include "render/io/obj.hpp"
+#include "runtime/text.hpp"
+
+namespace kernwell::render {
+namespace {
+
+Model read_model(SceneFiles& files) {
+  const std::string_view text = detail::trimmed(detail::without_byte_order_mark(files.scene()));
+  if (text.empty()) throw Error("the file is empty");
+  if (text.starts_with("glTF") || text.starts_with('{')) return read_gltf(files);
+  return read_obj(files);
+}
+
+}  // namespace
+
+World read_world(const std::string& path, const Monitor& monitor, size_t most_copied) {
+  SceneFiles files(path, monitor);
+  try {
+    Model model = read_model(files);
+    model.props.files = files.paths();
+    World world(std::move(model), monitor, most_copied);
+    if (world.geometry.bounds.is_empty()) files.warn("it has no triangle to show");
+    return world;
+  } catch (const Stopped&) {
+    throw;
+  } catch (const Error& error) {
+    throw FileError(fmt::format("{}: {}", files.name(), error.what()));
+  }
+}
+
+}  // namespace kernwell::render

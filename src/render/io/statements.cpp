@@ -1,0 +1,90 @@
+#include "render/io/statements.hpp"
+
+#include <fast_float/fast_float.h>
+#include <fmt/format.h>
+
+#include <kernwell/error.hpp>
+
+#include "runtime/text.hpp"
+
+namespace kernwell::render {
+namespace {
+
+bool is_blank(char c) { return c == ' ' || c == '\t'; }
+
+}  // namespace
+
+Statements::Statements(std::string_view text, std::string name)
+    : text_(detail::without_byte_order_mark(text)), name_(std::move(name)) {
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+    throw Error(name_ + "it is UTF-16; save it as UTF-8");
+  if (detail::contains(text.substr(0, 4096), {"\0", 1}))
+    throw Error(name_ + "it is not glTF or GLB, nor plain text as OBJ and MTL are");
+}
+
+std::string_view Statements::take_line() {
+  ++line_;
+  const auto* const end = std::ranges::find_if(text_, [](char c) { return c == '\n' || c == '\r'; });
+  const std::string_view line(text_.begin(), end);
+  text_.remove_prefix(line.size());
+  text_.remove_prefix(std::min<std::size_t>(text_.starts_with("\r\n") ? 2 : 1, text_.size()));
+  return detail::trimmed(line, " \t\x1A");
+}
+
+std::string_view Statements::take_joined_lines() {
+  std::string_view line = take_line();
+  if (!line.ends_with('\\') || line.starts_with('#')) return line;
+  joined_.clear();
+  for (; line.ends_with('\\'); line = take_line())
+    joined_.append(line.substr(0, line.size() - 1)).append(" ");
+  return joined_.append(line);
+}
+
+bool Statements::next() {
+  words_.clear();
+  while (words_.empty() && !text_.empty()) {
+    const std::string_view line = take_joined_lines();
+    for (const auto* start = line.begin(); start != line.end();) {
+      const auto* const end = std::find_if(start, line.end(), is_blank);
+      // Names may start with the sign, as in "usemtl Material #25".
+      if (*start == '#' && (words_.empty() || words_[0].size() <= 2 || end == start + 1)) break;
+      if (start != end) words_.emplace_back(start, end);
+      start = std::find_if_not(end, line.end(), is_blank);
+    }
+  }
+  if (words_.empty()) return false;
+  keyword_ = detail::lower_case(words_.front());
+  words_.erase(words_.begin());
+  return true;
+}
+
+std::string Statements::rest(std::size_t first_word) const {
+  if (first_word >= words_.size()) return "";
+  return std::string(detail::trimmed({words_[first_word].begin(), words_.back().end()}, "\""));
+}
+
+std::optional<float> Statements::number_in(std::string_view word) {
+  if (word.starts_with('+')) word.remove_prefix(1);
+  for (const char point : {'.', ','}) {
+    float value = 0;
+    const auto [end, error] = fast_float::from_chars_advanced(
+        word.begin(), word.end(), value, fast_float::parse_options(fast_float::chars_format::general, point));
+    if (error != std::errc::invalid_argument && end == word.end()) return value;
+  }
+  return std::nullopt;
+}
+
+float Statements::number(std::size_t word) const {
+  if (word >= words_.size())
+    fail(fmt::format("'{}' needs {}", keyword_, detail::counted(word + 1, "number")));
+  const std::optional<float> value = number_in(words_[word]);
+  if (!value) fail(detail::in_quotes(words_[word]) + " is not a number");
+  return *value;
+}
+
+void Statements::fail(std::string_view problem) const {
+  throw Error(fmt::format("{}line {}: {}{}", name_, line_, problem,
+                          text_.empty() ? "; is the file cut off?" : ""));
+}
+
+}  // namespace kernwell::render

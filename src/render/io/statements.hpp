@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kernwell::render {
+
+// The lines of an OBJ or MTL file, without comments, and joined where they end in a backslash.
+class Statements {
+ public:
+  // `name` starts each message. Throws Error if this is no plain text.
+  Statements(std::string_view text, std::string name);
+
+  // Moves to the next line that says anything.
+  bool next();
+  // In lower case.
+  [[nodiscard]] const std::string& keyword() const { return keyword_; }
+  // The words after the keyword.
+  [[nodiscard]] const std::vector<std::string_view>& words() const { return words_; }
+  // The line from one of those on, with its blanks, and without quotes around it.
+  [[nodiscard]] std::string rest(std::size_t first_word = 0) const;
+
+  // Both throw Error, naming the line.
+  [[nodiscard]] float number(std::size_t word) const;
+  [[noreturn]] void fail(std::string_view problem) const;
+
+  // Also with a decimal comma, as some exporters write in some countries.
+  static std::optional<float> number_in(std::string_view word);
+
+ private:
+  std::string_view take_line();
+  std::string_view take_joined_lines();
+
+  std::string_view text_;
+  std::string name_;
+  std::size_t line_ = 0;
+  std::string joined_;
+  std::string keyword_;
+  std::vector<std::string_view> words_;
+};
+
+}  // namespace kernwell::render

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "render/model.hpp"
+
+namespace kernwell::render {
+
+// Repeats, and neither moves nor scales.
+constexpr Map plain_map{0, 0, 0, REPEAT, REPEAT, 0, 0, {1, 0}, {0, 1}, {0, 0}};
+
+// Collects the image files that materials use, to decode each once, and all in parallel.
+class Textures {
+ public:
+  struct Source {
+    std::string_view bytes;  // They must last until decode_into().
+    std::string name;
+    bool is_opacity = false;  // Without an alpha, its grey level then serves as one.
+  };
+
+  // Returns the number of the map, which takes its texels from the source.
+  uint add(Map map, const Source& source);
+  // Throws Error.
+  void decode_into(Props& props);
+
+ private:
+  std::vector<Source> sources_;
+  std::map<std::pair<const char*, bool>, uint> source_numbers_;
+  std::vector<Map> maps_;
+  std::map<std::string, uint> map_numbers_;
+};
+
+// From 0 to 1, of a few thousand texels.
+Vec3 mean_colour(const Props& props, const Map& map, bool is_srgb);
+
+}  // namespace kernwell::render

@@ -1,0 +1,38 @@
+// The camera, and the pixels that it fills.
+
+enum { BAND_ROWS = 4 };
+
+struct Shot {
+  Xyz eye, forward;
+  Xyz right, down;  // From the middle of the picture to its edges, at a distance of 1.
+  uint is_orthographic;
+  uint width, height, seed, most_bounces;
+};
+
+// The work of one launch. Pixels are numbered as pixel_at() has them.
+struct Batch {
+  uint first_pixel, pixel_count, first_sample, end_sample;
+};
+
+// A pixel's sums over its samples.
+struct __attribute__((aligned(16))) Sums {
+  Xyz colour;
+  uint rays;
+};
+
+struct GuideSums {
+  Xyz albedo, normal;
+};
+
+struct Pixel {
+  uint x, y;
+};
+
+// Down the columns of a band of rows, so that neighbouring work-items see much the same.
+KW_FUNCTION Pixel pixel_at(uint index, uint width, uint height) {
+  const uint top = index / (width * BAND_ROWS) * BAND_ROWS;
+  const uint rows = min(height - top, (uint)BAND_ROWS);
+  const uint within = index - top * width;
+  const Pixel pixel = {within / rows, top + within % rows};
+  return pixel;
+}

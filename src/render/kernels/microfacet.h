@@ -1,0 +1,95 @@
+// GGX with Smith's height-correlated shadowing, and the other lobes that a material is made of.
+
+struct Facets {
+  Vec3 normal;
+  float alpha;
+  float view_cosine;
+};
+
+// Nothing is a perfect mirror, so that every lobe has a density.
+KW_FUNCTION Facets facets_of(Vec3 normal, float roughness, Vec3 view) {
+  const Facets facets = {normal, max(roughness * roughness, 1e-4F),
+                         max(inner(normal, view), 1e-6F)};
+  return facets;
+}
+
+// The sine comes from a cross product: one from the cosine would be mere rounding on a mirror.
+KW_FUNCTION float ggx(Facets facets, Vec3 facet) {
+  const Vec3 tilt = crossed(facets.normal, facet);
+  const float alpha2 = squared(facets.alpha);
+  return alpha2 / (PI * squared(inner(tilt, tilt) + alpha2 * squared(inner(facets.normal, facet))));
+}
+
+KW_FUNCTION float smith_root(Facets facets, float cosine) {
+  return sqrt(squared(facets.alpha) + (1 - squared(facets.alpha)) * squared(cosine));
+}
+
+// The density of the direction into which a visible facet mirrors the view.
+KW_FUNCTION float mirror_density(Facets facets, Vec3 facet) {
+  return ggx(facets, facet) / (2 * (facets.view_cosine + smith_root(facets, facets.view_cosine)));
+}
+
+// The share of the visible facets that a light at this cosine reaches.
+KW_FUNCTION float unshadowed(Facets facets, float cosine) {
+  const float view_root = smith_root(facets, facets.view_cosine);
+  return cosine * (facets.view_cosine + view_root) /
+         (cosine * view_root + facets.view_cosine * smith_root(facets, cosine));
+}
+
+// Samples the visible normals through a spherical cap, as Dupuy and Benyoub do.
+KW_FUNCTION Vec3 visible_facet(Facets facets, Vec3 view, float u, float v) {
+  const Frame frame = frame_around(facets.normal);
+  const Vec3 stretch = vec3(facets.alpha, facets.alpha, 1);
+  Vec3 seen = into_frame(frame, view);
+  seen.z = facets.view_cosine;
+  seen = unit(seen * stretch);
+  const Vec3 halfway = on_sphere(1 - u * (1 + seen.z), v) + seen;
+  return out_of_frame(frame, unit(halfway * stretch));
+}
+
+KW_FUNCTION float schlick_share(float cosine) {
+  const float rest = saturated(1 - cosine);
+  return squared(squared(rest)) * rest;
+}
+
+// In these three, `eta` is the index of refraction beyond the surface over that before it.
+KW_FUNCTION float refracted_cosine(float cosine, float eta) {
+  return root_or_zero(1 - (1 - cosine * cosine) / (eta * eta));
+}
+
+KW_FUNCTION float fresnel(float cosine, float eta) {
+  const float beyond = refracted_cosine(cosine, eta);
+  if (beyond == 0) return 1;
+  return 0.5F * (squared((cosine - eta * beyond) / (cosine + eta * beyond)) +
+                 squared((eta * cosine - beyond) / (eta * cosine + beyond)));
+}
+
+KW_FUNCTION Vec3 refracted(Vec3 view, Vec3 facet, float eta) {
+  const float cosine = inner(view, facet);
+  return facet * (cosine / eta - refracted_cosine(cosine, eta)) - view * (1 / eta);
+}
+
+KW_FUNCTION Vec3 cosine_direction(Vec3 normal, float u, float v) {
+  return out_of_frame(frame_around(normal), on_sphere(sqrt(1 - u), v));
+}
+
+// Estevez and Kulla's fibres with Ashikhmin's visibility, times the light's cosine.
+KW_FUNCTION float sheen_lobe(float roughness, float view_cosine, float light_cosine,
+                             float facet_cosine) {
+  const float exponent = 1 / max(roughness * roughness, 0.01F);
+  const float sine2 = max(1 - squared(facet_cosine), 1e-12F);
+  const float fibres = (2 + exponent) * exp(0.5F * exponent * log(sine2)) / (2 * PI);
+  return fibres * light_cosine / (4 * (light_cosine + view_cosine - light_cosine * view_cosine));
+}
+
+// See Tables. The columns go by the cosine's root, to be closer where the view grazes.
+KW_FUNCTION Vec3 albedos_at(__global const Tables* tables, float cosine, float roughness) {
+  const float x = sqrt(saturated(cosine)) * (TABLE_SIDE - 1);
+  const float y = saturated(roughness) * (TABLE_SIDE - 1);
+  const uint column = min((uint)(int)x, (uint)TABLE_SIDE - 2);
+  const uint row = min((uint)(int)y, (uint)TABLE_SIDE - 2);
+  __global const Xyz* cell = tables->albedos + (row * TABLE_SIDE + column);
+  return blended(blended(loaded(cell[0]), loaded(cell[1]), x - (float)column),
+                 blended(loaded(cell[TABLE_SIDE]), loaded(cell[TABLE_SIDE + 1]), x - (float)column),
+                 y - (float)row);
+}

@@ -1,0 +1,183 @@
+// The integrator: what becomes of a path at the end of each ray. Both schedules are built of this.
+
+struct __attribute__((aligned(16))) Path {
+  Ray ray;
+  Xyz throughput;
+  float density;  // With which the last surface picked the ray.
+  uint seed, sample, bounces;
+  uint medium;  // The solid material that the ray is in, or NONE.
+};
+
+// Light that counts if nothing blocks the ray.
+struct __attribute__((aligned(16))) Shadow {
+  Ray ray;
+  Xyz light;
+};
+
+enum { GOES_ON = 1, CASTS_SHADOW = 2 };
+enum { CAMERA_DRAW, LIGHT_DRAW, PLACE_DRAW, SCATTER_DRAW, FATE_DRAW, DRAWS_A_BOUNCE };
+enum { SURE_BOUNCES = 3, LIKELY_BOUNCES = 64 };
+
+KW_FUNCTION Shadow no_shadow() {
+  const Shadow shadow = {{{0, 0, 0}, 0, {0, 0, 0}, 0}, {0, 0, 0}};
+  return shadow;
+}
+
+KW_FUNCTION Draw draw_for(const Path* path, uint decision) {
+  return draw(path->seed, path->sample, path->bounces * DRAWS_A_BOUNCE + decision);
+}
+
+KW_FUNCTION Path start_path(const Shot* shot, uint index, uint sample) {
+  const Pixel pixel = pixel_at(index, shot->width, shot->height);
+  Path path;
+  path.throughput = storable(grey(1));
+  path.density = 0;
+  path.seed = hashed(index + hashed(shot->seed));
+  path.sample = sample;
+  path.bounces = 0;
+  path.medium = NONE;
+  const Draw place = draw_for(&path, CAMERA_DRAW);
+  const float x = 2 * ((float)pixel.x + share_of(place.x)) / (float)shot->width - 1;
+  const float y = 2 * ((float)pixel.y + share_of(place.y)) / (float)shot->height - 1;
+  const Vec3 aside = loaded(shot->right) * x + loaded(shot->down) * y;
+  const bool is_parallel = shot->is_orthographic != 0;
+  const Ray ray = {storable(loaded(shot->eye) + (is_parallel ? aside : grey(0))), FAR_AWAY,
+                   storable(unit(loaded(shot->forward) + (is_parallel ? grey(0) : aside))),
+                   hashed(path.seed + hashed(sample))};
+  path.ray = ray;
+  return path;
+}
+
+// Only the camera looks through the backs of one-sided triangles; they do block light.
+KW_FUNCTION Hit extend(const Stage* stage, Ray ray, uint bounces) {
+  return trace(stage, ray, bounces == 0 ? FIRST_SEEN : FIRST_HIT);
+}
+
+// By the bits, since fast arithmetic may assume that there is no NaN.
+KW_FUNCTION bool is_sound(Vec3 light) {
+  return max(max(as_uint(fabs(light.x)), as_uint(fabs(light.y))), as_uint(fabs(light.z))) <
+         as_uint(FAR_AWAY);
+}
+
+KW_FUNCTION void add_to(Xyz* sum, Vec3 light) {
+  if (is_sound(light)) *sum = storable(loaded(*sum) + light);
+}
+
+KW_FUNCTION void add_guides(const Stage* stage, const Path* path, Vec3 albedo, Vec3 normal,
+                            __global GuideSums* guides) {
+  if (!has(stage, GUIDES) || path->bounces != 0) return;
+  GuideSums sums = *guides;
+  add_to(&sums.albedo, at_most_one(albedo));
+  add_to(&sums.normal, normal);
+  *guides = sums;
+}
+
+// Veach's power heuristic.
+KW_FUNCTION float weight_against(float own_density, float other_density) {
+  return 1 / (1 + squared(min(other_density / own_density, 1e15F)));
+}
+
+KW_FUNCTION void add_found_light(const Path* path, Vec3 radiance, float light_density, Sums* sums) {
+  const float weight = path->bounces == 0 ? 1 : weight_against(path->density, light_density);
+  add_to(&sums->colour, loaded(path->throughput) * radiance * weight);
+}
+
+KW_FUNCTION void add_glow(const Stage* stage, const Path* path, const Surface* surface,
+                          float distance, Sums* sums) {
+  if (!has(stage, EMITTERS) || surface->material->brightness <= 0) return;
+  const float cosine = glow_cosine(surface, -loaded(path->ray.direction));
+  if (cosine <= 0) return;
+  add_found_light(path, emission_at(stage, surface->material, surface->spot),
+                  emitter_density(stage, surface, distance * distance, cosine), sums);
+}
+
+KW_FUNCTION Vec3 transmittance(const Stage* stage, uint medium, float distance) {
+  if (!has(stage, SOLID_GLASS) || medium == NONE) return grey(1);
+  const Vec3 depth = loaded(stage->materials[medium].absorption) * distance;
+  return vec3(exp(-depth.x), exp(-depth.y), exp(-depth.z));
+}
+
+KW_FUNCTION uint medium_towards(const Stage* stage, const Path* path, const Surface* surface,
+                                Vec3 direction) {
+  if (!has(stage, SOLID_GLASS) || (surface->flags & IS_SOLID) == 0) return path->medium;
+  return inner(surface->front, direction) < 0 ? (uint)(surface->material - stage->materials) : NONE;
+}
+
+KW_FUNCTION bool aim_at_light(const Stage* stage, const Path* path, const Surface* surface,
+                              const Bsdf* bsdf, Shadow* shadow) {
+  if (!has(stage, SKY_MAP | LAMPS | EMITTERS)) return false;
+  const Light light =
+      sample_light(stage, surface->point, draw_for(path, LIGHT_DRAW), draw_for(path, PLACE_DRAW));
+  if (light.density <= 0) return false;
+  const Response response = respond(bsdf, light.direction);
+  const float weight = light.is_lamp ? 1 : weight_against(light.density, response.density);
+  Vec3 gain = loaded(path->throughput) * response.value * light.radiance * (weight / light.density);
+  if (largest(gain) <= 0) return false;
+
+  const Vec3 origin = lifted(surface, light.direction);
+  Ray ray = {storable(origin), FAR_AWAY, storable(light.direction), hashed(path->ray.luck + 1)};
+  if (!light.is_distant) {
+    const Vec3 span = light.end - origin;
+    ray.direction = storable(unit(span));
+    ray.reach = 0.9999F * sqrt(inner(span, span));
+    gain = gain * transmittance(stage, medium_towards(stage, path, surface, span), ray.reach);
+  }
+  shadow->ray = ray;
+  shadow->light = storable(gain);
+  return is_unit(loaded(ray.direction));
+}
+
+// Russian roulette. Even a path that loses nothing ends soon after LIKELY_BOUNCES.
+KW_FUNCTION float chance_to_survive(Vec3 throughput, uint bounces) {
+  if (bounces < SURE_BOUNCES) return 1;
+  return min(sqrt(largest(throughput)), bounces < LIKELY_BOUNCES ? 1.0F : 0.95F);
+}
+
+KW_FUNCTION bool bounce(const Stage* stage, Path* path, const Surface* surface, const Bsdf* bsdf) {
+  const Draw aim = draw_for(path, SCATTER_DRAW);
+  const Draw fate = draw_for(path, FATE_DRAW);
+  Vec3 direction;
+  if (!scatter(bsdf, vec3(share_of(aim.x), share_of(aim.y), share_of(fate.x)), &direction))
+    return false;
+  const Response response = respond(bsdf, direction);
+  if (response.density <= 0) return false;
+  const Vec3 throughput = loaded(path->throughput) * response.value * (1 / response.density);
+  if (!is_sound(throughput) || largest(throughput) <= 0) return false;
+  const float chance = chance_to_survive(throughput, ++path->bounces);
+  if (share_of(fate.y) >= chance) return false;
+
+  const Ray ray = {storable(lifted(surface, direction)), FAR_AWAY, storable(direction),
+                   hashed(path->ray.luck + 2)};
+  path->ray = ray;
+  path->throughput = storable(throughput * (1 / chance));
+  path->density = response.density;
+  path->medium = medium_towards(stage, path, surface, direction);
+  return true;
+}
+
+// Takes the light at the end of the path's ray, and returns GOES_ON and CASTS_SHADOW as they hold.
+KW_FUNCTION uint shade(const Stage* stage, const Shot* shot, Hit hit, Path* path, Shadow* shadow,
+                       Sums* sums, __global GuideSums* guides) {
+  const Vec3 direction = loaded(path->ray.direction);
+  ++sums->rays;
+  if (hit.item == NONE) {
+    const SkyLight sky = sky_towards(stage, direction);
+    add_found_light(path, sky.radiance, sky.density, sums);
+    add_guides(stage, path, sky.radiance, grey(0), guides);
+    return 0;
+  }
+  path->throughput =
+      storable(loaded(path->throughput) * transmittance(stage, path->medium, hit.distance));
+  const Surface surface = surface_at(stage, spot_of(hit), hit.instance);
+  add_glow(stage, path, &surface, hit.distance, sums);
+  const Bsdf bsdf = bsdf_at(stage, &surface, -direction);
+  add_guides(stage, path, bsdf.albedo, bsdf.facets.normal, guides);
+  if (path->bounces >= shot->most_bounces || all_odds(&bsdf) <= 0) return 0;
+  const uint outcome = aim_at_light(stage, path, &surface, &bsdf, shadow) ? CASTS_SHADOW : 0;
+  return outcome | (bounce(stage, path, &surface, &bsdf) ? GOES_ON : 0);
+}
+
+KW_FUNCTION void add_if_unblocked(const Stage* stage, const Shadow* shadow, Sums* sums) {
+  ++sums->rays;
+  if (trace(stage, shadow->ray, ANY_HIT).item == NONE) add_to(&sums->colour, loaded(shadow->light));
+}

@@ -1,0 +1,182 @@
+// A scene as the host prepares it and the kernels read it.
+
+#define NONE 0xFFFFFFFFU
+#define FAR_AWAY 1e30F
+
+// What some scenes do without. A device's kernels are compiled for the set that a scene has.
+enum {
+  INSTANCES = 1 << 0,
+  SMOOTH_SHADING = 1 << 1,
+  VERTEX_COLOURS = 1 << 2,
+  TEXTURES = 1 << 3,
+  NORMAL_MAPS = 1 << 4,
+  TRANSPARENCY = 1 << 5,
+  GLOSS = 1 << 6,
+  COATS = 1 << 7,
+  SHEEN = 1 << 8,
+  THIN_GLASS = 1 << 9,
+  SOLID_GLASS = 1 << 10,
+  EMITTERS = 1 << 11,
+  LAMPS = 1 << 12,
+  SKY_MAP = 1 << 13,
+  GUIDES = 1 << 14,
+  ALL_FEATURES = (1 << 15) - 1
+};
+
+// The flags of a material, which its triangles repeat, and of a triangle alone.
+enum {
+  HIDES_ITS_BACK = 1 << 0,
+  GLOWS_AT_ITS_BACK = 1 << 1,
+  IS_MASKED = 1 << 2,
+  IS_BLENDED = 1 << 3,
+  IS_SOLID = 1 << 4,
+  HAS_NORMALS = 1 << 5,
+  HAS_TANGENTS = 1 << 6,
+  IS_INSTANCE = 1 << 7
+};
+
+enum { SLOTS = 8, MOST_LEAF_ITEMS = 4 };
+
+// Eight boxes on a grid of 256 planes an axis. A slot holds a node, a few items, or nothing.
+struct __attribute__((aligned(16))) Node {
+  Xyz origin;
+  uint strides_xy;        // Between planes, each as the upper half of a float.
+  uint stride_z_and_nodes;  // The lowest byte has a bit for each slot that holds a node.
+  uint first_node;
+  uint first_item;
+  uint items;  // A hexadecimal digit for each slot, with a bit for each item.
+  // A byte for each slot: the even slots in the lower word, and the odd ones in the upper.
+  ulong low_x, low_y, low_z, high_x, high_y, high_z;
+};
+
+// A triangle, anticlockwise from its front, or a stand-in for an instance.
+struct __attribute__((aligned(16))) Item {
+  Xyz a;
+  uint flags;
+  Xyz b;
+  uint material;
+  Xyz c;
+  uint instance;
+};
+
+struct Affine {
+  Xyz x, y, z, origin;
+};
+
+struct Instance {
+  Affine to_world, to_mesh;
+  float handedness;
+  uint root;
+};
+
+struct Uv {
+  float u, v;
+};
+
+enum { REPEAT, CLAMP, MIRROR };
+
+// A texture as a material uses it. A texel is R, G, B and A from its lowest byte up.
+struct Map {
+  uint first_texel;
+  int width, height;
+  uint wrap_u, wrap_v, is_nearest, uv_set;
+  Uv along_u, along_v, offset;
+};
+
+enum {
+  BASE_MAP,
+  ALPHA_MAP,
+  EMISSION_MAP,
+  METAL_MAP,
+  ROUGHNESS_MAP,
+  NORMAL_MAP,
+  SPECULAR_MAP,
+  SPECULAR_COLOUR_MAP,
+  TRANSMISSION_MAP,
+  COAT_MAP,
+  COAT_ROUGHNESS_MAP,
+  COAT_NORMAL_MAP,
+  SHEEN_MAP,
+  SHEEN_ROUGHNESS_MAP,
+  MAP_KINDS
+};
+
+// The parameters are glTF's.
+struct Material {
+  Xyz base, emission, specular_colour, sheen, absorption;
+  float alpha, alpha_cutoff, metal, roughness, normal_scale, ior, specular, transmission;
+  float coat, coat_roughness, coat_normal_scale, sheen_roughness;
+  float brightness;  // In proportion to which its area is sampled as a light.
+  uint flags;
+  uint maps[MAP_KINDS];  // NOLINT(*-avoid-c-arrays)
+};
+
+// A point, spot or directional light.
+struct Lamp {
+  Xyz position, direction, intensity;
+  float cone_scale, cone_offset, range;
+  uint is_distant;
+};
+
+// One of a list to pick from: it takes the random numbers up to `last`, after its predecessor's.
+struct Choice {
+  uint last;
+  uint index;
+};
+
+// Over a view's angle and a roughness: the albedo of GGX for each of Schlick's two terms, and of sheen.
+enum { TABLE_SIDE = 32, SRGB_LEVELS = 256 };
+
+struct Tables {
+  Xyz albedos[TABLE_SIDE * TABLE_SIDE];  // NOLINT(*-avoid-c-arrays)
+  float from_srgb[SRGB_LEVELS];  // NOLINT(*-avoid-c-arrays)
+};
+
+// The numbers that go with a scene's arrays.
+struct SceneFacts {
+  uint features, uv_sets, emitter_count, lamp_count;
+  float sky_chance, lamp_chance;  // Of being sampled. The emitters have the rest.
+  float emitter_density;          // The chance of a unit of area, of brightness 1.
+  Xyz sky_colour;
+  int sky_width, sky_height;
+};
+
+struct Stage {
+  SceneFacts facts;
+  __global const Node* nodes;
+  __global const Item* items;
+  __global const Instance* instances;
+  // These four have an element for each corner of each item.
+  __global const uint* normals;
+  __global const uint* tangents;
+  __global const ulong* colours;
+  __global const Uv* uvs;
+  __global const Material* materials;
+  __global const Map* maps;
+  __global const Lamp* lamps;
+  __global const Choice* lamp_choices;
+  __global const Choice* emitter_choices;
+  __global const Tables* tables;
+  __global const uint* texels;
+  __global const Xyz* sky;
+  __global const float* sky_sums;
+};
+
+// Where a Stage's arrays start in a device's two buffers, in bytes.
+struct StageLayout {
+  ulong nodes, items, instances, normals, tangents, colours, uvs, materials, maps, lamps;
+  ulong lamp_choices, emitter_choices, tables, texels, sky, sky_sums;
+  SceneFacts facts;
+};
+
+KW_FUNCTION bool has(const Stage* stage, uint feature) {
+  return (stage->facts.features & feature) != 0;
+}
+
+KW_FUNCTION Vec3 turned_by(Affine affine, Vec3 v) {
+  return combined(loaded(affine.x), loaded(affine.y), loaded(affine.z), v);
+}
+
+KW_FUNCTION Vec3 moved_by(Affine affine, Vec3 point) {
+  return turned_by(affine, point) + loaded(affine.origin);
+}

@@ -1,0 +1,55 @@
+// The two schedules. In both, a pixel has one path at a time, and starts its next sample as soon as
+// that ends. So its light is summed in one order, without atomics, however the work is divided.
+
+// Returns what shade() does, but GOES_ON also for a new sample.
+KW_FUNCTION uint advance(const Stage* stage, const Shot* shot, Batch batch, uint pixel, Hit hit,
+                         Path* path, Shadow* shadow, Sums* sums, __global GuideSums* guides) {
+  const uint outcome =
+      shade(stage, shot, hit, path, shadow, sums, has(stage, GUIDES) ? guides + pixel : guides);
+  if ((outcome & GOES_ON) != 0 || path->sample + 1 == batch.end_sample) return outcome;
+  *path = start_path(shot, pixel, path->sample + 1);
+  return outcome | GOES_ON;
+}
+
+// The megakernel.
+KW_FUNCTION void render_pixel(const Stage* stage, const Shot* shot, Batch batch, uint pixel,
+                              __global Sums* film, __global GuideSums* guides) {
+  Sums sums = film[pixel];
+  Path path = start_path(shot, pixel, batch.first_sample);
+  for (uint outcome = GOES_ON; (outcome & GOES_ON) != 0;) {
+    Shadow shadow = no_shadow();
+    const Hit hit = extend(stage, path.ray, path.bounces);
+    outcome = advance(stage, shot, batch, pixel, hit, &path, &shadow, &sums, guides);
+    if ((outcome & CASTS_SHADOW) != 0) add_if_unblocked(stage, &shadow, &sums);
+  }
+  film[pixel] = sums;
+}
+
+// The split kernel's stages, each for the path of a batch's pixel number `slot`.
+
+KW_FUNCTION void extend_slot(const Stage* stage, uint slot, __global const Path* paths,
+                             __global Hit* hits) {
+  hits[slot] = extend(stage, paths[slot].ray, paths[slot].bounces);
+}
+
+KW_FUNCTION uint shade_slot(const Stage* stage, const Shot* shot, Batch batch, uint slot,
+                            __global const Hit* hits, __global Path* paths, __global Shadow* shadows,
+                            __global Sums* film, __global GuideSums* guides) {
+  const uint pixel = batch.first_pixel + slot;
+  Path path = paths[slot];
+  Sums sums = film[pixel];
+  Shadow shadow = no_shadow();
+  const uint outcome = advance(stage, shot, batch, pixel, hits[slot], &path, &shadow, &sums, guides);
+  film[pixel] = sums;
+  if ((outcome & GOES_ON) != 0) paths[slot] = path;
+  if ((outcome & CASTS_SHADOW) != 0) shadows[slot] = shadow;
+  return outcome;
+}
+
+KW_FUNCTION void light_slot(const Stage* stage, Batch batch, uint slot,
+                            __global const Shadow* shadows, __global Sums* film) {
+  const Shadow shadow = shadows[slot];
+  Sums sums = film[batch.first_pixel + slot];
+  add_if_unblocked(stage, &shadow, &sums);
+  film[batch.first_pixel + slot] = sums;
+}

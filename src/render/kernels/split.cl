@@ -1,0 +1,49 @@
+// A queue is its length, followed by the slots that wait for a stage.
+
+KW_FUNCTION void enqueue(__global uint* queue, uint slot) { queue[1 + atomic_add(queue, 1U)] = slot; }
+
+KW_FUNCTION uint own_slot(__global const uint* queue) {
+  return get_global_id(0) < queue[0] ? queue[1 + get_global_id(0)] : NONE;
+}
+
+KW_KERNEL void start_paths(Shot shot, Batch batch, __global Path* paths, __global uint* waiting) {
+  const uint slot = (uint)get_global_id(0);
+  if (slot >= batch.pixel_count) return;
+  if (slot == 0) waiting[0] = batch.pixel_count;
+  waiting[1 + slot] = slot;
+  paths[slot] = start_path(&shot, batch.first_pixel + slot, batch.first_sample);
+}
+
+// Also empties the queues that the next stage fills.
+KW_KERNEL void extend_paths(__global const uchar* shapes, __global const uchar* images,
+                            StageLayout layout, __global const uint* waiting,
+                            __global const Path* paths, __global Hit* hits, __global uint* going_on,
+                            __global uint* shadowed) {
+  if (get_global_id(0) == 0) going_on[0] = shadowed[0] = 0;
+  const uint slot = own_slot(waiting);
+  if (slot == NONE) return;
+  const Stage stage = stage_in(shapes, images, layout);
+  extend_slot(&stage, slot, paths, hits);
+}
+
+KW_KERNEL void shade_paths(__global const uchar* shapes, __global const uchar* images,
+                           StageLayout layout, Shot shot, Batch batch, __global const uint* waiting,
+                           __global const Hit* hits, __global Path* paths, __global Shadow* shadows,
+                           __global Sums* film, __global GuideSums* guides, __global uint* going_on,
+                           __global uint* shadowed) {
+  const uint slot = own_slot(waiting);
+  if (slot == NONE) return;
+  const Stage stage = stage_in(shapes, images, layout);
+  const uint outcome = shade_slot(&stage, &shot, batch, slot, hits, paths, shadows, film, guides);
+  if ((outcome & GOES_ON) != 0) enqueue(going_on, slot);
+  if ((outcome & CASTS_SHADOW) != 0) enqueue(shadowed, slot);
+}
+
+KW_KERNEL void light_paths(__global const uchar* shapes, __global const uchar* images,
+                           StageLayout layout, Batch batch, __global const uint* shadowed,
+                           __global const Shadow* shadows, __global Sums* film) {
+  const uint slot = own_slot(shadowed);
+  if (slot == NONE) return;
+  const Stage stage = stage_in(shapes, images, layout);
+  light_slot(&stage, batch, slot, shadows, film);
+}

@@ -1,0 +1,121 @@
+// Textures are filtered at their full size: a pixel's samples do the rest.
+
+struct Texel {
+  Vec3 colour;
+  float alpha;
+};
+
+// Two neighbouring texels of an axis, and the share of the second.
+struct Taps {
+  int first, second;
+  float share;
+};
+
+KW_FUNCTION float wrapped(float place, uint wrap) {
+  if (wrap == REPEAT) place -= floor(place);
+  if (wrap == MIRROR) place = fabs(place - 2 * floor(0.5F * place + 0.5F));
+  return place > 0 ? min(place, 1.0F) : 0;
+}
+
+KW_FUNCTION Taps taps_at(float place, int size, uint wrap) {
+  const float position = wrapped(place, wrap) * (float)size + 0.5F;
+  const int next = min((int)position, size);
+  Taps taps = {next - 1, next, position - (float)next};
+  if (next == 0) taps.first = wrap == REPEAT ? size - 1 : 0;
+  if (next == size) taps.second = wrap == REPEAT ? 0 : size - 1;
+  return taps;
+}
+
+KW_FUNCTION float level_of(const Stage* stage, uint byte, bool is_srgb) {
+  return is_srgb ? stage->tables->from_srgb[byte] : (float)(int)byte * (1.0F / 255);
+}
+
+KW_FUNCTION void add_texel(const Stage* stage, uint bytes, bool is_srgb, float weight, Texel* sum) {
+  const Vec3 colour =
+      vec3(level_of(stage, bytes & 0xFF, is_srgb), level_of(stage, bytes >> 8 & 0xFF, is_srgb),
+           level_of(stage, bytes >> 16 & 0xFF, is_srgb));
+  sum->colour = sum->colour + colour * weight;
+  sum->alpha += level_of(stage, bytes >> 24, false) * weight;
+}
+
+// A point of a triangle, by the weights of its corners.
+struct Spot {
+  uint item;
+  Vec3 weights;
+};
+
+KW_FUNCTION Uv uv_of_corner(const Stage* stage, uint item, uint uv_set, uint corner) {
+  return stage->uvs[((size_t)item * 3 + corner) * stage->facts.uv_sets + uv_set];
+}
+
+KW_FUNCTION Uv mapped(__global const Map* map, Uv uv) {
+  const Uv moved = {map->along_u.u * uv.u + map->along_v.u * uv.v + map->offset.u,
+                    map->along_u.v * uv.u + map->along_v.v * uv.v + map->offset.v};
+  return moved;
+}
+
+KW_FUNCTION Texel look_up(const Stage* stage, __global const Map* map, Spot spot, bool is_srgb) {
+  const Uv a = uv_of_corner(stage, spot.item, map->uv_set, 0);
+  const Uv b = uv_of_corner(stage, spot.item, map->uv_set, 1);
+  const Uv c = uv_of_corner(stage, spot.item, map->uv_set, 2);
+  const Uv between = {inner(vec3(a.u, b.u, c.u), spot.weights),
+                      inner(vec3(a.v, b.v, c.v), spot.weights)};
+  const Uv uv = mapped(map, between);
+  Taps x = taps_at(uv.u, map->width, map->wrap_u);
+  Taps y = taps_at(uv.v, map->height, map->wrap_v);
+  if (map->is_nearest != 0) {
+    x.share = floor(x.share + 0.5F);
+    y.share = floor(y.share + 0.5F);
+  }
+  __global const uint* upper = stage->texels + map->first_texel + (uint)(y.first * map->width);
+  __global const uint* lower = stage->texels + map->first_texel + (uint)(y.second * map->width);
+  Texel sum = {grey(0), 0};
+  add_texel(stage, upper[x.first], is_srgb, (1 - x.share) * (1 - y.share), &sum);
+  add_texel(stage, upper[x.second], is_srgb, x.share * (1 - y.share), &sum);
+  add_texel(stage, lower[x.first], is_srgb, (1 - x.share) * y.share, &sum);
+  add_texel(stage, lower[x.second], is_srgb, x.share * y.share, &sum);
+  return sum;
+}
+
+KW_FUNCTION bool holds_colours(uint kind) {
+  return kind == BASE_MAP || kind == EMISSION_MAP || kind == SPECULAR_COLOUR_MAP ||
+         kind == SHEEN_MAP;
+}
+
+// All ones if the material has no such map.
+KW_FUNCTION Texel texel_at(const Stage* stage, __global const Material* material, uint kind,
+                           Spot spot) {
+  const Texel ones = {grey(1), 1};
+  if (!has(stage, TEXTURES) || material->maps[kind] == NONE) return ones;
+  return look_up(stage, stage->maps + material->maps[kind], spot, holds_colours(kind));
+}
+
+// A corner's colour has 16 bits for each of R, G, B and A.
+KW_FUNCTION float vertex_channel(const Stage* stage, Spot spot, uint channel) {
+  if (!has(stage, VERTEX_COLOURS)) return 1;
+  __global const ulong* corners = stage->colours + (size_t)spot.item * 3;
+  const uint shift = 16 * channel;
+  const Vec3 levels = vec3((float)(ushort)(corners[0] >> shift), (float)(ushort)(corners[1] >> shift),
+                           (float)(ushort)(corners[2] >> shift));
+  return inner(levels, spot.weights) * (1.0F / 0xFFFF);
+}
+
+KW_FUNCTION Vec3 base_colour_at(const Stage* stage, __global const Material* material, Spot spot) {
+  const Vec3 painted = vec3(vertex_channel(stage, spot, 0), vertex_channel(stage, spot, 1),
+                            vertex_channel(stage, spot, 2));
+  return loaded(material->base) * painted * texel_at(stage, material, BASE_MAP, spot).colour;
+}
+
+KW_FUNCTION Vec3 emission_at(const Stage* stage, __global const Material* material, Spot spot) {
+  return loaded(material->emission) * texel_at(stage, material, EMISSION_MAP, spot).colour;
+}
+
+// The chance that a ray stops here.
+KW_FUNCTION float opacity_at(const Stage* stage, __global const Material* material, Spot spot) {
+  if (!has(stage, TRANSPARENCY) || (material->flags & (IS_MASKED | IS_BLENDED)) == 0) return 1;
+  const float alpha = material->alpha * vertex_channel(stage, spot, 3) *
+                      texel_at(stage, material, ALPHA_MAP, spot).alpha;
+  // The allowance is for rounding in the filters, which must not open a mask that is all ones.
+  if ((material->flags & IS_MASKED) != 0) return alpha + 1e-5F >= material->alpha_cutoff ? 1 : 0;
+  return alpha;
+}
