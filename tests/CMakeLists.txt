@@ -34,7 +34,7 @@ endforeach()
 add_executable(kernwell_tests
   support/command.cpp support/devices.cpp support/graphs.cpp support/main.cpp
   support/mock_machine.cpp support/reference_blur.cpp support/reference_louvain.cpp
-  support/sandbox.cpp support/genomes.cpp support/mapping.cpp
+  support/sandbox.cpp support/genomes.cpp support/mapping.cpp support/scenes.cpp
   runtime/buffer_test.cpp runtime/cache_test.cpp runtime/catalogue_test.cpp runtime/device_test.cpp
   runtime/dialect_test.cpp runtime/host_test.cpp runtime/program_test.cpp runtime/queue_test.cpp
   runtime/compare_test.cpp runtime/nvrtc_test.cpp primitives/rows_test.cpp primitives/scan_test.cpp
@@ -47,12 +47,14 @@ add_executable(kernwell_tests
   diagnose/program_report_test.cpp fuzz/binary_file_fuzzer.cpp
   mapper/index_test.cpp mapper/placing_test.cpp mapper/read_files_test.cpp mapper/records_test.cpp
   mapper/steps_test.cpp
+  render/bsdf_test.cpp render/gltf_test.cpp render/lighting_test.cpp render/obj_test.cpp
+  render/schedules_test.cpp render/tracing_test.cpp cli/render_command_test.cpp
   cli/device_choice_test.cpp cli/gunrock_test.cpp cli/louvain_command_test.cpp cli/output_test.cpp)
 target_include_directories(kernwell_tests PRIVATE .)
 target_compile_options(kernwell_tests PRIVATE $<$<CONFIG:Release>:-O1>)
 target_link_libraries(kernwell_tests PRIVATE
   kernwell_diagnose kernwell_graph kernwell_image_files kernwell_mapper kernwell_primitives
-  kernwell_internal GTest::gmock nlohmann_json::nlohmann_json rapidcheck)
+  kernwell_render kernwell_internal Imath::Imath GTest::gmock nlohmann_json::nlohmann_json rapidcheck)
 add_dependencies(kernwell_tests
   kernwell kernwell-probe mock_cuda mock_needy generate_graph example_kernel example_louvain)
 

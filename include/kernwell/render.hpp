@@ -36,8 +36,8 @@ struct RenderOptions {
   double seconds = 0;    ///< If above 0, the most time to spend on samples.
   std::optional<unsigned> bounces{};  ///< Unset, no path is cut short.
   std::uint32_t seed = 0;
-  /// A camera of the file, by its name or its number from 0; "auto" to frame the model; or your own.
-  /// Empty means the file's first, or else "auto".
+  /// A camera of the file, by its name or its number from 0; "auto" to frame the model; or your
+  /// own. Empty means the file's first, or else "auto".
   std::variant<std::string, LookAt> camera{};
   /// The path of a panorama, "studio", or a uniform radiance. Empty means the studio, unless the
   /// scene lights itself.

@@ -106,7 +106,8 @@ BlurJob single_job(const BlurFlags& flags) {
 
 void add_blur_command(CLI::App& command, void (*run)(BlurFlags)) {
   const auto flags = std::make_shared<BlurFlags>();
-  command.add_option("IMAGE", flags->inputs, "PNG, JPEG, PNM, PFM, EXR or HDR; - is standard input")
+  command
+      .add_option("IMAGE", flags->inputs, "PNG, JPEG, PNM, PFM, EXR or HDR; - is standard input")
       ->required();
   command.add_option("-o,--output", flags->output, "A file, - for standard output, or a folder")
       ->type_name("PATH");

@@ -20,7 +20,8 @@ extern "C" void note_interruption(int signal_number) {
   std::signal(signal_number, SIG_DFL);
 }
 
-// While this lasts, the first Ctrl-C or SIGTERM only asks the render to stop, and a second one kills.
+// While this lasts, the first Ctrl-C or SIGTERM only asks the render to stop, and a second one
+// kills.
 class Interruption {
  public:
   explicit Interruption(Monitor& monitor) {
@@ -53,11 +54,13 @@ Picture render_until_interrupted(const Scene& scene, RenderFlags flags) try {
   throw;
 }
 
-std::vector<std::uint8_t> as_bytes(const Picture& picture, const RenderOutput& output, float exposure) {
+std::vector<std::uint8_t> as_bytes(const Picture& picture, const RenderOutput& output,
+                                   float exposure) {
   if (output.pass == &Picture::colour) return tone_mapped(picture.colour, exposure);
   std::vector<std::uint8_t> bytes;
   for (const float value : picture.*output.pass) {
-    const double level = output.pass == &Picture::normal ? (value + 1) / 2 : image::srgb_of_light(value);
+    const double level =
+        output.pass == &Picture::normal ? (value + 1) / 2 : image::srgb_of_light(value);
     bytes.push_back(static_cast<std::uint8_t>(std::lrint(255 * std::clamp(level, 0.0, 1.0))));
   }
   return bytes;
@@ -116,12 +119,12 @@ void render_scene(RenderFlags flags) {
                          {"write", clock.lap()}}}});
   }
   if (flags.report.quiet) return;
-  const std::string summary = fmt::format(
-      "{}: {} x {}, {}{}, {}, on {} in {:.2f} s at {:.1f} million rays a second\n",
-      detail::printable(flags.outputs.front().path), picture.width, picture.height,
-      detail::counted(picture.samples, "sample"), was_interrupted ? " so far" : "",
-      detail::counted(scene.triangles(), "triangle"), picture.device.id, picture.seconds,
-      static_cast<double>(picture.rays) / picture.seconds / 1e6);
+  const std::string summary =
+      fmt::format("{}: {} x {}, {}{}, {}, on {} in {:.2f} s at {:.1f} million rays a second\n",
+                  detail::printable(flags.outputs.front().path), picture.width, picture.height,
+                  detail::counted(picture.samples, "sample"), was_interrupted ? " so far" : "",
+                  detail::counted(scene.triangles(), "triangle"), picture.device.id,
+                  picture.seconds, static_cast<double>(picture.rays) / picture.seconds / 1e6);
   if (uses_standard_output)
     std::fputs(summary.c_str(), stderr);
   else

@@ -57,7 +57,8 @@ class Exposure {
   // Few passes of many samples are the fastest, but what is cut short should be nearly even.
   [[nodiscard]] uint samples_of_next_pass() const {
     const uint done = batch_.first_sample;
-    double wanted = min<double>(max(done / 2, 1U), paths_a_batch_ / min(pixels_, 4 * tracer_.least_pixels()));
+    double wanted =
+        min<double>(max(done / 2, 1U), paths_a_batch_ / min(pixels_, 4 * tracer_.least_pixels()));
     if (budget_.seconds > 0 && done != 0)
       wanted = min(wanted, (budget_.seconds / picture_.seconds - 1) * done / 2);
     return min({static_cast<uint>(max(wanted, 1.0)), budget_.samples - done,
@@ -80,7 +81,8 @@ class Exposure {
 
     const double done = batch_.first_sample + samples * batch_.first_pixel / pixels_;
     const double spent = budget_.seconds > 0 ? picture_.seconds / budget_.seconds : 0;
-    if (monitor_.progress) monitor_.progress("rendering", min(max(done / budget_.samples, spent), 1.0));
+    if (monitor_.progress)
+      monitor_.progress("rendering", min(max(done / budget_.samples, spent), 1.0));
   }
 
   // By the pace so far, since a cheap part of the picture says nothing of the next. The first batch

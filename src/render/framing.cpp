@@ -22,8 +22,9 @@ Camera camera_looking(const LookAt& look) {
   const Vec3 target{look.target[0], look.target[1], look.target[2]};
   const Vec3 forward = unit(target - eye);
   if (!is_unit(forward) || largest(magnitudes(eye)) > farthest_coordinate) {
-    throw UsageError(fmt::format("a camera needs an eye within {:g} units, and a target apart from it",
-                                 farthest_coordinate));
+    throw UsageError(
+        fmt::format("a camera needs an eye within {:g} units, and a target apart from it",
+                    farthest_coordinate));
   }
   if (!(look.degrees > 0 && look.degrees < 180))
     throw UsageError("a camera's field of view is between 0 and 180 degrees");
@@ -42,8 +43,8 @@ Camera camera_named(const std::vector<Camera>& cameras, const std::string& name)
   std::string choices;
   for (size_t i = 0; i < min<size_t>(cameras.size(), 20); ++i)
     choices += fmt::format(", {} {}", i, detail::in_quotes(cameras[i].name));
-  throw UsageError(fmt::format("the scene has no camera {}; it has auto{}", detail::in_quotes(name),
-                               choices));
+  throw UsageError(
+      fmt::format("the scene has no camera {}; it has auto{}", detail::in_quotes(name), choices));
 }
 
 template <class Visit>
@@ -51,7 +52,7 @@ void each_corner(const Geometry& geometry, const Visit& visit) {
   for (size_t i = 0; i < geometry.world_items; ++i) {
     const Item& item = geometry.items[i];
     if ((item.flags & IS_INSTANCE) == 0) {
-      for (const Xyz corner : {item.a, item.b, item.c}) visit(loaded(corner));
+      for (const Vec3 corner : {corner_a(item), corner_b(item), corner_c(item)}) visit(corner);
       continue;
     }
     for (uint corner = 0; corner < 8; ++corner)

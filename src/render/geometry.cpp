@@ -41,9 +41,13 @@ class Copy {
   Copy(const Mesh& mesh, const Transform& transform)
       : mesh_(&mesh), to_tree_(affine_of(transform)), is_mirrored_(transform.determinant() < 0) {
     // Cofactors serve as the inverse transpose, and exist also where the mesh is flattened.
-    const auto row = [&](int i) { return Imath::V3d(transform[i][0], transform[i][1], transform[i][2]); };
+    const auto row = [&](int i) {
+      return Imath::V3d(transform[i][0], transform[i][1], transform[i][2]);
+    };
     const double size = max({row(0).length2(), row(1).length2(), row(2).length2(), 1e-200});
-    const auto cofactor = [&](int i, int j) { return storable(vec_of(row(i).cross(row(j)) / size)); };
+    const auto cofactor = [&](int i, int j) {
+      return storable(vec_of(row(i).cross(row(j)) / size));
+    };
     for_normals_ = {cofactor(1, 2), cofactor(2, 0), cofactor(0, 1), {}};
   }
 
@@ -144,6 +148,7 @@ class GeometryBuilder {
     for (const Placement* placement : instanced)
       boxes.push_back(add_instance(*placement, trees[placement->mesh].bounds));
     const Tree top = build_tree(std::move(boxes), monitor_);
+    allocate(top, trees);
     append(top, world);
     built_.bounds = top.bounds;
     built_.world_items = top.order.size();
@@ -199,27 +204,38 @@ class GeometryBuilder {
     built_.instances.push_back({to_world, affine_of(placement.to_world.inverse()),
                                 placement.to_world.determinant() < 0 ? -1.0F : 1.0F, 0});
     Box box;
-    for (uint i = 0; i < 8 && !bounds.is_empty(); ++i) box.add(moved_by(to_world, bounds.corner(i)));
+    for (uint i = 0; i < 8 && !bounds.is_empty(); ++i)
+      box.add(moved_by(to_world, bounds.corner(i)));
     check_reach(box);
     built_.instance_boxes.push_back(box);
     return box;
   }
 
+  void allocate(const Tree& top, const std::vector<Tree>& others) {
+    size_t nodes = top.nodes.size();
+    size_t items = top.order.size();
+    for (const Tree& tree : others) {
+      nodes += tree.nodes.size();
+      items += tree.order.size();
+    }
+    built_.nodes = detail::HostArray<Node>(nodes);
+    built_.items = detail::HostArray<Item>(items);
+    built_.normals = detail::HostArray<uint>(has_normals_ ? 3 * items : 0);
+    built_.tangents = detail::HostArray<uint>(has_tangents_ ? 3 * items : 0);
+    built_.colours = detail::HostArray<ulong>(has_colours_ ? 3 * items : 0);
+    built_.uvs = detail::HostArray<Uv>(3 * items * built_.uv_sets);
+  }
+
   // Returns the root. The numbers beyond the copies' are those of instances.
   uint append(const Tree& tree, const Copies& copies) {
-    const auto root = static_cast<uint>(built_.nodes.size());
-    const auto first_item = static_cast<uint>(built_.items.size());
+    const uint root = appended_nodes_;
+    const uint first_item = appended_items_;
+    appended_items_ += static_cast<uint>(tree.order.size());
     for (Node node : tree.nodes) {
       node.first_node += root;
       node.first_item += first_item;
-      built_.nodes.push_back(node);
+      built_.nodes[appended_nodes_++] = node;
     }
-    built_.items.resize(first_item + tree.order.size());
-    const size_t corners = 3 * built_.items.size();
-    built_.normals.resize(has_normals_ ? corners : 0);
-    built_.tangents.resize(has_tangents_ ? corners : 0);
-    built_.colours.resize(has_colours_ ? corners : 0);
-    built_.uvs.resize(corners * built_.uv_sets);
     detail::parallel_each(tree.order.size(), detail::light_grain, [&](size_t i) {
       if (tree.order[i] < copies.size()) {
         const auto [copy, triangle] = copies[tree.order[i]];
@@ -248,16 +264,19 @@ class GeometryBuilder {
           built_.uvs[place * built_.uv_sets + set] = {uvs.at(vertex, 0), uvs.at(vertex, 1)};
       }
     }
-    const uint flags = model_.props.materials[mesh.material].flags |
-                       (is_smooth ? HAS_NORMALS : 0) | (has_tangents ? HAS_TANGENTS : 0);
-    built_.items[index] = {storable(copy.position(triangle, 0)), flags,
-                           storable(copy.position(triangle, 1)), mesh.material,
-                           storable(copy.position(triangle, 2)), NONE};
+    const uint flags = model_.props.materials[mesh.material].flags | (is_smooth ? HAS_NORMALS : 0) |
+                       (has_tangents ? HAS_TANGENTS : 0);
+    const Vec3 a = copy.position(triangle, 0);
+    const Vec3 b = copy.position(triangle, 1);
+    const Vec3 c = copy.position(triangle, 2);
+    built_.items[index] = {{a.x, b.x, c.x}, flags,           {a.y, b.y, c.y},
+                           mesh.material,   {a.z, b.z, c.z}, NONE};
   }
 
   const Model& model_;
   const Monitor& monitor_;
   Geometry built_;
+  uint appended_nodes_ = 0, appended_items_ = 0;
   bool has_normals_ = false;
   bool has_tangents_ = false;
   bool has_colours_ = false;

@@ -5,18 +5,19 @@
 
 #include "render/model.hpp"
 #include "render/tree/box.hpp"
+#include "runtime/host_array.hpp"
 
 namespace kernwell::render {
 
 // The arrays of a Stage that have to do with shapes. The world's tree comes first, and holds every
 // triangle that glows. The trees of instanced meshes follow.
 struct Geometry {
-  std::vector<Node> nodes;
-  std::vector<Item> items;
+  detail::HostArray<Node> nodes;
+  detail::HostArray<Item> items;
   std::vector<Instance> instances;
-  std::vector<uint> normals, tangents;
-  std::vector<ulong> colours;
-  std::vector<Uv> uvs;
+  detail::HostArray<uint> normals, tangents;
+  detail::HostArray<ulong> colours;
+  detail::HostArray<Uv> uvs;
   uint uv_sets = 0;
   size_t world_items = 0;
   Box bounds;

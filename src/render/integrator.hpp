@@ -1,6 +1,6 @@
 #pragma once
 
-#include "render/cpu/slots.hpp"
+#include "render/cpu/lanes.hpp"
 #include "render/records.hpp"
 #include "render/tree/tree.hpp"
 

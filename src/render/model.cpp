@@ -11,8 +11,8 @@ namespace kernwell::render {
 void check_triangle_count(size_t triangles) {
   constexpr size_t peak_bytes_each = 160;
   if (triangles > most_triangles) {
-    throw Error(fmt::format("it has {} triangles or more, and the limit is {}", triangles,
-                            most_triangles));
+    throw Error(
+        fmt::format("it has {} triangles or more, and the limit is {}", triangles, most_triangles));
   }
   check_memory(triangles * peak_bytes_each, "its triangles need at least");
 }
@@ -22,7 +22,8 @@ void check_memory(size_t bytes, std::string_view what_needs) {
   if (bytes <= always_there) return;
   static const std::uint64_t allowed = detail::allowed_memory_bytes();
   if (bytes <= allowed) return;
-  throw Error(fmt::format("{} {} bytes of memory, and this job may use {}", what_needs, bytes, allowed));
+  throw Error(
+      fmt::format("{} {} bytes of memory, and this job may use {}", what_needs, bytes, allowed));
 }
 
 }  // namespace kernwell::render

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "render/records.hpp"
+#include "runtime/host_array.hpp"
 
 // A scene as its file describes it, whatever the format.
 namespace kernwell::render {
@@ -50,7 +51,9 @@ struct Attribute {
 
   [[nodiscard]] bool exists() const { return values != nullptr; }
   [[nodiscard]] size_t size() const { return exists() ? values->size() / width : 0; }
-  [[nodiscard]] float at(size_t vertex, uint part) const { return (*values)[vertex * width + part]; }
+  [[nodiscard]] float at(size_t vertex, uint part) const {
+    return (*values)[vertex * width + part];
+  }
   [[nodiscard]] Vec3 vec(size_t vertex) const {
     return {at(vertex, 0), at(vertex, 1), at(vertex, 2)};
   }
@@ -82,7 +85,7 @@ struct Camera {
 struct Props {
   std::vector<Material> materials;
   std::vector<Map> maps;
-  std::vector<uint> texels;
+  detail::HostArray<uint> texels;
   std::vector<Lamp> lamps;
   std::vector<Camera> cameras;
   std::vector<std::string> files;

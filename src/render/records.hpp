@@ -21,9 +21,6 @@ using std::sin;
 using std::size_t;
 using std::sqrt;
 
-// Not fused, so that every instruction set gives the same picture.
-inline float multiply_add(float a, float b, float c) { return a * b + c; }
-
 // clang-format off
 #include "render/kernels/vectors.h"
 #include "render/kernels/records.h"

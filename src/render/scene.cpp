@@ -44,8 +44,9 @@ std::pair<uint, uint> size_of(const RenderOptions& options, const std::optional<
   return {options.width, options.height};
 }
 
-// Whether the file's lights show three quarters of what is seen, by a quick look on the CPU, so that
-// every device gets the same answer. A model whose only light is its pilot lamp needs the studio.
+// Whether the file's lights show three quarters of what is seen, by a quick look on the CPU, so
+// that every device gets the same answer. A model whose only light is its pilot lamp needs the
+// studio.
 bool lights_itself(const World& world, const Camera& camera, float aspect) {
   constexpr float dark = 0.02F;
   if (!world.has_lights()) return false;
@@ -86,7 +87,8 @@ std::pair<Shot, Sky> set_up(const World& world, const RenderOptions& options) {
       world, camera ? *camera : framing_camera(world.geometry, Viewpoint::front, aspect), aspect);
   // What lights itself is mostly a room, which is open to the front.
   if (!camera)
-    camera = framing_camera(world.geometry, is_lit ? Viewpoint::front : Viewpoint::three_quarters, aspect);
+    camera = framing_camera(world.geometry, is_lit ? Viewpoint::front : Viewpoint::three_quarters,
+                            aspect);
   Shot shot = shot_of(*camera, width, height);
   shot.seed = options.seed;
   shot.most_bounces = options.bounces.value_or(NONE);
@@ -94,21 +96,26 @@ std::pair<Shot, Sky> set_up(const World& world, const RenderOptions& options) {
 }
 
 // docs/performance.md has the measurements.
-RenderKernel kernel_for(const DeviceInfo& device, const RenderOptions& options) {
+RenderKernel kernel_for(const DeviceInfo& device, const World& world,
+                        const RenderOptions& options) {
+  constexpr size_t cached_bytes = size_t{16} << 20;
   const auto choose = [&](RenderKernel kernel, std::string_view reason) {
-    detail::log(options.monitor, LogLevel::info,
-                fmt::format("the {} kernel renders on {}: {}", to_string(kernel), device.id, reason));
+    detail::log(
+        options.monitor, LogLevel::info,
+        fmt::format("the {} kernel renders on {}: {}", to_string(kernel), device.id, reason));
     return kernel;
   };
   if (options.kernel != RenderKernel::automatic) return choose(options.kernel, "it was asked for");
+  if (device.backend == Backend::cpu && shape_bytes(world) > cached_bytes)
+    return choose(RenderKernel::split, "the scene outgrows the caches, and rays can wait in turns");
   if (device.type == DeviceType::cpu)
-    return choose(RenderKernel::mega, "a CPU has no lanes to keep busy, so queues only cost time");
+    return choose(RenderKernel::mega, "there is no wait to hide, so queues would only cost time");
   return choose(RenderKernel::mega,
                 "it needs the least memory, and the two have not been timed on such a device");
 }
 
 Picture picture_on(const Device& device, Job job, Budget budget, const RenderOptions& options) {
-  job.kernel = kernel_for(device.info(), options);
+  job.kernel = kernel_for(device.info(), job.world, options);
   const auto tracer = device.info().backend == Backend::cpu ? make_cpu_tracer(job)
                                                             : make_device_tracer(job, device);
   Picture picture = expose(*tracer, job, budget, options.monitor);

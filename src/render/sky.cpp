@@ -55,7 +55,8 @@ Vec3 studio_radiance(Vec3 direction, float camera_azimuth) {
     const Vec3 middle = sky_direction(
         {1 - (camera_azimuth + light.azimuth * degree) / (2 * PI), 0.5F - light.elevation / 180});
     const float angle = std::acos(std::clamp(inner(middle, direction), -1.0F, 1.0F));
-    radiance = radiance + light.radiance * saturated(4 * (1 - angle / (light.radius * degree)) + 0.5F);
+    radiance =
+        radiance + light.radiance * saturated(4 * (1 - angle / (light.radius * degree)) + 0.5F);
   }
   return radiance;
 }
@@ -79,7 +80,8 @@ Sky panorama_of(std::vector<Xyz> texels, int width, int height) {
     std::vector<float> weights(columns);
     for (size_t x = 0; x < columns; ++x)
       weights[x] = max(filtered_level(texels, columns, x, y) - even_part, 0.0F);
-    row_weights[y] = static_cast<float>(write_sums(weights, &sums[y * (columns + 1)])) * solid_angle(y);
+    row_weights[y] =
+        static_cast<float>(write_sums(weights, &sums[y * (columns + 1)])) * solid_angle(y);
   });
   write_sums(row_weights, &sums[rows * (columns + 1)]);
   return {{}, width, height, std::move(texels), std::move(sums)};

@@ -15,7 +15,7 @@ Xyz integrated_albedos(float cosine, float roughness) {
   for (uint i = 0; i < count; ++i) {
     // Hammersley's points. The lobes are symmetric, so half a turn will do.
     const float u = (static_cast<float>(i) + 0.5F) / count;
-    const float turn = (share_of(reversed(i)) + 0.5F / count) / 2;
+    const float turn = (share_of(reversed_bits(i)) + 0.5F / count) / 2;
     const Vec3 facet = visible_facet(facets, view, u, turn);
     const Vec3 light = mirrored(view, facet);
     const float lit = light.z > 0 ? unshadowed(facets, light.z) : 0;

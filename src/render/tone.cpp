@@ -9,8 +9,8 @@ namespace kernwell {
 namespace render {
 namespace {
 
-// The shoulder of Khronos's PBR Neutral curve. Its toe is left out, since it would crush the shadows
-// of surfaces that have no gloss.
+// The shoulder of Khronos's PBR Neutral curve. Its toe is left out, since it would crush the
+// shadows of surfaces that have no gloss.
 Vec3 neutral_tone(Vec3 colour) {
   constexpr float knee = 0.76F;
   constexpr float whitening = 0.15F;
@@ -45,7 +45,8 @@ std::vector<std::uint8_t> tone_mapped(const std::vector<float>& colour, float ex
   for (std::size_t i = 0; i + 2 < colour.size(); i += 3) {
     const render::Vec3 shown = render::neutral_tone({exposed(i), exposed(i + 1), exposed(i + 2)});
     for (std::size_t place = i; const float light : {shown.x, shown.y, shown.z})
-      levels[place++] = static_cast<std::uint8_t>(std::lrint(255 * image::srgb_of_light(render::saturated(light))));
+      levels[place++] = static_cast<std::uint8_t>(
+          std::lrint(255 * image::srgb_of_light(render::saturated(light))));
   }
   return levels;
 }

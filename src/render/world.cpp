@@ -22,14 +22,16 @@ uint features_of(const Material& material) {
 // Chances in proportion to the powers, as near as 32 random bits allow.
 std::vector<Choice> choices_by(const std::vector<double>& powers) {
   const double total = std::accumulate(powers.begin(), powers.end(), 0.0);
-  const auto count = static_cast<double>(std::ranges::count_if(powers, [](double power) { return power > 0; }));
+  const auto count =
+      static_cast<double>(std::ranges::count_if(powers, [](double power) { return power > 0; }));
   std::vector<Choice> choices;
   double sum = 0;
   for (uint i = 0; i < powers.size(); ++i) {
     if (powers[i] <= 0) continue;
     sum += powers[i];
     // Each has at least one number.
-    choices.push_back({static_cast<uint>(sum / total * (0x1p32 - count)) + static_cast<uint>(choices.size()), i});
+    choices.push_back(
+        {static_cast<uint>(sum / total * (0x1p32 - count)) + static_cast<uint>(choices.size()), i});
   }
   return choices;
 }
@@ -58,7 +60,7 @@ World::World(Model model, const Monitor& monitor, size_t most_copied)
   for (size_t i = 0; i < powers.size(); ++i) {
     const Item& item = geometry.items[i];
     if ((item.flags & IS_INSTANCE) != 0) continue;
-    const Vec3 normal = crossed(loaded(item.b) - loaded(item.a), loaded(item.c) - loaded(item.a));
+    const Vec3 normal = crossed(corner_b(item) - corner_a(item), corner_c(item) - corner_a(item));
     powers[i] = props.materials[item.material].brightness * widened(normal).length() / 2;
     emitted += powers[i];
   }
@@ -75,14 +77,12 @@ World::World(Model model, const Monitor& monitor, size_t most_copied)
 
 Stage World::stage_under(const Sky& sky, bool has_guides) const {
   const uint all = features | (sky.texels.empty() ? 0 : SKY_MAP) | (has_guides ? GUIDES : 0);
-  // Power tells nothing of which kind of light reaches what is seen, so each gets the same share.
-  const float share = 1 / static_cast<float>(max(popcount(all & (SKY_MAP | LAMPS | EMITTERS)), 1U));
+  const float share = 1 / static_cast<float>(max(popcount(all & LIGHT_KINDS), 1U));
   const SceneFacts facts{.features = all,
                          .uv_sets = geometry.uv_sets,
                          .emitter_count = static_cast<uint>(emitter_choices.size()),
                          .lamp_count = static_cast<uint>(lamp_choices.size()),
-                         .sky_chance = (all & SKY_MAP) != 0 ? share : 0,
-                         .lamp_chance = (all & LAMPS) != 0 ? share : 0,
+                         .kind_chance = share,
                          .emitter_density = static_cast<float>(share / max(emitted, 1e-30)),
                          .sky_colour = sky.colour,
                          .sky_width = sky.width,

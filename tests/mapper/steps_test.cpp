@@ -132,7 +132,7 @@ TEST(MapperSteps, ScoreAndTraceAsAPlainMatrixDoesWithinTheBand) {
       made.add_read(made.dice.below(200), i % 4 == 0 ? 0.7 : 0.15, band);
     const Scoring scoring = made.any_scoring();
     expect_the_matrixs_scores(made, scoring, band, mapper::InstructionSet::portable);
-    expect_the_matrixs_scores(made, scoring, band, mapper::best_instruction_set());
+    expect_the_matrixs_scores(made, scoring, band, primitives::best_instruction_set());
   }
 }
 
@@ -154,7 +154,7 @@ TEST(MapperSteps, HoldTheLongestReadsAndTheHighestScores) {
   made.add_read(mapper::longest_read - 1, 0, mapper::narrow_band);
   const int most = mapper::highest_score;
   expect_the_matrixs_scores(made, {10, most, most, most, most, most, 0, 0, 0, 1},
-                            mapper::narrow_band, mapper::best_instruction_set());
+                            mapper::narrow_band, primitives::best_instruction_set());
 }
 
 template <class T>

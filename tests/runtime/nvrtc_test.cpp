@@ -6,6 +6,7 @@
 #include "image/device/two_passes.hpp"
 #include "mapper/device_steps.hpp"
 #include "primitives/scan.hpp"
+#include "render/tracer.hpp"
 #include "runtime/cuda/nvrtc.hpp"
 #include "runtime/cuda/signatures.hpp"
 #include "runtime/program_state.hpp"
@@ -42,6 +43,8 @@ TEST(Nvrtc, CompilesEveryKernelForItsOldestAndNewestArchitecture) {
   };
   for (const primitives::Recipe& recipe :
        {primitives::Scan::recipe({}), mapper::search_recipe(128),
+        render::tracer_recipe(RenderKernel::mega, render::ALL_FEATURES, 9, 128),
+        render::tracer_recipe(RenderKernel::split, render::EMITTERS, 9, 128),
         mapper::align_recipe(mapper::narrow_band, 128),
         mapper::align_recipe(mapper::wide_band, 128), image::march_recipe(plan(3, 255, false), 128),
         image::march_recipe(plan(2, 0, false), 128), image::rows_recipe(plan(4, 65535, true), 128),
@@ -52,7 +55,7 @@ TEST(Nvrtc, CompilesEveryKernelForItsOldestAndNewestArchitecture) {
         graph::louvain_recipe<uint64_t, uint64_t>(AdvanceMode::lb, {})}) {
     const std::string source = detail::assemble_source(recipe.files, recipe.options, 128);
     for (const int architecture : {nvrtc->architectures().front(), nvrtc->architectures().back()}) {
-      EXPECT_THAT(nvrtc->compile(source, architecture, Precision::strict).cubin,
+      EXPECT_THAT(nvrtc->compile(source, architecture, recipe.options.precision).cubin,
                   testing::StartsWith("\177ELF"));
     }
   }

@@ -3,7 +3,7 @@
 #include <array>
 #include <utility>
 
-#include "render/integrator.hpp"
+#include "render/cpu/interleaving.hpp"
 #include "runtime/parallel.hpp"
 
 namespace kernwell::render {
@@ -62,8 +62,7 @@ class CpuTracer final : public Tracer {
       wave.waiting[slot] = slot;
     }
     for (uint waiting = batch.pixel_count; waiting != 0;) {
-      for (uint i = 0; i < waiting; ++i)
-        extend_slot(&stage_, wave.waiting[i], wave.paths.data(), wave.hits.data());
+      extend(wave, waiting);
       uint shadowed = 0;
       for (uint i = 0, count = std::exchange(waiting, 0); i < count; ++i) {
         const uint slot = wave.waiting[i];
@@ -73,9 +72,29 @@ class CpuTracer final : public Tracer {
         if ((outcome & GOES_ON) != 0) wave.waiting[waiting++] = slot;
         if ((outcome & CASTS_SHADOW) != 0) wave.shadowed[shadowed++] = slot;
       }
-      for (uint i = 0; i < shadowed; ++i)
-        light_slot(&stage_, batch, wave.shadowed[i], wave.shadows.data(), film_.sums.data());
+      light(wave, shadowed, &film_.sums[batch.first_pixel]);
     }
+  }
+
+  void extend(Wave& wave, uint count) const {
+    const auto start = [&](uint i) {
+      const Path& path = wave.paths[wave.waiting[i]];
+      return start_search(path.ray, query_after(path.bounces));
+    };
+    trace_in_turns(stage_, count, start, [&](uint i, const Hit& hit) {
+      wave.hits[wave.waiting[i]] = hit;
+      if (hit.item != NONE && has(&stage_, SMOOTH_SHADING))
+        fetch_soon(stage_.normals + size_t{3} * hit.item, 3);
+    });
+  }
+
+  void light(const Wave& wave, uint count, Sums* sums) const {
+    const auto start = [&](uint i) {
+      return start_search(wave.shadows[wave.shadowed[i]].ray, ANY_HIT);
+    };
+    trace_in_turns(stage_, count, start, [&](uint i, const Hit& hit) {
+      add_if_unblocked(wave.shadows[wave.shadowed[i]].light, hit, &sums[wave.shadowed[i]]);
+    });
   }
 
   Stage stage_;

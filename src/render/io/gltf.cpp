@@ -64,16 +64,19 @@ Forest forest_of(const Field& nodes) {
       forest.order.push_back(child.count());
   }
   if (forest.order.size() == nodes.size()) return forest;
-  auto node = static_cast<size_t>(std::find(is_reached.begin(), is_reached.end(), false) - is_reached.begin());
+  auto node = static_cast<size_t>(std::find(is_reached.begin(), is_reached.end(), false) -
+                                  is_reached.begin());
   for (size_t step = 0; step < nodes.size(); ++step) node = forest.parents[node];
   nodes.at(node).fail("is in a cycle: it is its own ancestor");
 }
 
 // Without any scene, all nodes are shown.
 std::vector<bool> shown_nodes(const GltfFile& file, const Forest& forest) {
-  const Field scene = file["scene"].exists() ? file["scene"].element_of(file["scenes"]) : file["scenes"].at(0);
+  const Field scene =
+      file["scene"].exists() ? file["scene"].element_of(file["scenes"]) : file["scenes"].at(0);
   std::vector<bool> is_shown(forest.order.size(), !scene.exists());
-  for (const Field& root : scene["nodes"].elements()) is_shown[root.index_into(file["nodes"])] = true;
+  for (const Field& root : scene["nodes"].elements())
+    is_shown[root.index_into(file["nodes"])] = true;
   for (const size_t node : forest.order)
     is_shown[node] = is_shown[node] || is_shown[forest.parents[node]];
   return is_shown;
@@ -133,7 +136,8 @@ class GltfReader {
       const Affine to_world = affine_of(forest_.to_world[number]);
       if (node["mesh"].exists()) place_meshes(node, forest_.to_world[number]);
       if (const Field index = node["camera"]; index.exists())
-        cameras.emplace(index.count(), read_camera(index.element_of(file_["cameras"]), node, to_world));
+        cameras.emplace(index.count(),
+                        read_camera(index.element_of(file_["cameras"]), node, to_world));
       if (const Field index = node["extensions"]["KHR_lights_punctual"]["light"]; index.exists()) {
         const Field lights = file_["extensions"]["KHR_lights_punctual"]["lights"];
         model_.props.lamps.push_back(read_lamp(index.element_of(lights), to_world));
@@ -154,7 +158,8 @@ class GltfReader {
     if (!is_deformed && !shared_.contains(index)) shared_[index] = read_meshes(node);
     const auto [first, end] = is_deformed ? read_meshes(node) : shared_[index];
     if (model_.placements.size() + (end - first) > most_placements)
-      throw Error(fmt::format("it places more than {} meshes, which is the limit", most_placements));
+      throw Error(
+          fmt::format("it places more than {} meshes, which is the limit", most_placements));
     for (uint mesh = first; mesh < end; ++mesh)
       model_.placements.push_back({mesh, node["skin"].exists() ? Transform() : to_world});
   }

@@ -14,9 +14,9 @@ namespace kernwell::render {
 namespace {
 
 constexpr std::array known_extensions{
-    "KHR_lights_punctual",    "KHR_materials_clearcoat",    "KHR_materials_emissive_strength",
-    "KHR_materials_ior",      "KHR_materials_sheen",        "KHR_materials_specular",
-    "KHR_materials_volume",   "KHR_materials_transmission", "KHR_mesh_quantization",
+    "KHR_lights_punctual",  "KHR_materials_clearcoat",    "KHR_materials_emissive_strength",
+    "KHR_materials_ior",    "KHR_materials_sheen",        "KHR_materials_specular",
+    "KHR_materials_volume", "KHR_materials_transmission", "KHR_mesh_quantization",
     "KHR_texture_transform"};
 
 template <class T>
@@ -81,8 +81,9 @@ std::string percent_decoded(std::string_view text) {
   std::string plain;
   for (size_t i = 0; i < text.size(); ++i) {
     uchar code = 0;
-    const bool is_escape = text[i] == '%' && i + 2 < text.size() &&
-                           std::from_chars(&text[i + 1], &text[i + 2] + 1, code, 16).ptr == &text[i + 2] + 1;
+    const bool is_escape =
+        text[i] == '%' && i + 2 < text.size() &&
+        std::from_chars(&text[i + 1], &text[i + 2] + 1, code, 16).ptr == &text[i + 2] + 1;
     plain += is_escape ? static_cast<char>(code) : text[i];
     i += is_escape ? 2 : 0;
   }
@@ -151,7 +152,8 @@ std::vector<T> read_run(const Run& run, const Field& type, bool is_normalized) {
 }
 
 uint width_of(const Field& accessor, uint least, uint most) {
-  const std::map<std::string_view, uint> widths{{"SCALAR", 1}, {"VEC2", 2}, {"VEC3", 3}, {"VEC4", 4}, {"MAT4", 16}};
+  const std::map<std::string_view, uint> widths{
+      {"SCALAR", 1}, {"VEC2", 2}, {"VEC3", 3}, {"VEC4", 4}, {"MAT4", 16}};
   const auto found = widths.find(accessor["type"].text_or(""));
   if (found == widths.end() || found->second < least || found->second > most)
     accessor["type"].fail("does not suit what the accessor is used for");
@@ -171,12 +173,14 @@ GltfFile::GltfFile(SceneFiles& files) : files_(files) {
     const size_t promised = buffer["byteLength"].count();
     if (bytes.size() < promised) {
       buffer.fail(fmt::format("({}) is cut off after {} of {} bytes",
-                              detail::in_quotes(uri.text_or("the GLB's own")), bytes.size(), promised));
+                              detail::in_quotes(uri.text_or("the GLB's own")), bytes.size(),
+                              promised));
     }
     buffers_.push_back(bytes.substr(0, promised));
   }
   for (const Field& image : (*this)["images"].elements())
-    images_.push_back(image["uri"].exists() ? bytes_at(image["uri"]) : view_at(image["bufferView"]));
+    images_.push_back(image["uri"].exists() ? bytes_at(image["uri"])
+                                            : view_at(image["bufferView"]));
 }
 
 std::string_view GltfFile::bytes_at(const Field& uri) {
@@ -233,11 +237,12 @@ std::vector<T> GltfFile::values_of(const Field& accessor, uint width) const {
   const Field sparse = accessor["sparse"];
   if (!sparse.exists()) return values;
   const size_t changed = sparse["count"].count();
-  const auto places =
-      read_run<uint>(run_of(sparse["indices"], changed, 1), sparse["indices"]["componentType"], false);
+  const auto places = read_run<uint>(run_of(sparse["indices"], changed, 1),
+                                     sparse["indices"]["componentType"], false);
   const auto others = read_run<T>(run_of(sparse["values"], changed, width), type, is_normalized);
   for (size_t i = 0; i < changed; ++i) {
-    if (places[i] >= count) sparse.fail(fmt::format("has the index {}, which is out of range", places[i]));
+    if (places[i] >= count)
+      sparse.fail(fmt::format("has the index {}, which is out of range", places[i]));
     std::copy_n(&others[i * width], width, &values[size_t{places[i]} * width]);
   }
   return values;

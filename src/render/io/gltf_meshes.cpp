@@ -30,7 +30,8 @@ std::vector<uint> as_triangle_list(std::vector<uint> indices, const Field& primi
 Attribute per_vertex(GltfFile& file, const Field& index, const Mesh& mesh, uint least, uint most) {
   Attribute attribute = file.attribute_at(index, least, most);
   if (attribute.exists() && attribute.size() < mesh.positions.size()) {
-    index.fail(fmt::format("has {} elements for {} vertices", attribute.size(), mesh.positions.size()));
+    index.fail(
+        fmt::format("has {} elements for {} vertices", attribute.size(), mesh.positions.size()));
   }
   return attribute;
 }
@@ -42,7 +43,8 @@ void change_vectors(Attribute& attribute, size_t vertices, const Change& change)
   std::vector<float> values = *attribute.values;
   for (size_t vertex = 0; vertex < vertices; ++vertex) {
     const Vec3 changed = change(vertex, attribute.vec(vertex));
-    std::ranges::copy(std::array{changed.x, changed.y, changed.z}, &values[vertex * attribute.width]);
+    std::ranges::copy(std::array{changed.x, changed.y, changed.z},
+                      &values[vertex * attribute.width]);
   }
   attribute = Attribute::of(std::move(values), attribute.width);
 }
@@ -54,7 +56,8 @@ std::vector<Transform> blended_joints(GltfFile& file, const Field& attributes,
   for (uint set = 0; attributes[fmt::format("JOINTS_{}", set)].exists(); ++set) {
     const Field index = attributes[fmt::format("JOINTS_{}", set)];
     const Attribute numbers = per_vertex(file, index, mesh, 4, 4);
-    const Attribute weights = per_vertex(file, attributes[fmt::format("WEIGHTS_{}", set)], mesh, 4, 4);
+    const Attribute weights =
+        per_vertex(file, attributes[fmt::format("WEIGHTS_{}", set)], mesh, 4, 4);
     if (!weights.exists()) index.fail("has no weights");
     for (size_t i = 0; i < 4 * blends.size(); ++i) {
       const float joint = (*numbers.values)[i];
@@ -115,10 +118,13 @@ void morph(GltfFile& file, const Field& primitive, const Field& weights, Mesh& m
   }
 }
 
-void pose(GltfFile& file, const Field& primitive, const std::vector<Transform>& joints, Mesh& mesh) {
+void pose(GltfFile& file, const Field& primitive, const std::vector<Transform>& joints,
+          Mesh& mesh) {
   if (!primitive["attributes"]["JOINTS_0"].exists()) primitive.fail("has a skin, but no joints");
   const std::vector<Transform> blends = blended_joints(file, primitive["attributes"], joints, mesh);
-  const auto turned = [&](size_t vertex, Vec3 own) { return turned_by(affine_of(blends[vertex]), own); };
+  const auto turned = [&](size_t vertex, Vec3 own) {
+    return turned_by(affine_of(blends[vertex]), own);
+  };
   change_vectors(mesh.positions, blends.size(),
                  [&](size_t vertex, Vec3 own) { return moved_by(affine_of(blends[vertex]), own); });
   change_vectors(mesh.normals, blends.size(), turned);

@@ -33,7 +33,8 @@ class Field {
   [[nodiscard]] bool is_true() const;
   [[nodiscard]] std::string_view text_or(std::string_view otherwise) const;
   // Clamped, since exporters often overstep a little.
-  [[nodiscard]] float number_or(float otherwise, float least = -FLT_MAX, float most = FLT_MAX) const;
+  [[nodiscard]] float number_or(float otherwise, float least = -FLT_MAX,
+                                float most = FLT_MAX) const;
   // As many as there are otherwise.
   [[nodiscard]] std::vector<double> numbers_or(std::vector<double> otherwise) const;
 

@@ -123,9 +123,10 @@ void MaterialLibraries::read(const std::filesystem::path& path) {
   Definition* current = nullptr;
   while (line.next()) {
     const std::string& keyword = line.keyword();
-    const bool is_value = is_one_of(keyword, {"kd", "ks", "ke", "tf", "ns", "ni", "d", "tr", "illum",
-                                              "pr", "pm", "ps", "pc", "pcr"});
-    const bool is_map = std::ranges::count(map_keywords, keyword, &std::pair<std::string_view, uint>::first) != 0;
+    const bool is_value = is_one_of(keyword, {"kd", "ks", "ke", "tf", "ns", "ni", "d", "tr",
+                                              "illum", "pr", "pm", "ps", "pc", "pcr"});
+    const bool is_map =
+        std::ranges::count(map_keywords, keyword, &std::pair<std::string_view, uint>::first) != 0;
     if (keyword == "newmtl") {
       current = &(definitions_[line.rest()] = {});
     } else if (!is_value && !is_map) {
@@ -148,7 +149,8 @@ const MaterialLibraries::Definition& MaterialLibraries::definition_of(const std:
     if (detail::lower_case(other) == detail::lower_case(name)) return definition;
   }
   if (!name.empty())
-    files_.warn(fmt::format("no library has its material {}, which is shown grey", detail::in_quotes(name)));
+    files_.warn(fmt::format("no library has its material {}, which is shown grey",
+                            detail::in_quotes(name)));
   return definitions_[name];
 }
 
@@ -168,7 +170,8 @@ void MaterialLibraries::add_to(Props& props, const std::vector<std::string>& nam
     Definition definition = definition_of(name);
     // A map without a value to multiply stands by itself.
     for (const auto& use : definition.maps) {
-      if (use.first.starts_with("map_")) definition.values.try_emplace(use.first.substr(4), Xyz{1, 1, 1});
+      if (use.first.starts_with("map_"))
+        definition.values.try_emplace(use.first.substr(4), Xyz{1, 1, 1});
     }
     Material material = material_of(definition.values);
     add_maps(definition, material);

@@ -59,7 +59,8 @@ class ObjReader {
     if (keyword == "f") return read_face();
     if (keyword == "vn") return normals_.push_back(three_from(0));
     if (keyword == "vt")
-      return uvs_.push_back({line_.number(0), 1 - (line_.words().size() > 1 ? line_.number(1) : 0)});
+      return uvs_.push_back(
+          {line_.number(0), 1 - (line_.words().size() > 1 ? line_.number(1) : 0)});
     if (keyword == "usemtl") return void(current_ = &faces_[line_.rest()]);
     if (keyword == "mtllib") return read_libraries();
     if (keyword != "o" && keyword != "g" && keyword != "s" && unread_.size() < 5)
@@ -75,7 +76,8 @@ class ObjReader {
     if (line_.words().size() >= 6) {
       std::array<float, 3> colour = three_from(3);
       const float top = std::ranges::max(colour) > 1.5F ? 255 : 1;
-      for (float& level : colour) level = static_cast<float>(image::light_of_srgb(saturated(level / top)));
+      for (float& level : colour)
+        level = static_cast<float>(image::light_of_srgb(saturated(level / top)));
       colours_.resize(positions_.size(), {1, 1, 1});
       colours_.push_back(colour);
     }
@@ -99,7 +101,8 @@ class ObjReader {
     const auto number = detail::parse_unsigned(word.substr(is_relative ? 1 : 0));
     if (!number) line_.fail(detail::in_quotes(word) + " is not an index");
     if (*number == 0 || *number > min<size_t>(count, NONE))
-      line_.fail(fmt::format("the index {} is out of range: {} {} come before it", word, count, what));
+      line_.fail(
+          fmt::format("the index {} is out of range: {} {} come before it", word, count, what));
     return static_cast<uint>(is_relative ? count - *number : *number - 1);
   }
 

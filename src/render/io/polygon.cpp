@@ -15,7 +15,8 @@ class EarClipper {
   }
 
   [[nodiscard]] bool is_convex() const {
-    return std::ranges::all_of(left_, [&](uint i) { return turn(at(i), at(i + 1), at(i + 2)) >= 0; });
+    return std::ranges::all_of(left_,
+                               [&](uint i) { return turn(at(i), at(i + 1), at(i + 2)) >= 0; });
   }
 
   // An outline that crosses itself runs out of ears; what is left of it stays.
@@ -26,7 +27,8 @@ class EarClipper {
         continue;
       }
       i %= left_.size();
-      for (size_t corner = i; corner < i + 3; ++corner) corners.push_back(left_[corner % left_.size()]);
+      for (size_t corner = i; corner < i + 3; ++corner)
+        corners.push_back(left_[corner % left_.size()]);
       left_.erase(left_.begin() + static_cast<std::ptrdiff_t>((i + 1) % left_.size()));
       misses = 0;
     }

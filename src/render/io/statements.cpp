@@ -24,7 +24,8 @@ Statements::Statements(std::string_view text, std::string name)
 
 std::string_view Statements::take_line() {
   ++line_;
-  const auto* const end = std::ranges::find_if(text_, [](char c) { return c == '\n' || c == '\r'; });
+  const auto* const end =
+      std::ranges::find_if(text_, [](char c) { return c == '\n' || c == '\r'; });
   const std::string_view line(text_.begin(), end);
   text_.remove_prefix(line.size());
   text_.remove_prefix(std::min<std::size_t>(text_.starts_with("\r\n") ? 2 : 1, text_.size()));
@@ -68,7 +69,8 @@ std::optional<float> Statements::number_in(std::string_view word) {
   for (const char point : {'.', ','}) {
     float value = 0;
     const auto [end, error] = fast_float::from_chars_advanced(
-        word.begin(), word.end(), value, fast_float::parse_options(fast_float::chars_format::general, point));
+        word.begin(), word.end(), value,
+        fast_float::parse_options(fast_float::chars_format::general, point));
     if (error != std::errc::invalid_argument && end == word.end()) return value;
   }
   return std::nullopt;

@@ -39,22 +39,25 @@ uint Textures::add(Map map, const Source& source) {
                                                            static_cast<uint>(sources_.size()));
   if (is_new) sources_.push_back(source);
   map.first_texel = known->second;
-  const auto [same, is_new_map] = map_numbers_.try_emplace(
-      std::string(reinterpret_cast<const char*>(&map), sizeof map), static_cast<uint>(maps_.size()));
+  const auto [same, is_new_map] =
+      map_numbers_.try_emplace(std::string(reinterpret_cast<const char*>(&map), sizeof map),
+                               static_cast<uint>(maps_.size()));
   if (is_new_map) maps_.push_back(map);
   return same->second;
 }
 
 void Textures::decode_into(Props& props) {
   std::vector<Image> images(sources_.size());
-  detail::parallel_each(images.size(), 1, [&](size_t i) { images[i] = decoded_texture(sources_[i]); });
+  detail::parallel_each(images.size(), 1,
+                        [&](size_t i) { images[i] = decoded_texture(sources_[i]); });
   std::vector<size_t> starts{0};
   for (const Image& image : images)
     starts.push_back(starts.back() + image.layout.width * image.layout.height);
   if (starts.back() > NONE)
-    throw Error(fmt::format("its textures have {} pixels, and the limit is {}", starts.back(), NONE));
+    throw Error(
+        fmt::format("its textures have {} pixels, and the limit is {}", starts.back(), NONE));
   check_memory(2 * starts.back() * sizeof(uint), "its textures need");
-  props.texels.resize(starts.back());
+  props.texels = detail::HostArray<uint>(starts.back());
   detail::parallel_each(images.size(), 1, [&](size_t i) {
     write_texels(images[i], sources_[i].is_opacity, &props.texels[starts[i]]);
   });

@@ -1,6 +1,19 @@
-// What the shared headers need from a device. records.hpp and cpu/slots.hpp have the same for the CPU.
+// What the traversal needs from a device. cpu/lanes.hpp has the same names for the CPU.
 
-KW_FUNCTION float multiply_add(float a, float b, float c) { return fma(a, b, c); }
+// A number for each corner of a triangle.
+typedef Vec3 Corners;
+
+KW_FUNCTION Corners relative_to(__global const Xyz* stored, float origin) {
+  return loaded(*stored) - grey(origin);
+}
+
+KW_FUNCTION Corners scaled_and_added(Corners a, float scale, Corners b) {
+  return vec3(fma(a.x, scale, b.x), fma(a.y, scale, b.y), fma(a.z, scale, b.z));
+}
+
+KW_FUNCTION Corners rotated(Corners a) { return vec3(a.y, a.z, a.x); }
+KW_FUNCTION bool any_less(Corners a, Corners b) { return a.x < b.x || a.y < b.y || a.z < b.z; }
+KW_FUNCTION Vec3 as_vec3(Corners a) { return a; }
 
 // A work-item tests a node's slots one by one.
 enum { SLOTS_AT_ONCE = 1 };
@@ -9,9 +22,12 @@ typedef float Slots;
 // A byte becomes a float faster by lodging it in this one's digits than by a conversion.
 #define PLANE_BIAS 32768.0F
 
+KW_FUNCTION float unbiased(float start, float stride) { return fma(-PLANE_BIAS, stride, start); }
+
 KW_FUNCTION Slots plane_distances(ulong planes, uint slot, float stride, float start) {
   const uint word = (uint)(planes >> slot % 2 * 32);
-  return fma(as_float(pick_bytes(word, as_uint(PLANE_BIAS), 0x7604 | slot / 2 << 4)), stride, start);
+  return fma(as_float(pick_bytes(word, as_uint(PLANE_BIAS), 0x7604 | slot / 2 << 4)), stride,
+             start);
 }
 
 KW_FUNCTION Slots in_all_slots(float value) { return value; }

@@ -1,4 +1,5 @@
-// Picks one light for a point: first the sky, the lamps or the emitters, then one of those by power.
+// Picks one light for a point: first the sky, the lamps or the emitters, then one of those by
+// power.
 
 struct Light {
   Vec3 direction;
@@ -33,14 +34,18 @@ KW_FUNCTION Light light_of_lamp(const Stage* stage, Vec3 point, uint random) {
   const uint before = place > 0 ? choices[place - 1].last : NONE;
   const float chance = ((float)(choices[place].last - before - 1) + 1) * (1 / 4294967296.0F);
   const Lamp lamp = stage->lamps[choices[place].index];
-  Light light = {-loaded(lamp.direction), loaded(lamp.intensity), loaded(lamp.position),
-                 stage->facts.lamp_chance * chance, true, lamp.is_distant != 0};
+  Light light = {-loaded(lamp.direction),
+                 loaded(lamp.intensity),
+                 loaded(lamp.position),
+                 stage->facts.kind_chance * chance,
+                 true,
+                 lamp.is_distant != 0};
   if (light.is_distant) return light;
   const Vec3 offset = light.end - point;
   const float distance2 = max(inner(offset, offset), 1e-30F);
   light.direction = unit(offset);
-  const float cone =
-      saturated(lamp.cone_offset - lamp.cone_scale * inner(loaded(lamp.direction), light.direction));
+  const float cone = saturated(lamp.cone_offset -
+                               lamp.cone_scale * inner(loaded(lamp.direction), light.direction));
   const float window = lamp.range > 0 ? saturated(1 - squared(distance2 / squared(lamp.range))) : 1;
   light.radiance = light.radiance * (cone * cone * window / distance2);
   return light;
@@ -81,13 +86,14 @@ KW_FUNCTION Light light_of_emitter(const Stage* stage, Vec3 point, uint random, 
   return light;
 }
 
-// `pick` chooses the light, and `place` the point on it.
-KW_FUNCTION Light sample_light(const Stage* stage, Vec3 point, Draw pick, Draw place) {
-  const float kind = share_of(pick.x);
-  if (has(stage, SKY_MAP) && kind < stage->facts.sky_chance)
+// `pick` chooses the light, and `place` the point on it. Power tells nothing of which kind of light
+// reaches what is seen, so each kind has the same chance.
+KW_FUNCTION Light sample_light(const Stage* stage, Vec3 point, uint pick, Draw place) {
+  const uint kinds = popcount(stage->facts.features & LIGHT_KINDS);
+  const uint kind = (uint)((ulong)pick * kinds >> 32);
+  if (has(stage, SKY_MAP) && kind == 0)
     return light_of_sky(stage, share_of(place.x), share_of(place.y));
-  if (has(stage, LAMPS) && kind < stage->facts.sky_chance + stage->facts.lamp_chance)
-    return light_of_lamp(stage, point, pick.y);
-  if (!has(stage, EMITTERS)) return no_light();
-  return light_of_emitter(stage, point, pick.y, share_of(place.x), share_of(place.y));
+  if (has(stage, EMITTERS) && kind == kinds - 1)
+    return light_of_emitter(stage, point, pick * kinds, share_of(place.x), share_of(place.y));
+  return has(stage, LAMPS) ? light_of_lamp(stage, point, pick * kinds) : no_light();
 }

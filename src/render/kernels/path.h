@@ -15,8 +15,8 @@ struct __attribute__((aligned(16))) Shadow {
 };
 
 enum { GOES_ON = 1, CASTS_SHADOW = 2 };
-enum { CAMERA_DRAW, LIGHT_DRAW, PLACE_DRAW, SCATTER_DRAW, FATE_DRAW, DRAWS_A_BOUNCE };
-enum { SURE_BOUNCES = 3, LIKELY_BOUNCES = 64 };
+enum { CAMERA_DRAW, FATE_DRAW, LIGHT_DRAW, SCATTER_DRAW, GLASS_DRAW, DRAWS_A_BOUNCE };
+enum { SURE_BOUNCES = 2, LIKELY_BOUNCES = 64 };
 
 KW_FUNCTION Shadow no_shadow() {
   const Shadow shadow = {{{0, 0, 0}, 0, {0, 0, 0}, 0}, {0, 0, 0}};
@@ -49,9 +49,7 @@ KW_FUNCTION Path start_path(const Shot* shot, uint index, uint sample) {
 }
 
 // Only the camera looks through the backs of one-sided triangles; they do block light.
-KW_FUNCTION Hit extend(const Stage* stage, Ray ray, uint bounces) {
-  return trace(stage, ray, bounces == 0 ? FIRST_SEEN : FIRST_HIT);
-}
+KW_FUNCTION enum Query query_after(uint bounces) { return bounces == 0 ? FIRST_SEEN : FIRST_HIT; }
 
 // By the bits, since fast arithmetic may assume that there is no NaN.
 KW_FUNCTION bool is_sound(Vec3 light) {
@@ -104,10 +102,9 @@ KW_FUNCTION uint medium_towards(const Stage* stage, const Path* path, const Surf
 }
 
 KW_FUNCTION bool aim_at_light(const Stage* stage, const Path* path, const Surface* surface,
-                              const Bsdf* bsdf, Shadow* shadow) {
-  if (!has(stage, SKY_MAP | LAMPS | EMITTERS)) return false;
-  const Light light =
-      sample_light(stage, surface->point, draw_for(path, LIGHT_DRAW), draw_for(path, PLACE_DRAW));
+                              const Bsdf* bsdf, uint pick, Shadow* shadow) {
+  if (!has(stage, LIGHT_KINDS)) return false;
+  const Light light = sample_light(stage, surface->point, pick, draw_for(path, LIGHT_DRAW));
   if (light.density <= 0) return false;
   const Response response = respond(bsdf, light.direction);
   const float weight = light.is_lamp ? 1 : weight_against(light.density, response.density);
@@ -127,24 +124,25 @@ KW_FUNCTION bool aim_at_light(const Stage* stage, const Path* path, const Surfac
   return is_unit(loaded(ray.direction));
 }
 
-// Russian roulette. Even a path that loses nothing ends soon after LIKELY_BOUNCES.
+// Russian roulette, which spares a path that has only entered glass, where radiance counts for
+// less. Even a path that loses nothing ends soon after LIKELY_BOUNCES.
 KW_FUNCTION float chance_to_survive(Vec3 throughput, uint bounces) {
   if (bounces < SURE_BOUNCES) return 1;
-  return min(sqrt(largest(throughput)), bounces < LIKELY_BOUNCES ? 1.0F : 0.95F);
+  return min(2.5F * largest(throughput), bounces < LIKELY_BOUNCES ? 1.0F : 0.95F);
 }
 
-KW_FUNCTION bool bounce(const Stage* stage, Path* path, const Surface* surface, const Bsdf* bsdf) {
+KW_FUNCTION bool bounce(const Stage* stage, Path* path, const Surface* surface, const Bsdf* bsdf,
+                        float fate) {
   const Draw aim = draw_for(path, SCATTER_DRAW);
-  const Draw fate = draw_for(path, FATE_DRAW);
+  const float side = bsdf->glass_odds > 0 ? share_of(draw_for(path, GLASS_DRAW).x) : 0;
   Vec3 direction;
-  if (!scatter(bsdf, vec3(share_of(aim.x), share_of(aim.y), share_of(fate.x)), &direction))
-    return false;
+  if (!scatter(bsdf, vec3(share_of(aim.x), share_of(aim.y), side), &direction)) return false;
   const Response response = respond(bsdf, direction);
   if (response.density <= 0) return false;
   const Vec3 throughput = loaded(path->throughput) * response.value * (1 / response.density);
   if (!is_sound(throughput) || largest(throughput) <= 0) return false;
   const float chance = chance_to_survive(throughput, ++path->bounces);
-  if (share_of(fate.y) >= chance) return false;
+  if (fate >= chance) return false;
 
   const Ray ray = {storable(lifted(surface, direction)), FAR_AWAY, storable(direction),
                    hashed(path->ray.luck + 2)};
@@ -173,11 +171,13 @@ KW_FUNCTION uint shade(const Stage* stage, const Shot* shot, Hit hit, Path* path
   const Bsdf bsdf = bsdf_at(stage, &surface, -direction);
   add_guides(stage, path, bsdf.albedo, bsdf.facets.normal, guides);
   if (path->bounces >= shot->most_bounces || all_odds(&bsdf) <= 0) return 0;
-  const uint outcome = aim_at_light(stage, path, &surface, &bsdf, shadow) ? CASTS_SHADOW : 0;
-  return outcome | (bounce(stage, path, &surface, &bsdf) ? GOES_ON : 0);
+  const Draw fate = draw_for(path, FATE_DRAW);
+  const uint outcome =
+      aim_at_light(stage, path, &surface, &bsdf, fate.x, shadow) ? CASTS_SHADOW : 0;
+  return outcome | (bounce(stage, path, &surface, &bsdf, share_of(fate.y)) ? GOES_ON : 0);
 }
 
-KW_FUNCTION void add_if_unblocked(const Stage* stage, const Shadow* shadow, Sums* sums) {
+KW_FUNCTION void add_if_unblocked(Xyz light, Hit blocker, Sums* sums) {
   ++sums->rays;
-  if (trace(stage, shadow->ray, ANY_HIT).item == NONE) add_to(&sums->colour, loaded(shadow->light));
+  if (blocker.item == NONE) add_to(&sums->colour, loaded(light));
 }

@@ -20,6 +20,7 @@ enum {
   LAMPS = 1 << 12,
   SKY_MAP = 1 << 13,
   GUIDES = 1 << 14,
+  LIGHT_KINDS = SKY_MAP | LAMPS | EMITTERS,
   ALL_FEATURES = (1 << 15) - 1
 };
 
@@ -40,7 +41,7 @@ enum { SLOTS = 8, MOST_LEAF_ITEMS = 4 };
 // Eight boxes on a grid of 256 planes an axis. A slot holds a node, a few items, or nothing.
 struct __attribute__((aligned(16))) Node {
   Xyz origin;
-  uint strides_xy;        // Between planes, each as the upper half of a float.
+  uint strides_xy;          // Between planes, each as the upper half of a float.
   uint stride_z_and_nodes;  // The lowest byte has a bit for each slot that holds a node.
   uint first_node;
   uint first_item;
@@ -51,11 +52,11 @@ struct __attribute__((aligned(16))) Node {
 
 // A triangle, anticlockwise from its front, or a stand-in for an instance.
 struct __attribute__((aligned(16))) Item {
-  Xyz a;
+  Xyz xs;  // Of the three corners.
   uint flags;
-  Xyz b;
+  Xyz ys;
   uint material;
-  Xyz c;
+  Xyz zs;
   uint instance;
 };
 
@@ -124,19 +125,20 @@ struct Choice {
   uint index;
 };
 
-// Over a view's angle and a roughness: the albedo of GGX for each of Schlick's two terms, and of sheen.
+// Over a view's angle and a roughness: the albedo of GGX for each of Schlick's two terms, and of
+// sheen.
 enum { TABLE_SIDE = 32, SRGB_LEVELS = 256 };
 
 struct Tables {
   Xyz albedos[TABLE_SIDE * TABLE_SIDE];  // NOLINT(*-avoid-c-arrays)
-  float from_srgb[SRGB_LEVELS];  // NOLINT(*-avoid-c-arrays)
+  float from_srgb[SRGB_LEVELS];          // NOLINT(*-avoid-c-arrays)
 };
 
 // The numbers that go with a scene's arrays.
 struct SceneFacts {
   uint features, uv_sets, emitter_count, lamp_count;
-  float sky_chance, lamp_chance;  // Of being sampled. The emitters have the rest.
-  float emitter_density;          // The chance of a unit of area, of brightness 1.
+  float kind_chance;      // That one kind of light is sampled.
+  float emitter_density;  // The chance of a unit of area, of brightness 1.
   Xyz sky_colour;
   int sky_width, sky_height;
 };
@@ -172,6 +174,10 @@ struct StageLayout {
 KW_FUNCTION bool has(const Stage* stage, uint feature) {
   return (stage->facts.features & feature) != 0;
 }
+
+KW_FUNCTION Vec3 corner_a(Item item) { return vec3(item.xs.x, item.ys.x, item.zs.x); }
+KW_FUNCTION Vec3 corner_b(Item item) { return vec3(item.xs.y, item.ys.y, item.zs.y); }
+KW_FUNCTION Vec3 corner_c(Item item) { return vec3(item.xs.z, item.ys.z, item.zs.z); }
 
 KW_FUNCTION Vec3 turned_by(Affine affine, Vec3 v) {
   return combined(loaded(affine.x), loaded(affine.y), loaded(affine.z), v);

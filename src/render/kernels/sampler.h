@@ -6,19 +6,10 @@ struct Draw {
 };
 
 KW_FUNCTION uint hashed(uint bits) {
+  bits += 0x9E3779B9U;
   bits = (bits ^ bits >> 16) * 0x85EBCA6BU;
   bits = (bits ^ bits >> 13) * 0xC2B2AE35U;
   return bits ^ bits >> 16;
-}
-
-// Swaps each group of bits under `mask` with its neighbour above.
-KW_FUNCTION uint swapped(uint bits, uint mask, uint width) {
-  return (bits & mask) << width | (bits >> width & mask);
-}
-
-KW_FUNCTION uint reversed(uint bits) {
-  bits = bits << 24 | (bits & 0xFF00) << 8 | (bits >> 8 & 0xFF00) | bits >> 24;
-  return swapped(swapped(swapped(bits, 0x0F0F0F0F, 4), 0x33333333, 2), 0x55555555, 1);
 }
 
 // Flips each bit by a hash of the bits below it.
@@ -40,9 +31,9 @@ KW_FUNCTION uint times_pascal(uint bits) {
 
 KW_FUNCTION Draw draw(uint seed, uint sample, uint decision) {
   const uint key = hashed(seed + decision * 0x9E3779B9U);
-  const uint index = reversed(scrambled(reversed(sample), key));
-  const Draw drawn = {reversed(scrambled(index, hashed(key + 1))),
-                      reversed(scrambled(times_pascal(index), hashed(key + 2)))};
+  const uint index = reversed_bits(scrambled(reversed_bits(sample), key));
+  const Draw drawn = {reversed_bits(scrambled(index, key * 0x2C1B3C6DU)),
+                      reversed_bits(scrambled(times_pascal(index), key * 0x297A2D39U))};
   return drawn;
 }
 

@@ -18,38 +18,27 @@ KW_FUNCTION void render_pixel(const Stage* stage, const Shot* shot, Batch batch,
   Path path = start_path(shot, pixel, batch.first_sample);
   for (uint outcome = GOES_ON; (outcome & GOES_ON) != 0;) {
     Shadow shadow = no_shadow();
-    const Hit hit = extend(stage, path.ray, path.bounces);
+    const Hit hit = trace(stage, path.ray, query_after(path.bounces));
     outcome = advance(stage, shot, batch, pixel, hit, &path, &shadow, &sums, guides);
-    if ((outcome & CASTS_SHADOW) != 0) add_if_unblocked(stage, &shadow, &sums);
+    if ((outcome & CASTS_SHADOW) != 0)
+      add_if_unblocked(shadow.light, trace(stage, shadow.ray, ANY_HIT), &sums);
   }
   film[pixel] = sums;
 }
 
-// The split kernel's stages, each for the path of a batch's pixel number `slot`.
-
-KW_FUNCTION void extend_slot(const Stage* stage, uint slot, __global const Path* paths,
-                             __global Hit* hits) {
-  hits[slot] = extend(stage, paths[slot].ray, paths[slot].bounces);
-}
-
+// The split kernel's middle stage, for the path of a batch's pixel number `slot`.
 KW_FUNCTION uint shade_slot(const Stage* stage, const Shot* shot, Batch batch, uint slot,
-                            __global const Hit* hits, __global Path* paths, __global Shadow* shadows,
-                            __global Sums* film, __global GuideSums* guides) {
+                            __global const Hit* hits, __global Path* paths,
+                            __global Shadow* shadows, __global Sums* film,
+                            __global GuideSums* guides) {
   const uint pixel = batch.first_pixel + slot;
   Path path = paths[slot];
   Sums sums = film[pixel];
   Shadow shadow = no_shadow();
-  const uint outcome = advance(stage, shot, batch, pixel, hits[slot], &path, &shadow, &sums, guides);
+  const uint outcome =
+      advance(stage, shot, batch, pixel, hits[slot], &path, &shadow, &sums, guides);
   film[pixel] = sums;
   if ((outcome & GOES_ON) != 0) paths[slot] = path;
   if ((outcome & CASTS_SHADOW) != 0) shadows[slot] = shadow;
   return outcome;
-}
-
-KW_FUNCTION void light_slot(const Stage* stage, Batch batch, uint slot,
-                            __global const Shadow* shadows, __global Sums* film) {
-  const Shadow shadow = shadows[slot];
-  Sums sums = film[batch.first_pixel + slot];
-  add_if_unblocked(stage, &shadow, &sums);
-  film[batch.first_pixel + slot] = sums;
 }

@@ -1,6 +1,7 @@
 // The environment: one colour, or a panorama with +y at its top and -z in its middle.
 //
-// `sky_sums` has a running sum from 0 to 1 for each row, over its texels, and then one over the rows.
+// `sky_sums` has a running sum from 0 to 1 for each row, over its texels, and then one over the
+// rows.
 
 KW_FUNCTION Uv sky_place(Vec3 direction) {
   const float level = sqrt(squared(direction.x) + squared(direction.z));
@@ -35,7 +36,7 @@ KW_FUNCTION float sky_density(const Stage* stage, int column, int row, Vec3 dire
   const float chance = (rows[row + 1] - rows[row]) * (columns[column + 1] - columns[column]);
   const float texels = (float)stage->facts.sky_width * (float)stage->facts.sky_height;
   const float level = sqrt(squared(direction.x) + squared(direction.z));
-  return stage->facts.sky_chance * chance * texels / (2 * PI * PI * max(level, 1e-6F));
+  return stage->facts.kind_chance * chance * texels / (2 * PI * PI * max(level, 1e-6F));
 }
 
 // Light from one direction, and the density with which sampling the lights finds that direction.
@@ -61,7 +62,8 @@ KW_FUNCTION SkyLight sky_towards(const Stage* stage, Vec3 direction) {
 // Finds the cell whose range of sums holds `u`, and where between 0 and 1 that lies.
 KW_FUNCTION int search_sums(__global const float* sums, int count, float u, float* place) {
   int cell = 0;
-  for (int left = count; left > 1; left -= left / 2) cell += sums[cell + left / 2] <= u ? left / 2 : 0;
+  for (int left = count; left > 1; left -= left / 2)
+    cell += sums[cell + left / 2] <= u ? left / 2 : 0;
   *place = ((float)cell + (u - sums[cell]) / (sums[cell + 1] - sums[cell])) / (float)count;
   return cell;
 }

@@ -1,6 +1,8 @@
 // A queue is its length, followed by the slots that wait for a stage.
 
-KW_FUNCTION void enqueue(__global uint* queue, uint slot) { queue[1 + atomic_add(queue, 1U)] = slot; }
+KW_FUNCTION void enqueue(__global uint* queue, uint slot) {
+  queue[1 + atomic_add(queue, 1U)] = slot;
+}
 
 KW_FUNCTION uint own_slot(__global const uint* queue) {
   return get_global_id(0) < queue[0] ? queue[1 + get_global_id(0)] : NONE;
@@ -23,7 +25,7 @@ KW_KERNEL void extend_paths(__global const uchar* shapes, __global const uchar* 
   const uint slot = own_slot(waiting);
   if (slot == NONE) return;
   const Stage stage = stage_in(shapes, images, layout);
-  extend_slot(&stage, slot, paths, hits);
+  hits[slot] = trace(&stage, paths[slot].ray, query_after(paths[slot].bounces));
 }
 
 KW_KERNEL void shade_paths(__global const uchar* shapes, __global const uchar* images,
@@ -45,5 +47,8 @@ KW_KERNEL void light_paths(__global const uchar* shapes, __global const uchar* i
   const uint slot = own_slot(shadowed);
   if (slot == NONE) return;
   const Stage stage = stage_in(shapes, images, layout);
-  light_slot(&stage, batch, slot, shadows, film);
+  const Hit blocker = trace(&stage, shadows[slot].ray, ANY_HIT);
+  Sums sums = film[batch.first_pixel + slot];
+  add_if_unblocked(shadows[slot].light, blocker, &sums);
+  film[batch.first_pixel + slot] = sums;
 }

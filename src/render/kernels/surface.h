@@ -25,11 +25,11 @@ KW_FUNCTION Surface surface_at(const Stage* stage, Spot spot, uint instance) {
   surface.instance = instance;
   surface.flags = item.flags;
   surface.material = stage->materials + item.material;
-  surface.to_b = loaded(item.b) - loaded(item.a);
-  surface.to_c = loaded(item.c) - loaded(item.a);
-  surface.point = loaded(item.a) + (surface.to_b * spot.weights.y + surface.to_c * spot.weights.z);
-  float size = largest(magnitudes(loaded(item.a)) + magnitudes(surface.to_b) +
-                       magnitudes(surface.to_c));
+  surface.to_b = corner_b(item) - corner_a(item);
+  surface.to_c = corner_c(item) - corner_a(item);
+  surface.point = corner_a(item) + (surface.to_b * spot.weights.y + surface.to_c * spot.weights.z);
+  float size =
+      largest(magnitudes(corner_a(item)) + magnitudes(surface.to_b) + magnitudes(surface.to_c));
   if (is_instanced(stage, &surface)) {
     const Affine to_world = stage->instances[instance].to_world;
     surface.point = moved_by(to_world, surface.point);

@@ -95,8 +95,9 @@ KW_FUNCTION float vertex_channel(const Stage* stage, Spot spot, uint channel) {
   if (!has(stage, VERTEX_COLOURS)) return 1;
   __global const ulong* corners = stage->colours + (size_t)spot.item * 3;
   const uint shift = 16 * channel;
-  const Vec3 levels = vec3((float)(ushort)(corners[0] >> shift), (float)(ushort)(corners[1] >> shift),
-                           (float)(ushort)(corners[2] >> shift));
+  const Vec3 levels =
+      vec3((float)(ushort)(corners[0] >> shift), (float)(ushort)(corners[1] >> shift),
+           (float)(ushort)(corners[2] >> shift));
   return inner(levels, spot.weights) * (1.0F / 0xFFFF);
 }
 

@@ -45,10 +45,7 @@ KW_FUNCTION Vec3 at_most_one(Vec3 v) {
   return vec3(min(v.x, 1.0F), min(v.y, 1.0F), min(v.z, 1.0F));
 }
 
-// In a fixed order, so that two triangles project a corner that they share to the same point.
-KW_FUNCTION float inner(Vec3 a, Vec3 b) {
-  return multiply_add(a.z, b.z, multiply_add(a.y, b.y, a.x * b.x));
-}
+KW_FUNCTION float inner(Vec3 a, Vec3 b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
 
 KW_FUNCTION Vec3 crossed(Vec3 a, Vec3 b) {
   return vec3(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);

@@ -1,5 +1,6 @@
-// A ray's way through a tree of compressed wide nodes, after Ylitie, Karras and Laine. The slots are
-// arranged so that the ray's octant gives their order, and the stack needs an entry for each level.
+// A ray's way through a tree of compressed wide nodes, after Ylitie, Karras and Laine. The slots
+// are arranged so that the ray's octant gives their order, and the stack needs an entry for each
+// level.
 
 // The children of one node that the ray enters, and has yet to visit.
 struct Siblings {
@@ -10,7 +11,7 @@ struct Siblings {
 struct Walk {
   Vec3 origin, inverse;
   uint octant;
-  Siblings siblings;
+  uint node;  // To visit next, or NONE.
   uint depth;
 };
 
@@ -23,48 +24,50 @@ KW_FUNCTION uint highest_bit(uint bits) { return 31 - clz(bits); }
 
 KW_FUNCTION uint count_below(uint bits, uint place) { return popcount(bits & ((1U << place) - 1)); }
 
-KW_FUNCTION float finite_inverse(float value) {
-  return fabs(value) > 1e-15F ? 1 / value : 1e15F;
-}
+KW_FUNCTION float finite_inverse(float value) { return fabs(value) > 1e-15F ? 1 / value : 1e15F; }
 
 KW_FUNCTION Walk start_walk(Vec3 origin, Vec3 direction, uint root) {
   Walk walk;
   walk.origin = origin;
   walk.inverse =
       vec3(finite_inverse(direction.x), finite_inverse(direction.y), finite_inverse(direction.z));
-  walk.octant =
-      (uint)(walk.inverse.x > 0) | (uint)(walk.inverse.y > 0) << 1 | (uint)(walk.inverse.z > 0) << 2;
-  walk.siblings.first_node = root;
-  walk.siblings.bits = 1 << SLOTS;
+  walk.octant = (uint)(walk.inverse.x > 0) | (uint)(walk.inverse.y > 0) << 1 |
+                (uint)(walk.inverse.z > 0) << 2;
+  walk.node = root;
   walk.depth = 0;
   return walk;
 }
 
-// Where the ray enters and leaves the slots' ranges along one axis.
-struct Slab {
-  ulong entries, exits;
-  float stride, entry_start, exit_start;
+// One side of the slots' boxes along one axis, and how to turn its planes into distances.
+struct Side {
+  ulong planes;
+  float stride, start;
 };
 
+struct Slab {
+  Side entry, leaving;
+};
+
+KW_FUNCTION Side side_of(ulong planes, float stride, float offset, float inverse) {
+  const Side side = {planes, stride * inverse, unbiased(offset * inverse, stride * inverse)};
+  return side;
+}
+
 KW_FUNCTION Slab slab_of(ulong low, ulong high, uint stride_bits, float offset, float inverse) {
-  const float stride = as_float(stride_bits & 0xFFFF0000) * inverse;
-  const float start = multiply_add(-PLANE_BIAS, stride, offset * inverse);
   // Covers the rounding here and in the triangle test, so that no ray slips between two boxes.
-  const float slack = 1e-6F * fabs(start);
-  const Slab slab = {inverse > 0 ? low : high, inverse > 0 ? high : low, stride, start - slack,
-                     start + slack};
+  const float slack = 1 + 1e-6F;
+  const float stride = as_float(stride_bits & 0xFFFF0000);
+  const ulong swap = (low ^ high) & -(ulong)(as_uint(inverse) >> 31);
+  const Slab slab = {side_of(low ^ swap, stride, offset, inverse),
+                     side_of(high ^ swap, stride, offset, inverse * slack)};
   return slab;
 }
 
-KW_FUNCTION Slots entry_into(Slab slab, uint slot) {
-  return plane_distances(slab.entries, slot, slab.stride, slab.entry_start);
+KW_FUNCTION Slots distances_to(Side side, uint slot) {
+  return plane_distances(side.planes, slot, side.stride, side.start);
 }
 
-KW_FUNCTION Slots exit_from(Slab slab, uint slot) {
-  return plane_distances(slab.exits, slot, slab.stride, slab.exit_start);
-}
-
-KW_FUNCTION uint slots_entered(const Node* node, const Walk* walk, float reach) {
+KW_FUNCTION uint slots_entered(__global const Node* node, const Walk* walk, float reach) {
   const Vec3 offset = loaded(node->origin) - walk->origin;
   const Slab x = slab_of(node->low_x, node->high_x, node->strides_xy, offset.x, walk->inverse.x);
   const Slab y =
@@ -76,10 +79,11 @@ KW_FUNCTION uint slots_entered(const Node* node, const Walk* walk, float reach) 
 #pragma unroll
 #endif
   for (uint slot = 0; slot < SLOTS; slot += SLOTS_AT_ONCE) {
-    const Slots entry = later(later(entry_into(x, slot), entry_into(y, slot)),
-                              later(entry_into(z, slot), in_all_slots(0)));
-    const Slots leaving = earlier(earlier(exit_from(x, slot), exit_from(y, slot)),
-                                  earlier(exit_from(z, slot), in_all_slots(reach)));
+    const Slots entry = later(later(distances_to(x.entry, slot), distances_to(y.entry, slot)),
+                              later(distances_to(z.entry, slot), in_all_slots(0)));
+    const Slots leaving =
+        earlier(earlier(distances_to(x.leaving, slot), distances_to(y.leaving, slot)),
+                earlier(distances_to(z.leaving, slot), in_all_slots(reach)));
     entered |= bits_where_ordered(entry, leaving) << slot;
   }
   return entered;
@@ -87,9 +91,9 @@ KW_FUNCTION uint slots_entered(const Node* node, const Walk* walk, float reach) 
 
 // Moves the bit of each slot to slot ^ octant, so that the highest is the first on the ray's way.
 KW_FUNCTION uint in_visiting_order(uint slots, uint octant) {
-  slots = swapped(slots, 0x55, octant & 1) | ((octant & 1) != 0 ? 0 : slots);
-  slots = swapped(slots, 0x33, octant & 2) | ((octant & 2) != 0 ? 0 : slots);
-  return swapped(slots, 0x0F, octant & 4) | ((octant & 4) != 0 ? 0 : slots);
+  slots = (slots & 0x55) << (octant & 1) | (slots & 0xAA) >> (octant & 1);
+  slots = (slots & 0x33) << (octant & 2) | (slots & 0xCC) >> (octant & 2);
+  return (slots & 0x0F) << (octant & 4) | (slots & 0xF0) >> (octant & 4);
 }
 
 // Widens each of eight bits to a hexadecimal digit.
@@ -101,28 +105,28 @@ KW_FUNCTION uint as_digits(uint bits) {
 
 KW_FUNCTION bool any_waiting(Siblings siblings) { return siblings.bits >> SLOTS != 0; }
 
-KW_FUNCTION Items visit_next_node(const Stage* stage, Walk* walk, float reach, Siblings* stack) {
-  const uint place = highest_bit(walk->siblings.bits);
-  const uint slot = (place - SLOTS) ^ walk->octant;
-  const Node node =
-      stage->nodes[walk->siblings.first_node + count_below(walk->siblings.bits, slot)];
-  walk->siblings.bits ^= 1U << place;
-  if (any_waiting(walk->siblings)) stack[walk->depth++] = walk->siblings;
-
-  const uint entered = slots_entered(&node, walk, reach);
-  const uint nodes = node.stride_z_and_nodes & 0xFF;
-  walk->siblings.first_node = node.first_node;
-  walk->siblings.bits = in_visiting_order(entered & nodes, walk->octant) << SLOTS | nodes;
-  const Items items = {node.first_item, node.items, node.items & as_digits(entered)};
-  return items;
+// Goes to the first of the siblings, or else back up to where some still wait.
+KW_FUNCTION void move_on(Walk* walk, Siblings siblings, Siblings* stack) {
+  walk->node = NONE;
+  if (!any_waiting(siblings)) {
+    if (walk->depth == 0) return;
+    siblings = stack[--walk->depth];
+  }
+  const uint place = highest_bit(siblings.bits);
+  walk->node = siblings.first_node + count_below(siblings.bits, (place - SLOTS) ^ walk->octant);
+  siblings.bits ^= 1U << place;
+  if (any_waiting(siblings)) stack[walk->depth++] = siblings;
 }
 
-// Returns whether a node is left to visit.
-KW_FUNCTION bool resume(Walk* walk, const Siblings* stack) {
-  if (any_waiting(walk->siblings)) return true;
-  if (walk->depth == 0) return false;
-  walk->siblings = stack[--walk->depth];
-  return true;
+KW_FUNCTION Items visit_node(const Stage* stage, Walk* walk, float reach, Siblings* stack) {
+  __global const Node* node = stage->nodes + walk->node;
+  const uint entered = slots_entered(node, walk, reach);
+  const uint nodes = node->stride_z_and_nodes & 0xFF;
+  const Siblings children = {node->first_node,
+                             in_visiting_order(entered & nodes, walk->octant) << SLOTS | nodes};
+  move_on(walk, children, stack);
+  const Items items = {node->first_item, node->items, node->items & as_digits(entered)};
+  return items;
 }
 
 KW_FUNCTION uint take_item(Items* items) {

@@ -49,7 +49,9 @@ class Ruler {
   [[nodiscard]] float origin() const { return origin_; }
   [[nodiscard]] uint stride() const { return stride_; }
   [[nodiscard]] ulong below(float place) const { return byte(floor(planes_to(place) - margin)); }
-  [[nodiscard]] ulong above(float place) const { return byte(std::ceil(planes_to(place) + margin)); }
+  [[nodiscard]] ulong above(float place) const {
+    return byte(std::ceil(planes_to(place) + margin));
+  }
 
  private:
   static constexpr float least_stride = 1e-20F;

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <array>
+
+#include "render/integrator.hpp"
+
+namespace kernwell::render {
+
+// GCC drops the call of a function that only prefetches.
+template <class T>
+[[gnu::always_inline]] inline void fetch_soon(const T* first, size_t count = 1) {
+  __builtin_prefetch(first);
+  __builtin_prefetch(reinterpret_cast<const char*>(first + count) - 1);
+}
+
+[[gnu::always_inline]] inline void fetch_for_next_step(const Stage& stage, const Search& search) {
+  if (search.probe.walk.node != NONE) fetch_soon(stage.nodes + search.probe.walk.node);
+  for (Items items = search.items; items.waiting != 0;) fetch_soon(stage.items + take_item(&items));
+}
+
+// Traces start(i) for each i below `count`, and calls finish(i, its hit). Several rays take turns,
+// so that each finds in the cache what it asked for a round ago.
+template <class Start, class Finish>
+void trace_in_turns(const Stage& stage, uint count, const Start& start, const Finish& finish) {
+  struct Lane {
+    Search search;
+    uint number;
+    std::array<Siblings, STACK_DEPTH> stack;
+  };
+  std::array<Lane, 8> lanes;
+  uint started = 0;
+  const auto refill = [&](Lane& lane) {
+    lane.number = started < count ? started++ : NONE;
+    if (lane.number != NONE) lane.search = start(lane.number);
+  };
+  std::ranges::for_each(lanes, refill);
+  for (uint left = count; left != 0;) {
+    for (Lane& lane : lanes) {
+      if (lane.number == NONE) continue;
+      if (take_step(&stage, &lane.search, lane.stack.data())) {
+        fetch_for_next_step(stage, lane.search);
+        continue;
+      }
+      finish(lane.number, lane.search.hit);
+      --left;
+      refill(lane);
+    }
+  }
+}
+
+}  // namespace kernwell::render

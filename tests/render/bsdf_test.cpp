@@ -1,0 +1,160 @@
+#include <fmt/format.h>
+
+#include <random>
+#include <set>
+
+#include "render/integrator.hpp"
+#include "render/io/scene_file.hpp"
+#include "support/scenes.hpp"
+
+namespace kernwell::render {
+namespace {
+
+struct Look {
+  const char* name;
+  float metal, roughness;
+  std::string extensions{};
+  bool conserves_energy = true;
+};
+
+const std::string clear = R"("KHR_materials_transmission":{"transmissionFactor":1})";
+const std::string solid = clear + R"(,"KHR_materials_volume":{"thicknessFactor":1})";
+const std::string coated =
+    R"("KHR_materials_clearcoat":{"clearcoatFactor":1,"clearcoatRoughnessFactor":0.5})";
+const std::string velvet =
+    R"("KHR_materials_sheen":{"sheenColorFactor":[1,1,1],"sheenRoughnessFactor":0.5})";
+
+// White, and rough enough for the test's own integration.
+const std::vector<Look> looks{{"matte", 0, 1, R"("KHR_materials_specular":{"specularFactor":0})"},
+                              {"plastic", 0, 0.5F},
+                              {"metal", 1, 0.5F},
+                              {"rough_metal", 1, 1},
+                              {"velvet", 0, 0.7F, velvet},
+                              {"coated", 0.5F, 0.8F, coated},
+                              {"thin_glass", 0, 0.5F, clear},
+                              {"solid_glass", 0, 0.7F, solid, false},
+                              {"layered", 0.3F, 0.7F, solid + "," + coated + "," + velvet, false}};
+
+class Scattering : public testing::TestWithParam<Look> {
+ protected:
+  static constexpr uint rows = 12, columns = 12, samples = 40000;
+
+  Scattering() : world_(world_with(GetParam())), stage_(world_.stage_under({}, false)) {}
+
+  // A negative cosine is a view from behind.
+  [[nodiscard]] Bsdf bsdf_seen_at(float cosine) const {
+    const Surface surface = surface_at(&stage_, {0, grey(1.0F / 3)}, NONE);
+    return bsdf_at(&stage_, &surface, on_sphere(cosine, 0.3F));
+  }
+
+  // Calls take(direction) for each sample that is not lost.
+  template <class Take>
+  static void sample(const Bsdf& bsdf, const Take& take) {
+    std::mt19937 random(7);
+    const auto next = [&] { return share_of(static_cast<uint>(random())); };
+    for (uint i = 0; i < samples; ++i) {
+      if (Vec3 light{}; scatter(&bsdf, {next(), next(), next()}, &light)) take(light);
+    }
+  }
+
+  static uint cell_of(Vec3 light) {
+    return static_cast<uint>(cell_at((light.z + 1) / 2, rows)) * columns +
+           static_cast<uint>(cell_at(atan2(light.y, light.x) / (2 * PI) + 0.5F, columns));
+  }
+
+  // The last is for the samples that are lost.
+  static std::vector<double> expected_counts(const Bsdf& bsdf) {
+    constexpr uint side = 24 * rows;
+    std::vector<double> counts(rows * columns + 1);
+    counts.back() = samples;
+    for (uint i = 0; i < side * side; ++i) {
+      const auto middle = [](uint step) { return (static_cast<float>(step) + 0.5F) / side; };
+      const float polar = PI * middle(i / side);
+      const Vec3 light = on_sphere(cos(polar), middle(i % side));
+      const double count =
+          respond(&bsdf, light).density * sin(polar) * 2 * PI * PI / (side * side) * samples;
+      counts[cell_of(light)] += count;
+      counts.back() -= count;
+    }
+    return counts;
+  }
+
+ private:
+  static World world_with(const Look& look) {
+    test::Sandbox sandbox;
+    test::Gltf gltf;
+    gltf.place(gltf.square(fmt::format(
+        R"({{"pbrMetallicRoughness":{{"metallicFactor":{},"roughnessFactor":{}}},"extensions":{{{}}}}})",
+        look.metal, look.roughness, look.extensions)));
+    return read_world(gltf.write(sandbox), {});
+  }
+
+  World world_;
+  Stage stage_;
+};
+
+TEST_P(Scattering, SamplesByItsDensity) {
+  for (const float cosine : {0.9F, 0.25F, -0.6F}) {
+    const Bsdf bsdf = bsdf_seen_at(cosine);
+    const std::vector<double> expected = expected_counts(bsdf);
+    std::vector<double> counted(expected.size());
+    counted.back() = samples;
+    sample(bsdf, [&](Vec3 light) {
+      ++counted[cell_of(light)];
+      --counted.back();
+    });
+    // Pearson's statistic. A floor under the variance stands in for pooling the rare cells.
+    double statistic = 0;
+    double freedom = -1;
+    for (size_t i = 0; i < expected.size(); ++i) {
+      statistic += std::pow(counted[i] - expected[i], 2) / max(expected[i], 10.0);
+      freedom += std::clamp(expected[i] / 10, 0.0, 1.0);
+    }
+    EXPECT_LT(statistic, freedom + 4.5 * sqrt(2 * freedom)) << "at a cosine of " << cosine;
+  }
+}
+
+TEST_P(Scattering, NeitherMakesLightNorLosesIt) {
+  for (const float cosine : {1.0F, 0.6F, 0.2F, 0.03F, -0.6F}) {
+    const Bsdf bsdf = bsdf_seen_at(cosine);
+    double albedo = 0;
+    sample(bsdf, [&](Vec3 light) {
+      const Response response = respond(&bsdf, light);
+      // It is energy that counts here, and not radiance.
+      const float squeeze = bsdf.glass > 0 && inner(light, bsdf.up) < 0 ? squared(bsdf.eta) : 1;
+      if (response.density > 0) albedo += response.value.x / response.density * squeeze / samples;
+    });
+    EXPECT_LT(albedo, 1.015) << "at a cosine of " << cosine;
+    EXPECT_GT(albedo, GetParam().conserves_energy ? 0.985 : 0.6) << "at a cosine of " << cosine;
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Of, Scattering, testing::ValuesIn(looks),
+                         [](const auto& look) { return look.param.name; });
+
+TEST(Sampler, PutsOnePointInEachCellOfEveryGridThatHasAsManyCells) {
+  constexpr uint bits = 6;
+  for (uint decision = 0; decision < 20; ++decision) {
+    for (uint across = 0; across <= bits; ++across) {
+      std::set<std::pair<ulong, ulong>> cells;
+      for (uint sample = 64; sample < 128; ++sample) {
+        const Draw drawn = draw(decision / 3, sample, decision);
+        cells.emplace(ulong{drawn.x} << across >> 32, ulong{drawn.y} << (bits - across) >> 32);
+      }
+      EXPECT_EQ(cells.size(), 1U << bits);
+    }
+  }
+}
+
+TEST(Sampler, KeepsAPathsDecisionsIndependent) {
+  constexpr uint count = 1 << 14;
+  for (uint decision = 0; decision < 20; ++decision) {
+    double product = 0;
+    for (uint sample = 0; sample < count; ++sample)
+      product += share_of(draw(1, sample, decision).x) * share_of(draw(1, sample, decision + 1).x);
+    EXPECT_NEAR(product / count, 0.25, 0.004);
+  }
+}
+
+}  // namespace
+}  // namespace kernwell::render

@@ -1,0 +1,140 @@
+#include <kernwell/error.hpp>
+
+#include "render/exposure.hpp"
+#include "render/framing.hpp"
+#include "render/io/scene_file.hpp"
+#include "support/devices.hpp"
+#include "support/scenes.hpp"
+
+namespace kernwell::render {
+namespace {
+
+// A scene that uses every feature.
+struct Everything {
+  explicit Everything(uint width, size_t most_copied = 0)
+      : world(read_world(test::scene_with_everything().write(sandbox), {}, most_copied)),
+        shot(shot_of(world.props.cameras.front(), width, width - 1)) {}
+
+  [[nodiscard]] Job job(RenderKernel kernel = RenderKernel::mega) const {
+    return {world, sky, shot, true, kernel};
+  }
+
+  [[nodiscard]] Picture on_cpu(uint samples, RenderKernel kernel = RenderKernel::mega) const {
+    return expose(*make_cpu_tracer(job(kernel)), job(kernel), {samples}, {});
+  }
+
+  test::Sandbox sandbox;
+  World world;
+  Sky sky = studio({0, 0, -1});
+  Shot shot;
+};
+
+// Rounding now and then sends a path another way.
+void expect_the_same_but_for_rounding(const Picture& first, const Picture& second) {
+  for (const auto pass : {&Picture::colour, &Picture::albedo, &Picture::normal}) {
+    ASSERT_EQ((first.*pass).size(), (second.*pass).size());
+    size_t differing = 0;
+    for (size_t i = 0; i < (first.*pass).size(); ++i)
+      differing += fabs((first.*pass)[i] - (second.*pass)[i]) <= 2e-3 ? 0U : 1U;
+    EXPECT_LE(differing, 3 + (first.*pass).size() / 50);
+  }
+}
+
+class DeviceRender : public test::DeviceTest {
+ protected:
+  void expect_the_cpus_picture_each_time(RenderKernel kernel) {
+    const Everything scene(simulated() ? 7 : 23);
+    const uint samples = simulated() ? 2 : 8;
+    ASSERT_EQ(scene.job().stage().facts.features, ALL_FEATURES);
+    const auto tracer = make_device_tracer(scene.job(kernel), device());
+    const Picture picture = expose(*tracer, scene.job(kernel), {samples}, {});
+    expect_the_same_but_for_rounding(picture, scene.on_cpu(samples));
+    if (simulated()) return;
+    EXPECT_EQ(expose(*tracer, scene.job(kernel), {samples}, {}).colour, picture.colour);
+  }
+};
+KERNWELL_TEST_ON_DEVICES(DeviceRender);
+
+TEST_P(DeviceRender, TheMegakernelGivesTheCpusPicture) {
+  expect_the_cpus_picture_each_time(RenderKernel::mega);
+}
+
+TEST_P(DeviceRender, TheSplitKernelGivesTheCpusPicture) {
+  expect_the_cpus_picture_each_time(RenderKernel::split);
+}
+
+TEST_P(DeviceRender, NoRayLeavesAClosedRoom) {
+  test::Sandbox sandbox;
+  test::Gltf gltf;
+  gltf.place(gltf.ball(test::matte("0.9,0.9,0.9", R"(,"doubleSided":true)"), simulated() ? 3 : 32));
+  const unsigned side = simulated() ? 3 : 128;
+  const Picture picture = Scene(gltf.write(sandbox))
+                              .render({.width = side,
+                                       .height = side,
+                                       .samples = 2,
+                                       .camera = LookAt{{0, 0, 0}, {0, 1, 0}, 120},
+                                       .environment = test::Rgb{1, 1, 1}},
+                                      {.selector = device().info().id});
+  EXPECT_GT(picture.rays, 10 * side * side);
+  EXPECT_THAT(picture.colour, testing::Each(0));
+}
+
+TEST(Schedules, GiveOnePictureOnTheCpuHoweverTheWorkIsDivided) {
+  const Everything scene(23);
+  const Picture picture = scene.on_cpu(5);
+  const Picture split = scene.on_cpu(5, RenderKernel::split);
+  EXPECT_EQ(split.colour, picture.colour);
+  EXPECT_EQ(split.rays, picture.rays);
+
+  const auto portable = make_cpu_tracer(scene.job(), primitives::InstructionSet::portable);
+  const auto best = make_cpu_tracer(scene.job());
+  for (const Batch batch : {Batch{0, 9, 0, 1}, {0, 9, 1, 5}, {9, 300, 0, 5}})
+    portable->trace(batch);
+  best->trace({0, 309, 0, 5});
+  const Film first = portable->take_film();
+  EXPECT_EQ(std::memcmp(first.sums.data(), best->take_film().sums.data(),
+                        first.sums.size() * sizeof(Sums)),
+            0);
+}
+
+TEST(Schedules, TraceInstancesAsTheyDoCopies) {
+  const Everything copied(23, most_copied_triangles);
+  ASSERT_TRUE(copied.world.geometry.instances.empty());
+  const Picture first = copied.on_cpu(128);
+  const Picture second = Everything(23).on_cpu(128);
+  // Other numbers of triangles mean other luck at the half-transparent sheet, which is lower down.
+  // A copy blends its normals after they are stretched, and an instance before.
+  for (size_t i = 0; i < first.normal.size() / 2; ++i)
+    ASSERT_NEAR(first.normal[i], second.normal[i], 0.06);
+  EXPECT_THAT(test::mean_of(first.colour), test::is_near(test::mean_of(second.colour), 0.01F));
+}
+
+class Exposing : public test::SceneTest {};
+
+TEST_F(Exposing, AStopGivesThePictureSoFarWithEachPixelsOwnCount) {
+  std::stop_source stop;
+  gltf.place(gltf.cube(test::glowing("1,1,1")));
+  options = {.width = 150, .height = 100, .samples = 1000, .environment = test::Rgb{1, 1, 1}};
+  options.monitor.stop = stop.get_token();
+  options.monitor.progress = [&](std::string_view, double done) {
+    if (done > 0.0025) stop.request_stop();
+  };
+  const Picture so_far = picture();
+  EXPECT_THAT(so_far.samples, testing::AllOf(testing::Ge(2), testing::Le(4)));
+  EXPECT_THAT(so_far.colour, testing::Each(1));
+  EXPECT_THROW(picture(), Stopped);
+}
+
+TEST_F(Exposing, LosesNoLightOverManySamplesAndTakesItsSeed) {
+  gltf = test::scene_with_everything();
+  const Picture first = picture();
+  options.seed = 1;
+  EXPECT_NE(picture().colour, first.colour);
+  gltf = {};
+  options = {.width = 1, .height = 1, .samples = 100'001, .environment = test::Rgb{0.1F, 0.7F, 0}};
+  EXPECT_THAT(mean_colour(), test::is_near({0.1F, 0.7F, 0}, 1e-5F));
+  EXPECT_THAT(warnings, testing::HasSubstr("no triangle"));
+}
+
+}  // namespace
+}  // namespace kernwell::render
