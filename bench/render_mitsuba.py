@@ -42,7 +42,7 @@ def bsdf_of(part: Part) -> dict[str, Any]:
         levels = part.texture / 255
         light = np.where(levels <= 0.04045, levels / 12.92, ((levels + 0.055) / 1.055) ** 2.4)
         colour = {"type": "bitmap", "bitmap": mi.Bitmap((light * base).astype("f4")), "raw": True}
-    bsdf = {"type": "diffuse", "reflectance": colour}
+    bsdf: dict[str, Any] = {"type": "diffuse", "reflectance": colour}
     if "KHR_materials_specular" not in part.material["extensions"]:
         bsdf = {"type": "principled", "base_color": colour, "eta": 1.5}
         bsdf |= {"metallic": factors["metallicFactor"], "roughness": factors["roughnessFactor"]}

@@ -36,7 +36,11 @@ class Scene:
 
 
 def material(colour: Triple, metal: float = 0, roughness: float = 1, **more: Any) -> dict[str, Any]:
-    factors = {"baseColorFactor": [*colour, 1], "metallicFactor": metal, "roughnessFactor": roughness}
+    factors = {
+        "baseColorFactor": [*colour, 1],
+        "metallicFactor": metal,
+        "roughnessFactor": roughness,
+    }
     extensions = {f"KHR_materials_{name}": value for name, value in more.items()}
     return {"pbrMetallicRoughness": factors, "extensions": extensions}
 
@@ -75,7 +79,9 @@ def knot(centre: Triple, turns: tuple[int, int], detail: int, look: dict[str, An
     def path(u: Floats) -> Floats:
         around, through = 2 * np.pi * u * turns[0], 2 * np.pi * u * turns[1]
         radius = 0.58 + 0.26 * np.cos(through)
-        return np.hstack([radius * np.sin(around), -radius * np.cos(around), 0.26 * np.sin(through)])
+        return np.hstack(
+            [radius * np.sin(around), -radius * np.cos(around), 0.26 * np.sin(through)]
+        )
 
     def point(u: Floats, v: Floats) -> Floats:
         ahead = unit(path(u + 1e-3) - path(u - 1e-3))
@@ -134,7 +140,11 @@ def glossy_knots() -> Scene:
 
 
 def showcase() -> Scene:
-    green = {"thicknessFactor": 1, "attenuationColor": [0.45, 0.85, 0.65], "attenuationDistance": 0.5}
+    green = {
+        "thicknessFactor": 1,
+        "attenuationColor": [0.45, 0.85, 0.65],
+        "attenuationDistance": 0.5,
+    }
     velvet = {"sheenColorFactor": [0.3, 0.45, 1], "sheenRoughnessFactor": 0.5}
     return knots(
         material((1, 0.77, 0.34), metal=1, roughness=0.22),
@@ -196,7 +206,10 @@ class Glb:
 
 def write_glb(scene: Scene, path: Path) -> Path:
     glb = Glb()
-    lens = {"type": "perspective", "perspective": {"yfov": np.radians(scene.degrees), "znear": 0.01}}
+    lens = {
+        "type": "perspective",
+        "perspective": {"yfov": np.radians(scene.degrees), "znear": 0.01},
+    }
     nodes = [glb.add("nodes", {"camera": glb.add("cameras", lens), "matrix": camera_matrix(scene)})]
     nodes += [glb.add("nodes", {"mesh": glb.mesh(part)}) for part in scene.parts]
     glb.add("scenes", {"nodes": nodes})

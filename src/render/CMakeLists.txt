@@ -15,7 +15,7 @@ target_link_libraries(kernwell_render
           $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
 kernwell_embed(kernwell_render render_base_sources
-  kernels/names.cl kernels/vectors.h kernels/device.cl kernels/records.h kernels/film.h
+  kernels/names.cl kernels/vectors.h kernels/records.h kernels/device.cl kernels/film.h
   kernels/sampler.h kernels/textures.h kernels/walk.h kernels/trace.h kernels/surface.h
   kernels/microfacet.h kernels/bsdf.h kernels/layers.h kernels/sky.h kernels/lights.h
   kernels/path.h kernels/schedules.h kernels/stage.cl)

@@ -12,6 +12,9 @@
 // kernels/device.cl has the same names for devices.
 namespace kernwell::render {
 
+using FetchedNode = const Node&;
+using FetchedItem = const Item&;
+
 // The last lane repeats the first.
 using Corners = float __attribute__((vector_size(16)));
 

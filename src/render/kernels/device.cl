@@ -1,9 +1,13 @@
 // What the traversal needs from a device. cpu/lanes.hpp has the same names for the CPU.
 
+// A copy takes a few wide loads, where reading in place would take one for each member.
+typedef const Node FetchedNode;
+typedef const Item FetchedItem;
+
 // A number for each corner of a triangle.
 typedef Vec3 Corners;
 
-KW_FUNCTION Corners relative_to(__global const Xyz* stored, float origin) {
+KW_FUNCTION Corners relative_to(const Xyz* stored, float origin) {
   return loaded(*stored) - grey(origin);
 }
 

@@ -43,9 +43,9 @@ KW_FUNCTION Spot spot_of(Hit hit) {
   return spot;
 }
 
-KW_FUNCTION bool lets_through(const Stage* stage, __global const Item* item, Hit hit, uint luck) {
-  if (!has(stage, TRANSPARENCY) || (item->flags & (IS_MASKED | IS_BLENDED)) == 0) return false;
-  const float opacity = opacity_at(stage, stage->materials + item->material, spot_of(hit));
+KW_FUNCTION bool lets_through(const Stage* stage, FetchedItem item, Hit hit, uint luck) {
+  if (!has(stage, TRANSPARENCY) || (item.flags & (IS_MASKED | IS_BLENDED)) == 0) return false;
+  const float opacity = opacity_at(stage, stage->materials + item.material, spot_of(hit));
   return share_of(hashed(hashed(luck + hit.instance) + hit.item)) > opacity;
 }
 
@@ -59,10 +59,10 @@ struct Probe {
 };
 
 KW_FUNCTION void test_triangle(const Stage* stage, const Probe* probe, uint index, Hit* nearest) {
-  __global const Item* item = stage->items + index;
-  const Corners xs = relative_to(&item->xs, probe->walk.origin.x);
-  const Corners ys = relative_to(&item->ys, probe->walk.origin.y);
-  const Corners zs = relative_to(&item->zs, probe->walk.origin.z);
+  FetchedItem item = stage->items[index];
+  const Corners xs = relative_to(&item.xs, probe->walk.origin.x);
+  const Corners ys = relative_to(&item.ys, probe->walk.origin.y);
+  const Corners zs = relative_to(&item.zs, probe->walk.origin.z);
   const Corners across = projected(xs, ys, zs, probe->shear.x);
   const Corners up = projected(xs, ys, zs, probe->shear.y);
   // These differ by the area that each edge spans with the ray. They are compared, and not
@@ -71,7 +71,7 @@ KW_FUNCTION void test_triangle(const Stage* stage, const Probe* probe, uint inde
   const Corners minus = up * rotated(across);
   const bool is_from_behind = any_less(minus, plus);
   if (is_from_behind == any_less(plus, minus)) return;
-  if (probe->query == FIRST_SEEN && (item->flags & HIDES_ITS_BACK) != 0 && is_from_behind) return;
+  if (probe->query == FIRST_SEEN && (item.flags & HIDES_ITS_BACK) != 0 && is_from_behind) return;
 
   const Vec3 areas = magnitudes(as_vec3(rotated(plus - minus)));
   const Vec3 weights = areas * (1 / max(areas.x + areas.y + areas.z, 1e-37F));

@@ -67,13 +67,13 @@ KW_FUNCTION Slots distances_to(Side side, uint slot) {
   return plane_distances(side.planes, slot, side.stride, side.start);
 }
 
-KW_FUNCTION uint slots_entered(__global const Node* node, const Walk* walk, float reach) {
-  const Vec3 offset = loaded(node->origin) - walk->origin;
-  const Slab x = slab_of(node->low_x, node->high_x, node->strides_xy, offset.x, walk->inverse.x);
+KW_FUNCTION uint slots_entered(FetchedNode node, const Walk* walk, float reach) {
+  const Vec3 offset = loaded(node.origin) - walk->origin;
+  const Slab x = slab_of(node.low_x, node.high_x, node.strides_xy, offset.x, walk->inverse.x);
   const Slab y =
-      slab_of(node->low_y, node->high_y, node->strides_xy << 16, offset.y, walk->inverse.y);
+      slab_of(node.low_y, node.high_y, node.strides_xy << 16, offset.y, walk->inverse.y);
   const Slab z =
-      slab_of(node->low_z, node->high_z, node->stride_z_and_nodes, offset.z, walk->inverse.z);
+      slab_of(node.low_z, node.high_z, node.stride_z_and_nodes, offset.z, walk->inverse.z);
   uint entered = 0;
 #if defined(__OPENCL_VERSION__) || defined(__CUDACC_RTC__)
 #pragma unroll
@@ -119,13 +119,13 @@ KW_FUNCTION void move_on(Walk* walk, Siblings siblings, Siblings* stack) {
 }
 
 KW_FUNCTION Items visit_node(const Stage* stage, Walk* walk, float reach, Siblings* stack) {
-  __global const Node* node = stage->nodes + walk->node;
+  FetchedNode node = stage->nodes[walk->node];
   const uint entered = slots_entered(node, walk, reach);
-  const uint nodes = node->stride_z_and_nodes & 0xFF;
-  const Siblings children = {node->first_node,
+  const uint nodes = node.stride_z_and_nodes & 0xFF;
+  const Siblings children = {node.first_node,
                              in_visiting_order(entered & nodes, walk->octant) << SLOTS | nodes};
   move_on(walk, children, stack);
-  const Items items = {node->first_item, node->items, node->items & as_digits(entered)};
+  const Items items = {node.first_item, node.items, node.items & as_digits(entered)};
   return items;
 }
 
