@@ -95,7 +95,7 @@ void render_scene(RenderFlags flags) {
   const Picture picture = render_until_interrupted(scene, flags);
   console.erase_bar();
   const double prepare_seconds = clock.lap() - picture.seconds;
-  const float exposure = flags.exposure.value_or(picture.exposure);
+  const float exposure = picture.exposure + flags.exposure;
   for (const RenderOutput& output : flags.outputs) write_pass(picture, output, exposure);
 
   if (flags.report.json) {

@@ -73,8 +73,7 @@ RenderFlags completed(RenderFlags flags, const RenderWords& words) {
   read_camera(words.camera, flags.options);
   read_environment(words.environment, flags.options);
   if (words.colour.empty()) throw UsageError("name the output with -o");
-  if (!(std::abs(flags.exposure.value_or(0)) <= 100))
-    throw UsageError("--exposure is from -100 to 100");
+  if (!(std::abs(flags.exposure) <= 100)) throw UsageError("--exposure is from -100 to 100");
   std::set<std::filesystem::path> places;
   for (const auto& [path, pass] : {std::pair(words.colour, &Picture::colour),
                                    {words.albedo, &Picture::albedo},

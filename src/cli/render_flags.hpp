@@ -17,7 +17,7 @@ struct RenderFlags {
   std::string scene;
   std::vector<RenderOutput> outputs;  // The picture itself is the first.
   RenderOptions options;
-  std::optional<float> exposure;
+  float exposure = 0;
   DeviceRequest device;
   OutputFlags report;
 };

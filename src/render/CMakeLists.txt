@@ -16,8 +16,8 @@ target_link_libraries(kernwell_render
 
 kernwell_embed(kernwell_render render_base_sources
   kernels/names.cl kernels/vectors.h kernels/records.h kernels/device.cl kernels/film.h
-  kernels/sampler.h kernels/textures.h kernels/walk.h kernels/trace.h kernels/surface.h
-  kernels/microfacet.h kernels/bsdf.h kernels/layers.h kernels/sky.h kernels/lights.h
+  kernels/sampler.h kernels/textures.h kernels/microfacet.h kernels/walk.h kernels/triangle.h
+  kernels/trace.h kernels/surface.h kernels/bsdf.h kernels/layers.h kernels/sky.h kernels/lights.h
   kernels/path.h kernels/schedules.h kernels/stage.cl)
 kernwell_embed(kernwell_render render_mega_sources kernels/mega.cl)
 kernwell_embed(kernwell_render render_split_sources kernels/split.cl)

@@ -55,6 +55,7 @@ Bundle bundled_shapes(const World& world, StageLayout& layout) {
 Bundle bundled_images(const Job& job, StageLayout& layout) {
   Bundle images;
   layout.tables = images.add(std::span(job.stage().tables, 1));
+  layout.glass_albedos = images.add(job.world.glass_albedos);
   layout.texels = images.add(job.world.props.texels);
   layout.sky = images.add(job.sky.texels);
   layout.sky_sums = images.add(job.sky.sums);

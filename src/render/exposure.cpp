@@ -27,7 +27,7 @@ class Exposure {
         budget_(budget),
         monitor_(monitor),
         pixels_(job.shot.width * job.shot.height),
-        paths_a_batch_(tracer.least_pixels()) {
+        paths_a_batch_(tracer.least_pixels() / 8.0) {
     picture_.width = job.shot.width;
     picture_.height = job.shot.height;
     picture_.colour.resize(size_t{3} * pixels_);
@@ -92,7 +92,7 @@ class Exposure {
     timed_paths_ += paths;
     timed_seconds_ += seconds;
     const double fitting = timed_paths_ * batch_seconds / timed_seconds_;
-    paths_a_batch_ = max<double>(min(fitting, 4 * paths_a_batch_), tracer_.least_pixels());
+    paths_a_batch_ = max<double>(min(fitting, 4 * paths_a_batch_), tracer_.least_pixels() / 64.0);
   }
 
   [[nodiscard]] size_t place_of(size_t index) const {

@@ -64,8 +64,8 @@ Vec3 direction_from(Viewpoint viewpoint, const Box& bounds) {
   const Vec3 size = bounds.corner(7) - bounds.corner(0);
   const bool lies_flat = size.y < 0.15F * min(size.x, size.z);
   if (viewpoint == Viewpoint::front && !lies_flat) return {0, 0, -1};
-  const float azimuth = (size.x < 0.05F * min(size.y, size.z) ? 70 : 20) * radians_a_degree;
-  const float elevation = (lies_flat ? 45 : 15) * radians_a_degree;
+  const float azimuth = (size.x < 0.05F * min(size.y, size.z) ? 70.0F : 20.0F) * radians_a_degree;
+  const float elevation = (lies_flat ? 45.0F : 15.0F) * radians_a_degree;
   return -vec3(sin(azimuth) * cos(elevation), sin(elevation), cos(azimuth) * cos(elevation));
 }
 

@@ -28,7 +28,7 @@ uint packed_direction(Vec3 v) {
 ulong packed_colour(const Attribute& colours, size_t vertex) {
   ulong packed = 0;
   for (uint channel = 0; channel < 4; ++channel) {
-    const float level = channel < colours.width ? colours.at(vertex, channel) : 1;
+    const float level = colours.exists() && channel < colours.width ? colours.at(vertex, channel) : 1;
     packed |= static_cast<ulong>(std::lrint(level > 0 ? min(level, 1.0F) * 0xFFFF : 0))
               << 16 * channel;
   }
@@ -39,17 +39,10 @@ ulong packed_colour(const Attribute& colours, size_t vertex) {
 class Copy {
  public:
   Copy(const Mesh& mesh, const Transform& transform)
-      : mesh_(&mesh), to_tree_(affine_of(transform)), is_mirrored_(transform.determinant() < 0) {
-    // Cofactors serve as the inverse transpose, and exist also where the mesh is flattened.
-    const auto row = [&](int i) {
-      return Imath::V3d(transform[i][0], transform[i][1], transform[i][2]);
-    };
-    const double size = max({row(0).length2(), row(1).length2(), row(2).length2(), 1e-200});
-    const auto cofactor = [&](int i, int j) {
-      return storable(vec_of(row(i).cross(row(j)) / size));
-    };
-    for_normals_ = {cofactor(1, 2), cofactor(2, 0), cofactor(0, 1), {}};
-  }
+      : mesh_(&mesh),
+        to_tree_(affine_of(transform)),
+        for_normals_(normals_under(transform)),
+        is_mirrored_(transform.determinant() < 0) {}
 
   [[nodiscard]] const Mesh& mesh() const { return *mesh_; }
 
@@ -76,7 +69,7 @@ class Copy {
  private:
   const Mesh* mesh_;
   Affine to_tree_;
-  Affine for_normals_{};
+  Affine for_normals_;
   bool is_mirrored_;
 };
 

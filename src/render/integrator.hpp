@@ -12,10 +12,11 @@ enum { STACK_DEPTH = 2 * most_tree_depth };
 // clang-format off
 #include "render/kernels/sampler.h"
 #include "render/kernels/textures.h"
+#include "render/kernels/microfacet.h"
 #include "render/kernels/walk.h"
+#include "render/kernels/triangle.h"
 #include "render/kernels/trace.h"
 #include "render/kernels/surface.h"
-#include "render/kernels/microfacet.h"
 #include "render/kernels/bsdf.h"
 #include "render/kernels/layers.h"
 #include "render/kernels/sky.h"

@@ -8,6 +8,16 @@
 
 namespace kernwell::render {
 
+// Cofactors serve as the inverse transpose, and exist also where a mesh is flattened.
+Affine normals_under(const Transform& transform) {
+  const auto row = [&](int i) {
+    return Imath::V3d(transform[i][0], transform[i][1], transform[i][2]);
+  };
+  const double size = max({row(0).length2(), row(1).length2(), row(2).length2(), 1e-200});
+  const auto cofactor = [&](int i, int j) { return storable(vec_of(row(i).cross(row(j)) / size)); };
+  return {cofactor(1, 2), cofactor(2, 0), cofactor(0, 1), {}};
+}
+
 void check_triangle_count(size_t triangles) {
   constexpr size_t peak_bytes_each = 160;
   if (triangles > most_triangles) {

@@ -40,10 +40,13 @@ inline Affine affine_of(const Transform& transform) {
   return {row(0), row(1), row(2), row(3)};
 }
 
+// Turns normals as `transform` turns their surface, but for their length and sign.
+Affine normals_under(const Transform& transform);
+
 // A few floats for each vertex. Meshes may share them.
 struct Attribute {
   std::shared_ptr<const std::vector<float>> values{};
-  uint width = 0;
+  uint width = 1;
 
   static Attribute of(std::vector<float> values, uint width) {
     return {std::make_shared<const std::vector<float>>(std::move(values)), width};
@@ -103,6 +106,7 @@ inline Material matte_material() {
   material.base = material.specular_colour = {1, 1, 1};
   material.alpha = material.roughness = material.normal_scale = material.coat_normal_scale = 1;
   material.ior = 1.5F;
+  material.glass_table = NONE;
   std::ranges::fill(material.maps, NONE);
   return material;
 }

@@ -44,22 +44,24 @@ std::pair<uint, uint> size_of(const RenderOptions& options, const std::optional<
   return {options.width, options.height};
 }
 
-// Whether the file's lights show three quarters of what is seen, by a quick look on the CPU, so
-// that every device gets the same answer. A model whose only light is its pilot lamp needs the
-// studio.
+// Whether the file's lights show enough of what is seen, by a quick look on the CPU, so that every
+// device gets the same answer. A model whose only light is its pilot lamp needs the studio. A file
+// with a camera was staged, and may well be dim.
 bool lights_itself(const World& world, const Camera& camera, float aspect) {
-  constexpr float dark = 0.02F;
   if (!world.has_lights()) return false;
-  if (!world.props.cameras.empty()) return true;
+  const float dark = world.props.cameras.empty() ? 0.02F : 0.001F;
+  const float least_lit_share = world.props.cameras.empty() ? 0.75F : 0.05F;
   const Sky night;
   const auto width = static_cast<uint>(std::clamp(24 * aspect, 1.0F, 96.0F));
   const Job job{world, night, shot_of(camera, width, 24), true};
   const Picture look = expose(*make_cpu_tracer(job), job, {.samples = 16}, {});
-  int balance = 0;
+  float balance = 0;
   for (size_t i = 0; i < look.colour.size(); i += 3) {
     if (largest(magnitudes({look.normal[i], look.normal[i + 1], look.normal[i + 2]})) < 0.25F)
       continue;
-    balance += largest({look.colour[i], look.colour[i + 1], look.colour[i + 2]}) > dark ? 1 : -3;
+    balance += largest({look.colour[i], look.colour[i + 1], look.colour[i + 2]}) > dark
+                   ? 1 - least_lit_share
+                   : -least_lit_share;
   }
   return balance > 0;
 }

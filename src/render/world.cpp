@@ -54,6 +54,7 @@ World::World(Model model, const Monitor& monitor, size_t most_copied)
     if (map != NONE)
       material.brightness *= max(average(mean_colour(props, props.maps[map], true)), 1e-3F);
   }
+  glass_albedos = tables_for_glass(props.materials);
   for (const Mesh& mesh : model.meshes) features |= features_of(props.materials[mesh.material]);
 
   std::vector<double> powers(geometry.world_items);
@@ -101,6 +102,7 @@ Stage World::stage_under(const Sky& sky, bool has_guides) const {
           .lamp_choices = lamp_choices.data(),
           .emitter_choices = emitter_choices.data(),
           .tables = &shared_tables(),
+          .glass_albedos = glass_albedos.data(),
           .texels = props.texels.data(),
           .sky = sky.texels.data(),
           .sky_sums = sky.sums.data()};

@@ -21,6 +21,7 @@ struct World {
   Geometry geometry;
   Props props;
   std::vector<Choice> lamp_choices, emitter_choices;
+  std::vector<Xyz> glass_albedos;
   double emitted = 0;  // The sum of brightness times area.
   uint features = 0;
 };

@@ -14,7 +14,6 @@ struct Look {
   const char* name;
   float metal, roughness;
   std::string extensions{};
-  bool conserves_energy = true;
 };
 
 const std::string clear = R"("KHR_materials_transmission":{"transmissionFactor":1})";
@@ -32,8 +31,8 @@ const std::vector<Look> looks{{"matte", 0, 1, R"("KHR_materials_specular":{"spec
                               {"velvet", 0, 0.7F, velvet},
                               {"coated", 0.5F, 0.8F, coated},
                               {"thin_glass", 0, 0.5F, clear},
-                              {"solid_glass", 0, 0.7F, solid, false},
-                              {"layered", 0.3F, 0.7F, solid + "," + coated + "," + velvet, false}};
+                              {"solid_glass", 0, 0.7F, solid},
+                              {"layered", 0.3F, 0.7F, solid + "," + coated + "," + velvet}};
 
 class Scattering : public testing::TestWithParam<Look> {
  protected:
@@ -125,7 +124,7 @@ TEST_P(Scattering, NeitherMakesLightNorLosesIt) {
       if (response.density > 0) albedo += response.value.x / response.density * squeeze / samples;
     });
     EXPECT_LT(albedo, 1.015) << "at a cosine of " << cosine;
-    EXPECT_GT(albedo, GetParam().conserves_energy ? 0.985 : 0.6) << "at a cosine of " << cosine;
+    EXPECT_GT(albedo, 0.985) << "at a cosine of " << cosine;
   }
 }
 

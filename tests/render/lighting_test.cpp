@@ -117,6 +117,35 @@ TEST_F(Lighting, GlassReflectsByFresnelAndAbsorbsByBeer) {
   EXPECT_THAT(mean_colour(), is_near({through(1), through(0.5F), through(0.25F)}, 0.004F));
 }
 
+TEST_F(Lighting, ASolidGoesOnAbsorbingBeyondOneInsideIt) {
+  gltf.flat_camera(0.1);
+  const std::string unbending =
+      R"("KHR_materials_ior":{"ior":1},"KHR_materials_volume":{"thicknessFactor":1)";
+  gltf.place(
+      gltf.cube(glass(unbending + R"(,"attenuationColor":[0.5,1,1],"attenuationDistance":1})")));
+  gltf.place(gltf.cube(glass(unbending + "}")), R"({"scale":[0.5,0.5,0.25]})");
+  gltf.place(gltf.square(glowing("1,1,1")), R"({"translation":[0,0,-3]})");
+  options.samples = 1024;
+  EXPECT_NEAR(mean_colour()[0], std::pow(0.5, 1.5), 0.004);
+}
+
+TEST_F(Lighting, TheSunShinesThroughAPane) {
+  lay_floor();
+  gltf.lamp(R"({"type":"directional","intensity":3.14159265})", "{}");
+  gltf.place(gltf.square(glass(R"("KHR_materials_ior":{})")), R"({"translation":[0,0,6]})");
+  gltf.document["materials"][1]["pbrMetallicRoughness"]["baseColorFactor"] = {1, 0.5, 0, 1};
+  EXPECT_THAT(mean_colour(), is_near({0.48F, 0.24F, 0}, 0.003F));
+}
+
+TEST_F(Lighting, AVastFloorKeepsTheShadowOfWhatLiesJustAboveIt) {
+  gltf.place(gltf.square(matte()), R"({"scale":[1000,1000,1]})");
+  gltf.lamp(R"({"type":"directional","intensity":3.14159265})", "{}");
+  options.camera = LookAt{{0, -0.1F, 0.001F}, {0, 0, 0}, 0.1F};
+  EXPECT_THAT(mean_colour(), is_near({1, 1, 1}));
+  gltf.place(gltf.square(matte("0,0,0")), R"({"translation":[0,0,0.0012]})");
+  EXPECT_THAT(mean_colour(), is_near({0, 0, 0}));
+}
+
 TEST_F(Lighting, AHalfTransparentSheetDimsTheViewAndTheLightAlike) {
   lay_floor();
   gltf.lamp(R"({"type":"directional","intensity":3.14159265})", "{}");
@@ -130,6 +159,8 @@ TEST_F(Lighting, TheStudioIsForScenesThatDoNotLightThemselves) {
   options = {.width = 16, .height = 16, .samples = 4};
   gltf.place(gltf.cube(matte("0.5,0.5,0.5")));
   gltf.place(gltf.square(glowing("1,0,0")), R"({"scale":[0.1,0.1,1],"translation":[0,0,1.01]})");
+  EXPECT_GT(pixel_of(picture().colour, 0)[1], 0.1);
+  gltf.flat_camera(2);
   EXPECT_GT(pixel_of(picture().colour, 0)[1], 0.1);
   gltf.lamp(R"({"type":"directional","intensity":1000})", "{}");
   const Picture lit = picture();

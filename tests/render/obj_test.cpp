@@ -80,6 +80,23 @@ TEST_F(ObjReading, TakesGlowMirrorsOpacityAndScannedColours) {
   EXPECT_THAT(mean_of(render_obj(painted + "f 1 2 3 4", "").albedo), is_near({0.8F, 0.4023F, 0}));
 }
 
+TEST_F(ObjReading, KnowsTheHabitsOfExporters) {
+  sandbox.write(
+      "grey.pam",
+      "P7\nWIDTH 1\nHEIGHT 1\nDEPTH 2\nMAXVAL 255\nTUPLTYPE GRAYSCALE_ALPHA\nENDHDR\n\x80\xFF");
+  const auto green_of = [&](const std::string& obj, const std::string& more) {
+    return mean_of(render_obj(obj, paint + more).albedo)[1];
+  };
+  options.samples = 2048;
+  EXPECT_NEAR(green_of(square, "Kd 0 0 0\nmap_Kd grey.pam"), 0.216, 0.01);
+  EXPECT_NEAR(green_of(square, "map_d grey.pam"), 0.25, 0.01);
+  EXPECT_NEAR(green_of(square, "Tr 1"), 0.5, 0.01);
+  EXPECT_NEAR(green_of(square, "illum 6\nd 0.5"), 0.25, 0.01);
+  EXPECT_NEAR(green_of("vn -1.#IND00 0 0\nf 1 1\n" + square, ""), 0.5, 0.01);
+  const std::string scan = std::regex_replace(corners, std::regex("\n"), " 0 1 0\n");
+  EXPECT_LT(green_of(scan + "v 0 0 0 255 0 0\nf 1 2 3 4", ""), 0.001);
+}
+
 TEST_F(ObjReading, NamesWhatIsWrongAndItsLine) {
   for (const auto& [obj, mtl, message] : std::vector<std::array<std::string, 3>>{
            {corners + "f 1 2 5\n\n", "", "line 5: the index 5 is out of range: 4 vertices"},

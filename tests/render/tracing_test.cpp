@@ -62,7 +62,7 @@ class Tracing : public testing::Test {
 
 Hit hit_in(const World& world, Vec3 origin, Vec3 direction, Query query = FIRST_HIT) {
   const Stage stage = world.stage_under({}, false);
-  return trace(&stage, {storable(origin), FAR_AWAY, storable(direction), 0}, query);
+  return trace(&stage, {storable(origin), FAR_AWAY, storable(direction), 0}, query).hit;
 }
 
 TEST_F(Tracing, FindsWhatTestingEveryTriangleFinds) {

@@ -8,11 +8,11 @@
 // A reader throws Error with a reason but no file name. A writer takes only what its format holds.
 namespace kernwell::image {
 
-Image read_png(std::string_view bytes);
+Image read_png(std::string_view bytes, Orientation orientation);
 bool png_keeps_profile(const Image& image);
 void write_png(std::ostream& out, const Image& image);
 
-Image read_jpeg(std::string_view bytes);
+Image read_jpeg(std::string_view bytes, Orientation orientation);
 void write_jpeg(std::ostream& out, const Image& image, unsigned quality);
 
 // PBM, PGM, PPM, PAM and PFM.

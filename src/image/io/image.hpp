@@ -72,6 +72,9 @@ struct Image {
 // Throws Error for a size that is past the limits.
 void check_size(std::uint64_t width, std::uint64_t height);
 
+// Whether a reader follows an EXIF orientation. Texture coordinates refer to the stored rows.
+enum class Orientation { upright, as_stored };
+
 // Turned and flipped as the orientation in an EXIF block says, if it has one.
 Image upright(Image image, std::span<const unsigned char> exif);
 

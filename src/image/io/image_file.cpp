@@ -11,10 +11,10 @@
 namespace kernwell::image {
 namespace {
 
-ImageFile decode(std::string_view bytes) {
+ImageFile decode(std::string_view bytes, Orientation orientation) {
   if (bytes.empty()) throw Error("the file is empty");
-  if (bytes.starts_with("\x89PNG")) return {read_png(bytes), Format::png};
-  if (bytes.starts_with("\xFF\xD8")) return {read_jpeg(bytes), Format::jpeg};
+  if (bytes.starts_with("\x89PNG")) return {read_png(bytes, orientation), Format::png};
+  if (bytes.starts_with("\xFF\xD8")) return {read_jpeg(bytes, orientation), Format::jpeg};
   if (bytes.starts_with("\x76\x2F\x31\x01")) return {read_exr(bytes), Format::exr};
   if (bytes.starts_with("#?")) return {read_radiance(bytes), Format::pfm};
   std::string_view text = detail::without_byte_order_mark(bytes);
@@ -55,9 +55,9 @@ std::optional<Format> format_named(std::string_view extension) {
   return found != formats.end() ? std::optional(found->second) : std::nullopt;
 }
 
-ImageFile decode_image(std::string_view bytes, const std::string& name) {
+ImageFile decode_image(std::string_view bytes, const std::string& name, Orientation orientation) {
   try {
-    return decode(bytes);
+    return decode(bytes, orientation);
   } catch (const Error& error) {
     throw FileError(fmt::format("{}: {}", name, error.what()));
   }

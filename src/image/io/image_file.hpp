@@ -20,7 +20,8 @@ struct ImageFile {
 };
 
 // The content tells the format. Throws FileError, with `name` in the message.
-ImageFile decode_image(std::string_view bytes, const std::string& name);
+ImageFile decode_image(std::string_view bytes, const std::string& name,
+                       Orientation orientation = Orientation::upright);
 
 // Throws UsageError if the format cannot hold the image. Otherwise returns what writing would lose.
 std::vector<std::string> check_writable(const Image& image, Format format);

@@ -74,7 +74,7 @@ std::vector<unsigned char> exif_of(const jpeg_decompress_struct& state) {
 
 }  // namespace
 
-Image read_jpeg(std::string_view bytes) {
+Image read_jpeg(std::string_view bytes, Orientation orientation) {
   Jpeg<jpeg_decompress_struct> file("it is a damaged or unusual JPEG: ");
   jpeg_decompress_struct* const state = &file.state;
   unsigned profile_size = 0;
@@ -101,6 +101,7 @@ Image read_jpeg(std::string_view bytes) {
     }
     jpeg_finish_decompress(state);
   });
+  if (orientation == Orientation::as_stored) return image;
   return upright(std::move(image), exif);
 }
 

@@ -119,7 +119,7 @@ void describe(const Png& file, const Image& image) {
 
 }  // namespace
 
-Image read_png(std::string_view bytes) {
+Image read_png(std::string_view bytes, Orientation orientation) {
   // No deflate stream grows more, so a file with fewer bytes need not be decoded to be found short.
   const std::uint64_t most_raw_bits = std::uint64_t{8} * 1032 * bytes.size();
   Png file(false);
@@ -154,6 +154,7 @@ Image read_png(std::string_view bytes) {
   image.metadata = metadata_of(file);
   if (image.metadata.icc_profile.empty() && !file.profile_fault.empty())
     image.notes.push_back("left out a faulty colour profile: " + file.profile_fault);
+  if (orientation == Orientation::as_stored) return image;
   return upright(std::move(image), exif_of(file));
 }
 

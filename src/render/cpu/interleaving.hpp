@@ -18,8 +18,8 @@ template <class T>
   for (Items items = search.items; items.waiting != 0;) fetch_soon(stage.items + take_item(&items));
 }
 
-// Traces start(i) for each i below `count`, and calls finish(i, its hit). Several rays take turns,
-// so that each finds in the cache what it asked for a round ago.
+// Traces start(i) for each i below `count`, and calls finish(i, its finding). Several rays take
+// turns, so that each finds in the cache what it asked for a round ago.
 template <class Start, class Finish>
 void trace_in_turns(const Stage& stage, uint count, const Start& start, const Finish& finish) {
   struct Lane {
@@ -41,7 +41,7 @@ void trace_in_turns(const Stage& stage, uint count, const Start& start, const Fi
         fetch_for_next_step(stage, lane.search);
         continue;
       }
-      finish(lane.number, lane.search.hit);
+      finish(lane.number, lane.search.found);
       --left;
       refill(lane);
     }

@@ -81,8 +81,8 @@ class CpuTracer final : public Tracer {
       const Path& path = wave.paths[wave.waiting[i]];
       return start_search(path.ray, query_after(path.bounces));
     };
-    trace_in_turns(stage_, count, start, [&](uint i, const Hit& hit) {
-      wave.hits[wave.waiting[i]] = hit;
+    trace_in_turns(stage_, count, start, [&](uint i, const Finding& found) {
+      const Hit& hit = wave.hits[wave.waiting[i]] = found.hit;
       if (hit.item != NONE && has(&stage_, SMOOTH_SHADING))
         fetch_soon(stage_.normals + size_t{3} * hit.item, 3);
     });
@@ -90,10 +90,11 @@ class CpuTracer final : public Tracer {
 
   void light(const Wave& wave, uint count, Sums* sums) const {
     const auto start = [&](uint i) {
-      return start_search(wave.shadows[wave.shadowed[i]].ray, ANY_HIT);
+      const Shadow& shadow = wave.shadows[wave.shadowed[i]];
+      return start_search(shadow.ray, query_for(shadow));
     };
-    trace_in_turns(stage_, count, start, [&](uint i, const Hit& hit) {
-      add_if_unblocked(wave.shadows[wave.shadowed[i]].light, hit, &sums[wave.shadowed[i]]);
+    trace_in_turns(stage_, count, start, [&](uint i, const Finding& found) {
+      add_if_unblocked(wave.shadows[wave.shadowed[i]].light, found, &sums[wave.shadowed[i]]);
     });
   }
 

@@ -143,6 +143,7 @@ std::vector<T> read_run(const Run& run, const Field& type, bool is_normalized) {
     values.reserve(run.count * run.width);
     for (size_t i = 0; i < run.count; ++i) {
       for (size_t part = 0; part < size; part += sizeof(Stored)) {
+        // NOLINTNEXTLINE(bugprone-signed-char-misuse): signed indices were refused above.
         const auto value = static_cast<T>(stored_at<Stored>(&run.view[offset + i * stride + part]));
         values.push_back(top != 0 ? max(value / top, static_cast<T>(-1)) : value);
       }
@@ -216,7 +217,7 @@ std::string_view GltfFile::image_at(const Field& index) const {
 }
 
 template <class T>
-std::vector<T> GltfFile::values_of(const Field& accessor, uint width) const {
+std::vector<T> GltfFile::values_of(const Field& accessor, uint width) {
   const auto run_of = [&](const Field& owner, size_t count, uint run_width) {
     const Field view = owner["bufferView"];
     const size_t stride = view.element_of((*this)["bufferViews"])["byteStride"].count_or(0);
@@ -227,11 +228,11 @@ std::vector<T> GltfFile::values_of(const Field& accessor, uint width) const {
   const size_t count = accessor["count"].count();
   if (count > 3 * most_triangles)
     accessor["count"].fail(fmt::format("is out of range: the limit is {}", 3 * most_triangles));
+  check_memory(decoded_bytes_ += count * width * sizeof(T), "its accessors need at least");
   std::vector<T> values;
   if (accessor["bufferView"].exists()) {
     values = read_run<T>(run_of(accessor, count, width), type, is_normalized);
   } else {
-    check_memory(count * width * sizeof(T), accessor.place() + " needs");
     values.resize(count * width);
   }
   const Field sparse = accessor["sparse"];
@@ -257,7 +258,7 @@ Attribute GltfFile::attribute_at(const Field& index, uint least, uint most) {
   return known;
 }
 
-std::vector<uint> GltfFile::indices_at(const Field& index) const {
+std::vector<uint> GltfFile::indices_at(const Field& index) {
   const Field accessor = index.element_of((*this)["accessors"]);
   return values_of<uint>(accessor, width_of(accessor, 1, 1));
 }

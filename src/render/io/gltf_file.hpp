@@ -22,18 +22,19 @@ class GltfFile {
   [[nodiscard]] std::string_view image_at(const Field& index) const;
   // Does not exist if the field does not. It has from `least` to `most` numbers for each element.
   Attribute attribute_at(const Field& index, uint least, uint most);
-  [[nodiscard]] std::vector<uint> indices_at(const Field& index) const;
+  [[nodiscard]] std::vector<uint> indices_at(const Field& index);
 
  private:
   std::string_view bytes_at(const Field& uri);
   template <class T>
-  std::vector<T> values_of(const Field& accessor, uint width) const;
+  std::vector<T> values_of(const Field& accessor, uint width);
 
   SceneFiles& files_;
   std::shared_ptr<const nlohmann::json> json_;
   std::vector<std::unique_ptr<std::string>> inline_data_;
   std::vector<std::string_view> buffers_, images_;
   std::map<size_t, Attribute> attributes_;
+  size_t decoded_bytes_ = 0;
 };
 
 }  // namespace kernwell::render

@@ -110,6 +110,7 @@ void GltfMaterials::read_extensions(const Field& extensions, Material& material)
   material.transmission = share_or(transmission["transmissionFactor"], 0);
   material.maps[TRANSMISSION_MAP] = map_of(transmission["transmissionTexture"]);
   read_volume(extensions["KHR_materials_volume"], material);
+  if (material.transmission > 0 && (material.flags & IS_SOLID) == 0) material.flags |= IS_THIN;
 
   const Field coat = extensions["KHR_materials_clearcoat"];
   material.coat = share_or(coat["clearcoatFactor"], 0);

@@ -48,7 +48,8 @@ Material material_of(const Values& values) {
   Material material = matte_material();
   material.base = storable(at_most_one(colour("kd", 0.8F)));
   material.emission = storable(colour("ke", 0));
-  material.alpha = share("d", 1 - share("tr", 0));
+  // MeshLab long wrote "Tr 1" for what is opaque.
+  material.alpha = share("d", share("tr", 0) < 1 ? 1 - share("tr", 0) : 1);
   // Walter's match of Phong's exponent to a microfacet's alpha, which is the roughness squared.
   material.roughness = share("pr", std::pow(2 / (colour("ns", 10).x + 2), 0.25F));
   material.metal = share("pm", 0);
@@ -62,9 +63,10 @@ Material material_of(const Values& values) {
   const Vec3 gloss = colour("ks", values.contains("pr") ? 0.5F : 0);
   material.specular = model >= 2 && largest(gloss) > 0 ? 1 : 0;
   const bool is_mirror = (model == 3 || model == 5 || model == 8) && !values.contains("pr");
-  material.specular_colour = storable(gloss * (is_mirror ? 25 : 2));
-  if (model == 6 || model == 7) {
-    material.base = storable(at_most_one(colour("tf", 1)));
+  material.specular_colour = storable(gloss * (is_mirror ? 25.0F : 2.0F));
+  // Blender gives these numbers also to what is only half transparent.
+  if ((model == 6 || model == 7) && (values.contains("tf") || material.alpha == 1)) {
+    material.base = storable(at_most_one(colour(values.contains("tf") ? "tf" : "kd", 1)));
     material.ior = std::clamp(colour("ni", 1.5F).x, 1.001F, 10.0F);
     material.transmission = material.alpha = 1;
     material.flags = IS_SOLID;
@@ -129,6 +131,7 @@ void MaterialLibraries::read(const std::filesystem::path& path) {
         std::ranges::count(map_keywords, keyword, &std::pair<std::string_view, uint>::first) != 0;
     if (keyword == "newmtl") {
       current = &(definitions_[line.rest()] = {});
+      names_in_lower_case_.try_emplace(detail::lower_case(line.rest()), line.rest());
     } else if (!is_value && !is_map) {
       // A path tracer has no use for ambient colours, which nearly every file gives.
       if (!is_one_of(keyword, {"ka", "map_ka", "sharpness", "aniso", "anisor"}))
@@ -145,9 +148,8 @@ void MaterialLibraries::read(const std::filesystem::path& path) {
 
 const MaterialLibraries::Definition& MaterialLibraries::definition_of(const std::string& name) {
   if (const auto found = definitions_.find(name); found != definitions_.end()) return found->second;
-  for (const auto& [other, definition] : definitions_) {
-    if (detail::lower_case(other) == detail::lower_case(name)) return definition;
-  }
+  const auto other = names_in_lower_case_.find(detail::lower_case(name));
+  if (other != names_in_lower_case_.end()) return definitions_[other->second];
   if (!name.empty())
     files_.warn(fmt::format("no library has its material {}, which is shown grey",
                             detail::in_quotes(name)));
@@ -168,10 +170,11 @@ void MaterialLibraries::add_maps(const Definition& definition, Material& materia
 void MaterialLibraries::add_to(Props& props, const std::vector<std::string>& names) {
   for (const std::string& name : names) {
     Definition definition = definition_of(name);
-    // A map without a value to multiply stands by itself.
+    // A map stands by itself if it has no value to multiply, or the 0 that Maya writes.
     for (const auto& use : definition.maps) {
-      if (use.first.starts_with("map_"))
-        definition.values.try_emplace(use.first.substr(4), Xyz{1, 1, 1});
+      if (!use.first.starts_with("map_")) continue;
+      Xyz& value = definition.values[use.first.substr(4)];
+      if (largest(loaded(value)) == 0) value = {1, 1, 1};
     }
     Material material = material_of(definition.values);
     add_maps(definition, material);

@@ -37,6 +37,7 @@ class MaterialLibraries {
   SceneFiles& files_;
   Textures textures_;
   std::map<std::string, Definition> definitions_;
+  std::map<std::string, std::string> names_in_lower_case_;
 };
 
 }  // namespace kernwell::render

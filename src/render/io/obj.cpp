@@ -13,6 +13,8 @@
 namespace kernwell::render {
 namespace {
 
+constexpr std::array no_colour{FAR_AWAY, FAR_AWAY, FAR_AWAY};  // White on either scale.
+
 struct ObjCorner {
   uint position = NONE, uv = NONE, normal = NONE;
 };
@@ -39,7 +41,7 @@ class ObjReader {
     if (triangles_ == 0) throw Error("it is not glTF or GLB, and as OBJ it has no faces");
     for (const std::string& keyword : unread_)
       files_.warn(fmt::format("its {} statements are left out", detail::in_quotes(keyword)));
-    if (!colours_.empty()) colours_.resize(positions_.size(), {1, 1, 1});
+    if (!colours_.empty()) make_colours_linear();
     Model model;
     std::vector<std::string> names;
     for (auto& [name, corners] : faces_) {
@@ -71,17 +73,26 @@ class ObjReader {
     return {line_.number(word), line_.number(word + 1), line_.number(word + 2)};
   }
 
-  // Scanners add an sRGB colour, from 0 to 1 or to 255.
+  // Scanners add an sRGB colour.
   void read_vertex() {
     if (line_.words().size() >= 6) {
-      std::array<float, 3> colour = three_from(3);
-      const float top = std::ranges::max(colour) > 1.5F ? 255 : 1;
-      for (float& level : colour)
-        level = static_cast<float>(image::light_of_srgb(saturated(level / top)));
-      colours_.resize(positions_.size(), {1, 1, 1});
-      colours_.push_back(colour);
+      colours_.resize(positions_.size(), no_colour);
+      colours_.push_back(three_from(3));
     }
     positions_.push_back(three_from(0));
+  }
+
+  // A file has them from 0 to 1, or to 255.
+  void make_colours_linear() {
+    colours_.resize(positions_.size(), no_colour);
+    const bool has_bytes = std::ranges::any_of(colours_, [](const auto& colour) {
+      return colour != no_colour && std::ranges::max(colour) > 1.5F;
+    });
+    for (auto& colour : colours_) {
+      for (float& level : colour)
+        level =
+            static_cast<float>(image::light_of_srgb(saturated(has_bytes ? level / 255 : level)));
+    }
   }
 
   // The name may hold blanks, or blanks may part several.
@@ -121,7 +132,8 @@ class ObjReader {
 
   void read_face() {
     const auto& words = line_.words();
-    if (words.size() < 3) line_.fail("a face needs three corners");
+    if (words.size() < 3 && line_.is_last()) line_.fail("a face needs three corners");
+    if (words.size() < 3) return files_.warn("its faces with under three corners are left out");
     check_triangle_count(triangles_ += words.size() - 2);
     if (words.size() == 3) {
       for (const std::string_view word : words) current_->push_back(corner_in(word));

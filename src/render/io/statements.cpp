@@ -3,6 +3,7 @@
 #include <fast_float/fast_float.h>
 #include <fmt/format.h>
 
+#include <cmath>
 #include <kernwell/error.hpp>
 
 #include "runtime/text.hpp"
@@ -73,6 +74,7 @@ std::optional<float> Statements::number_in(std::string_view word) {
         fast_float::parse_options(fast_float::chars_format::general, point));
     if (error != std::errc::invalid_argument && end == word.end()) return value;
   }
+  if (detail::contains(word, "1.#") || detail::contains(word, "nan(")) return NAN;  // From Windows.
   return std::nullopt;
 }
 
@@ -86,7 +88,7 @@ float Statements::number(std::size_t word) const {
 
 void Statements::fail(std::string_view problem) const {
   throw Error(fmt::format("{}line {}: {}{}", name_, line_, problem,
-                          text_.empty() ? "; is the file cut off?" : ""));
+                          is_last() ? "; is the file cut off?" : ""));
 }
 
 }  // namespace kernwell::render

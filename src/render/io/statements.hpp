@@ -15,6 +15,7 @@ class Statements {
 
   // Moves to the next line that says anything.
   bool next();
+  [[nodiscard]] bool is_last() const { return text_.empty(); }
   // In lower case.
   [[nodiscard]] const std::string& keyword() const { return keyword_; }
   // The words after the keyword.

@@ -14,22 +14,24 @@ namespace {
 using image::Image;
 
 Image decoded_texture(const Textures::Source& source) {
-  Image stored = image::decode_image(source.bytes, source.name).image;
+  Image stored =
+      image::decode_image(source.bytes, source.name, image::Orientation::as_stored).image;
   if (stored.type() == image::SampleType::uint8) return stored;
   if (stored.type() == image::SampleType::float32)
     throw Error(source.name + ": a texture cannot hold floats; save it as PNG");
   return converted(stored, image::SampleType::uint8, false);
 }
 
-void write_texels(const Image& image, bool is_opacity, uint* texels) {
+void write_texels(const Image& image, bool is_opacity, std::span<uint> texels) {
   const size_t channels = image.layout.channels;
   const size_t step = channels >= 3 ? 1 : 0;
-  for (size_t i = 0; i < image.layout.width * image.layout.height; ++i) {
+  for (size_t i = 0; i < texels.size(); ++i) {
     const uchar* pixel = image.row(0) + i * channels;
-    const uint opaque = is_opacity ? pixel[0] : 0xFF;
-    const uint alpha = image.has_alpha() ? pixel[channels - 1] : opaque;
+    const uint alpha = image.has_alpha() ? pixel[channels - 1] : 0xFF;
     texels[i] = pixel[0] | uint{pixel[step]} << 8 | uint{pixel[2 * step]} << 16 | alpha << 24;
   }
+  if (!is_opacity || std::ranges::min(texels) >> 24 != 0xFF) return;
+  for (uint& texel : texels) texel = texel << 24 | (texel & 0xFFFFFF);
 }
 
 }  // namespace
@@ -59,7 +61,8 @@ void Textures::decode_into(Props& props) {
   check_memory(2 * starts.back() * sizeof(uint), "its textures need");
   props.texels = detail::HostArray<uint>(starts.back());
   detail::parallel_each(images.size(), 1, [&](size_t i) {
-    write_texels(images[i], sources_[i].is_opacity, &props.texels[starts[i]]);
+    write_texels(images[i], sources_[i].is_opacity,
+                 {&props.texels[starts[i]], starts[i + 1] - starts[i]});
   });
   for (Map map : maps_) {
     map.width = static_cast<int>(images[map.first_texel].layout.width);

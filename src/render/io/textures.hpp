@@ -18,7 +18,7 @@ class Textures {
   struct Source {
     std::string_view bytes;  // They must last until decode_into().
     std::string name;
-    bool is_opacity = false;  // Without an alpha, its grey level then serves as one.
+    bool is_opacity = false;  // If it is opaque all over, its red then serves as its alpha.
   };
 
   // Returns the number of the map, which takes its texels from the source.

@@ -39,7 +39,7 @@ KW_FUNCTION float lay_coat(const Stage* stage, const Surface* surface, Vec3 smoo
       shading_normal(stage, surface, bsdf, COAT_NORMAL_MAP, material->coat_normal_scale, smooth);
   bsdf->coat = material->coat * surface_texel(stage, surface, COAT_MAP).colour.x;
   bsdf->coat_facets = facets_of(normal, roughness, bsdf->view);
-  const Vec3 albedos = albedos_at(stage->tables, bsdf->coat_facets.view_cosine, roughness);
+  const Vec3 albedos = albedos_at(stage->tables->albedos, bsdf->coat_facets.view_cosine, roughness);
   bsdf->coat_odds = bsdf->coat * (COAT_REFLECTANCE * albedos.x + albedos.y);
   bsdf->albedo = grey(bsdf->coat_odds);
   return saturated(1 - bsdf->coat_odds);
@@ -50,7 +50,8 @@ KW_FUNCTION float lay_sheen(const Stage* stage, const Surface* surface, float sh
   const Vec3 colour = loaded(material->sheen) * surface_texel(stage, surface, SHEEN_MAP).colour;
   bsdf->sheen_roughness =
       material->sheen_roughness * surface_texel(stage, surface, SHEEN_ROUGHNESS_MAP).alpha;
-  const float raw = albedos_at(stage->tables, bsdf->facets.view_cosine, bsdf->sheen_roughness).z;
+  const float raw =
+      albedos_at(stage->tables->albedos, bsdf->facets.view_cosine, bsdf->sheen_roughness).z;
   // At a grazing view the bare lobe would reflect more than it gets.
   bsdf->sheen = colour * (share / max(raw, 1.0F));
   bsdf->albedo = bsdf->albedo + bsdf->sheen * raw;
@@ -58,8 +59,8 @@ KW_FUNCTION float lay_sheen(const Stage* stage, const Surface* surface, float sh
   return share * saturated(1 - largest(colour) * min(raw, 1.0F));
 }
 
-KW_FUNCTION float lay_solid_glass(const Surface* surface, Vec3 base, float glass, float share,
-                                  Bsdf* bsdf) {
+KW_FUNCTION float lay_solid_glass(const Stage* stage, const Surface* surface, Vec3 base,
+                                  float roughness, float glass, float share, Bsdf* bsdf) {
   const float ior = surface->material->ior;
   bsdf->eta = inner(bsdf->up, surface->front) > 0 ? ior : 1 / ior;
   bsdf->glass = share * glass;
@@ -67,6 +68,11 @@ KW_FUNCTION float lay_solid_glass(const Surface* surface, Vec3 base, float glass
   // The way in and the way out tint it by the base colour together.
   bsdf->glass_tint = vec3(root_or_zero(base.x), root_or_zero(base.y), root_or_zero(base.z));
   bsdf->albedo = bsdf->albedo + base * bsdf->glass;
+  if (surface->material->glass_table != NONE) {
+    const Vec3 kept = albedos_at(stage->glass_albedos + surface->material->glass_table,
+                                 bsdf->facets.view_cosine, roughness);
+    bsdf->glass /= bsdf->eta > 1 ? kept.x : kept.y;
+  }
   return share * (1 - glass);
 }
 
@@ -76,10 +82,9 @@ KW_FUNCTION float lay_varnish(const Stage* stage, const Surface* surface, Vec3 a
   const float strength = material->specular * surface_texel(stage, surface, SPECULAR_MAP).alpha;
   const Vec3 colour =
       loaded(material->specular_colour) * surface_texel(stage, surface, SPECULAR_COLOUR_MAP).colour;
-  const float head_on = squared((material->ior - 1) / (material->ior + 1));
-  // An index of 1 reflects nothing, even at a grazing view.
+  const float head_on = head_on_reflectance(material->ior);
   const Gloss gloss = gloss_of(at_most_one(colour * head_on) * strength,
-                               min(head_on * 100, 1.0F) * strength, albedos);
+                               grazing_reflectance(head_on) * strength, albedos);
   add_gloss(bsdf, gloss, share);
   return share * saturated(1 - largest(gloss.albedo));
 }
@@ -93,7 +98,7 @@ KW_FUNCTION float lay_glossy_layers(const Stage* stage, const Surface* surface, 
       material->metal * (is_packed ? rough : surface_texel(stage, surface, METAL_MAP).colour).z;
   const float roughness = material->roughness * rough.y;
   bsdf->facets = facets_of(bsdf->facets.normal, roughness, bsdf->view);
-  const Vec3 albedos = albedos_at(stage->tables, bsdf->facets.view_cosine, roughness);
+  const Vec3 albedos = albedos_at(stage->tables->albedos, bsdf->facets.view_cosine, roughness);
   add_gloss(bsdf, gloss_of(base, 1, albedos), share * metal);
   share *= saturated(1 - metal);
 
@@ -102,7 +107,7 @@ KW_FUNCTION float lay_glossy_layers(const Stage* stage, const Surface* surface, 
     clear = saturated(material->transmission *
                       surface_texel(stage, surface, TRANSMISSION_MAP).colour.x);
   const bool is_solid = has(stage, SOLID_GLASS) && (surface->flags & IS_SOLID) != 0;
-  if (is_solid) share = lay_solid_glass(surface, base, clear, share, bsdf);
+  if (is_solid) share = lay_solid_glass(stage, surface, base, roughness, clear, share, bsdf);
   share = lay_varnish(stage, surface, albedos, share, bsdf);
   if (is_solid || !has(stage, THIN_GLASS)) return share;
   const Vec3 passed = base * (share * clear);

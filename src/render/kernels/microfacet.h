@@ -52,6 +52,11 @@ KW_FUNCTION float schlick_share(float cosine) {
   return squared(squared(rest)) * rest;
 }
 
+KW_FUNCTION float head_on_reflectance(float ior) { return squared((ior - 1) / (ior + 1)); }
+
+// An index of 1 reflects nothing, even at a grazing view.
+KW_FUNCTION float grazing_reflectance(float head_on) { return min(head_on * 100, 1.0F); }
+
 // In these three, `eta` is the index of refraction beyond the surface over that before it.
 KW_FUNCTION float refracted_cosine(float cosine, float eta) {
   return root_or_zero(1 - (1 - cosine * cosine) / (eta * eta));
@@ -83,12 +88,12 @@ KW_FUNCTION float sheen_lobe(float roughness, float view_cosine, float light_cos
 }
 
 // See Tables. The columns go by the cosine's root, to be closer where the view grazes.
-KW_FUNCTION Vec3 albedos_at(__global const Tables* tables, float cosine, float roughness) {
+KW_FUNCTION Vec3 albedos_at(__global const Xyz* table, float cosine, float roughness) {
   const float x = sqrt(saturated(cosine)) * (TABLE_SIDE - 1);
   const float y = saturated(roughness) * (TABLE_SIDE - 1);
   const uint column = min((uint)(int)x, (uint)TABLE_SIDE - 2);
   const uint row = min((uint)(int)y, (uint)TABLE_SIDE - 2);
-  __global const Xyz* cell = tables->albedos + (row * TABLE_SIDE + column);
+  __global const Xyz* cell = table + (row * TABLE_SIDE + column);
   return blended(blended(loaded(cell[0]), loaded(cell[1]), x - (float)column),
                  blended(loaded(cell[TABLE_SIDE]), loaded(cell[TABLE_SIDE + 1]), x - (float)column),
                  y - (float)row);

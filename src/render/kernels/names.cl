@@ -6,6 +6,7 @@ typedef struct Bsdf Bsdf;
 typedef struct Choice Choice;
 typedef struct Draw Draw;
 typedef struct Facets Facets;
+typedef struct Finding Finding;
 typedef struct Frame Frame;
 typedef struct Gloss Gloss;
 typedef struct GuideSums GuideSums;

@@ -5,13 +5,14 @@ struct __attribute__((aligned(16))) Path {
   Xyz throughput;
   float density;  // With which the last surface picked the ray.
   uint seed, sample, bounces;
-  uint medium;  // The solid material that the ray is in, or NONE.
+  uint media;  // The two solids that it last entered, as their material + 1; the inner is lower.
 };
 
 // Light that counts if nothing blocks the ray.
 struct __attribute__((aligned(16))) Shadow {
   Ray ray;
   Xyz light;
+  uint is_to_lamp;
 };
 
 enum { GOES_ON = 1, CASTS_SHADOW = 2 };
@@ -19,7 +20,7 @@ enum { CAMERA_DRAW, FATE_DRAW, LIGHT_DRAW, SCATTER_DRAW, GLASS_DRAW, DRAWS_A_BOU
 enum { SURE_BOUNCES = 2, LIKELY_BOUNCES = 64 };
 
 KW_FUNCTION Shadow no_shadow() {
-  const Shadow shadow = {{{0, 0, 0}, 0, {0, 0, 0}, 0}, {0, 0, 0}};
+  const Shadow shadow = {{{0, 0, 0}, 0, {0, 0, 0}, 0}, {0, 0, 0}, 0};
   return shadow;
 }
 
@@ -35,7 +36,7 @@ KW_FUNCTION Path start_path(const Shot* shot, uint index, uint sample) {
   path.seed = hashed(index + hashed(shot->seed));
   path.sample = sample;
   path.bounces = 0;
-  path.medium = NONE;
+  path.media = 0;
   const Draw place = draw_for(&path, CAMERA_DRAW);
   const float x = 2 * ((float)pixel.x + share_of(place.x)) / (float)shot->width - 1;
   const float y = 2 * ((float)pixel.y + share_of(place.y)) / (float)shot->height - 1;
@@ -89,16 +90,23 @@ KW_FUNCTION void add_glow(const Stage* stage, const Path* path, const Surface* s
                   emitter_density(stage, surface, distance * distance, cosine), sums);
 }
 
-KW_FUNCTION Vec3 transmittance(const Stage* stage, uint medium, float distance) {
-  if (!has(stage, SOLID_GLASS) || medium == NONE) return grey(1);
-  const Vec3 depth = loaded(stage->materials[medium].absorption) * distance;
+KW_FUNCTION Vec3 transmittance(const Stage* stage, uint media, float distance) {
+  if (!has(stage, SOLID_GLASS) || (media & 0xFFFF) == 0) return grey(1);
+  const Vec3 depth = loaded(stage->materials[(media & 0xFFFF) - 1].absorption) * distance;
   return vec3(exp(-depth.x), exp(-depth.y), exp(-depth.z));
 }
 
-KW_FUNCTION uint medium_towards(const Stage* stage, const Path* path, const Surface* surface,
-                                Vec3 direction) {
-  if (!has(stage, SOLID_GLASS) || (surface->flags & IS_SOLID) == 0) return path->medium;
-  return inner(surface->front, direction) < 0 ? (uint)(surface->material - stage->materials) : NONE;
+KW_FUNCTION uint media_towards(const Stage* stage, const Path* path, const Surface* surface,
+                               Vec3 direction) {
+  if (!has(stage, SOLID_GLASS) || (surface->flags & IS_SOLID) == 0) return path->media;
+  const uint own = (uint)(surface->material - stage->materials) + 1;
+  const bool is_inwards = inner(surface->front, direction) < 0;
+  if (own > 0xFFFF || is_inwards != (inner(surface->front, loaded(path->ray.direction)) < 0))
+    return path->media;
+  if (is_inwards) return path->media << 16 | own;
+  // Where two solids overlap, the outer one can end first.
+  const bool leaves_outer = path->media >> 16 == own && (path->media & 0xFFFF) != own;
+  return leaves_outer ? path->media & 0xFFFF : path->media >> 16;
 }
 
 KW_FUNCTION bool aim_at_light(const Stage* stage, const Path* path, const Surface* surface,
@@ -106,6 +114,10 @@ KW_FUNCTION bool aim_at_light(const Stage* stage, const Path* path, const Surfac
   if (!has(stage, LIGHT_KINDS)) return false;
   const Light light = sample_light(stage, surface->point, pick, draw_for(path, LIGHT_DRAW));
   if (light.density <= 0) return false;
+  // The surface before this one has counted a lamp that shines through.
+  if (light.is_lamp && inner(bsdf->up, light.direction) < 0 &&
+      is_pane(stage, surface->flags, surface->material, surface->spot))
+    return false;
   const Response response = respond(bsdf, light.direction);
   const float weight = light.is_lamp ? 1 : weight_against(light.density, response.density);
   Vec3 gain = loaded(path->throughput) * response.value * light.radiance * (weight / light.density);
@@ -117,9 +129,10 @@ KW_FUNCTION bool aim_at_light(const Stage* stage, const Path* path, const Surfac
     const Vec3 span = light.end - origin;
     ray.direction = storable(unit(span));
     ray.reach = 0.9999F * sqrt(inner(span, span));
-    gain = gain * transmittance(stage, medium_towards(stage, path, surface, span), ray.reach);
+    gain = gain * transmittance(stage, media_towards(stage, path, surface, span), ray.reach);
   }
   shadow->ray = ray;
+  shadow->is_to_lamp = light.is_lamp ? 1 : 0;
   shadow->light = storable(gain);
   return is_unit(loaded(ray.direction));
 }
@@ -146,10 +159,10 @@ KW_FUNCTION bool bounce(const Stage* stage, Path* path, const Surface* surface, 
 
   const Ray ray = {storable(lifted(surface, direction)), FAR_AWAY, storable(direction),
                    hashed(path->ray.luck + 2)};
+  path->media = media_towards(stage, path, surface, direction);
   path->ray = ray;
   path->throughput = storable(throughput * (1 / chance));
   path->density = response.density;
-  path->medium = medium_towards(stage, path, surface, direction);
   return true;
 }
 
@@ -165,7 +178,7 @@ KW_FUNCTION uint shade(const Stage* stage, const Shot* shot, Hit hit, Path* path
     return 0;
   }
   path->throughput =
-      storable(loaded(path->throughput) * transmittance(stage, path->medium, hit.distance));
+      storable(loaded(path->throughput) * transmittance(stage, path->media, hit.distance));
   const Surface surface = surface_at(stage, spot_of(hit), hit.instance);
   add_glow(stage, path, &surface, hit.distance, sums);
   const Bsdf bsdf = bsdf_at(stage, &surface, -direction);
@@ -177,7 +190,11 @@ KW_FUNCTION uint shade(const Stage* stage, const Shot* shot, Hit hit, Path* path
   return outcome | (bounce(stage, path, &surface, &bsdf, share_of(fate.y)) ? GOES_ON : 0);
 }
 
-KW_FUNCTION void add_if_unblocked(Xyz light, Hit blocker, Sums* sums) {
+KW_FUNCTION enum Query query_for(Shadow shadow) {
+  return shadow.is_to_lamp != 0 ? TO_LAMP : ANY_HIT;
+}
+
+KW_FUNCTION void add_if_unblocked(Xyz light, Finding found, Sums* sums) {
   ++sums->rays;
-  if (blocker.item == NONE) add_to(&sums->colour, loaded(light));
+  if (found.hit.item == NONE) add_to(&sums->colour, loaded(light) * found.tint);
 }

@@ -31,9 +31,10 @@ enum {
   IS_MASKED = 1 << 2,
   IS_BLENDED = 1 << 3,
   IS_SOLID = 1 << 4,
-  HAS_NORMALS = 1 << 5,
-  HAS_TANGENTS = 1 << 6,
-  IS_INSTANCE = 1 << 7
+  IS_THIN = 1 << 5,
+  HAS_NORMALS = 1 << 6,
+  HAS_TANGENTS = 1 << 7,
+  IS_INSTANCE = 1 << 8
 };
 
 enum { SLOTS = 8, MOST_LEAF_ITEMS = 4 };
@@ -109,6 +110,7 @@ struct Material {
   float coat, coat_roughness, coat_normal_scale, sheen_roughness;
   float brightness;  // In proportion to which its area is sampled as a light.
   uint flags;
+  uint glass_table;      // Where its albedos start, or NONE.
   uint maps[MAP_KINDS];  // NOLINT(*-avoid-c-arrays)
 };
 
@@ -159,6 +161,7 @@ struct Stage {
   __global const Choice* lamp_choices;
   __global const Choice* emitter_choices;
   __global const Tables* tables;
+  __global const Xyz* glass_albedos;  // Tables like that of GGX: from outside, and from inside.
   __global const uint* texels;
   __global const Xyz* sky;
   __global const float* sky_sums;
@@ -167,7 +170,7 @@ struct Stage {
 // Where a Stage's arrays start in a device's two buffers, in bytes.
 struct StageLayout {
   ulong nodes, items, instances, normals, tangents, colours, uvs, materials, maps, lamps;
-  ulong lamp_choices, emitter_choices, tables, texels, sky, sky_sums;
+  ulong lamp_choices, emitter_choices, tables, glass_albedos, texels, sky, sky_sums;
   SceneFacts facts;
 };
 

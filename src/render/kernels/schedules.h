@@ -18,10 +18,10 @@ KW_FUNCTION void render_pixel(const Stage* stage, const Shot* shot, Batch batch,
   Path path = start_path(shot, pixel, batch.first_sample);
   for (uint outcome = GOES_ON; (outcome & GOES_ON) != 0;) {
     Shadow shadow = no_shadow();
-    const Hit hit = trace(stage, path.ray, query_after(path.bounces));
+    const Hit hit = trace(stage, path.ray, query_after(path.bounces)).hit;
     outcome = advance(stage, shot, batch, pixel, hit, &path, &shadow, &sums, guides);
     if ((outcome & CASTS_SHADOW) != 0)
-      add_if_unblocked(shadow.light, trace(stage, shadow.ray, ANY_HIT), &sums);
+      add_if_unblocked(shadow.light, trace(stage, shadow.ray, query_for(shadow)), &sums);
   }
   film[pixel] = sums;
 }

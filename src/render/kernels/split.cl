@@ -25,7 +25,7 @@ KW_KERNEL void extend_paths(__global const uchar* shapes, __global const uchar* 
   const uint slot = own_slot(waiting);
   if (slot == NONE) return;
   const Stage stage = stage_in(shapes, images, layout);
-  hits[slot] = trace(&stage, paths[slot].ray, query_after(paths[slot].bounces));
+  hits[slot] = trace(&stage, paths[slot].ray, query_after(paths[slot].bounces)).hit;
 }
 
 KW_KERNEL void shade_paths(__global const uchar* shapes, __global const uchar* images,
@@ -47,8 +47,8 @@ KW_KERNEL void light_paths(__global const uchar* shapes, __global const uchar* i
   const uint slot = own_slot(shadowed);
   if (slot == NONE) return;
   const Stage stage = stage_in(shapes, images, layout);
-  const Hit blocker = trace(&stage, shadows[slot].ray, ANY_HIT);
+  const Finding found = trace(&stage, shadows[slot].ray, query_for(shadows[slot]));
   Sums sums = film[batch.first_pixel + slot];
-  add_if_unblocked(shadows[slot].light, blocker, &sums);
+  add_if_unblocked(shadows[slot].light, found, &sums);
   film[batch.first_pixel + slot] = sums;
 }

@@ -17,6 +17,7 @@ KW_FUNCTION Stage stage_in(__global const uchar* shapes, __global const uchar* i
   stage.lamp_choices = (__global const Choice*)(shapes + layout.lamp_choices);
   stage.emitter_choices = (__global const Choice*)(shapes + layout.emitter_choices);
   stage.tables = (__global const Tables*)(images + layout.tables);
+  stage.glass_albedos = (__global const Xyz*)(images + layout.glass_albedos);
   stage.texels = (__global const uint*)(images + layout.texels);
   stage.sky = (__global const Xyz*)(images + layout.sky);
   stage.sky_sums = (__global const float*)(images + layout.sky_sums);

@@ -41,6 +41,12 @@ KW_FUNCTION Surface surface_at(const Stage* stage, Spot spot, uint instance) {
   }
   surface.front = unit(crossed(surface.to_b, surface.to_c)) * handedness_of(stage, &surface);
   surface.clearance = 5e-7F * size;
+  if (is_instanced(stage, &surface)) return surface;
+  // A triangle that lies along two axes needs far less: see is_behind().
+  const Vec3 reach = (magnitudes(surface.to_b) + magnitudes(surface.to_c)) * 2.0F +
+                     magnitudes(corner_a(item)) * 5e-7F;
+  surface.clearance =
+      min(surface.clearance, inner(magnitudes(surface.front), reach) + 1e-10F * size);
   return surface;
 }
 

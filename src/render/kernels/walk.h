@@ -20,7 +20,7 @@ struct Items {
   uint first, all, waiting;
 };
 
-KW_FUNCTION uint highest_bit(uint bits) { return 31 - clz(bits); }
+KW_FUNCTION uint highest_bit(uint bits) { return 31 - clz(bits | 1); }
 
 KW_FUNCTION uint count_below(uint bits, uint place) { return popcount(bits & ((1U << place) - 1)); }
 

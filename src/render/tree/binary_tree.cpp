@@ -22,7 +22,7 @@ Sum summed(uint first, uint end, const Add& add) {
     for (uint i = range.begin(); i < range.end(); ++i) add(i, sum);
     return sum;
   };
-  const tbb::blocked_range<uint> all(first, end, 4 * task_leaves);
+  const tbb::blocked_range<uint> all(first, end, size_t{4} * task_leaves);
   if (!all.is_divisible()) return add_range(all, Sum{});
   return tbb::parallel_reduce(all, Sum{}, add_range, [](Sum sum, const Sum& other) {
     sum.add(other);

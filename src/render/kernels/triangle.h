@@ -1,0 +1,122 @@
+// A ray against one triangle. The test is watertight in the way of Woop, Benthin and Wald: corners
+// are sheared into the ray's plane, where neighbours decide about a shared edge from the same
+// numbers.
+
+struct __attribute__((aligned(16))) Ray {
+  Xyz origin;
+  float reach;
+  Xyz direction;
+  uint luck;  // Decides which half-transparent triangles stop it.
+};
+
+struct Hit {
+  float distance;
+  float weight_b, weight_c;
+  uint item;  // NONE for a miss.
+  uint instance;
+};
+
+// The last two end at any hit; the last also goes through panes.
+enum Query { FIRST_HIT, FIRST_SEEN, ANY_HIT, TO_LAMP };
+
+// Takes offsets from the ray's origin to (0, 0, distance) if they are on the ray.
+KW_FUNCTION Frame shear_along(Vec3 d) {
+  const Vec3 size = magnitudes(d);
+  const bool is_x = size.x > max(size.y, size.z);
+  const bool is_y = !is_x && size.y > size.z;
+  const Vec3 axis = vec3((float)is_x, (float)is_y, (float)(!is_x && !is_y));
+  const Vec3 second = vec3(axis.z, axis.x, axis.y);
+  const Vec3 third = vec3(axis.y, axis.z, axis.x);
+  const float inverse = 1 / inner(d, axis);
+  const Vec3 along = axis * inverse;
+  const Frame shear = {(second - along * inner(d, second)) * (inverse < 0 ? -1.0F : 1.0F),
+                       third - along * inner(d, third), along};
+  return shear;
+}
+
+// In a fixed order, so that two triangles take a corner that they share to the same point.
+KW_FUNCTION Corners projected(Corners xs, Corners ys, Corners zs, Vec3 axis) {
+  return scaled_and_added(zs, axis.z, scaled_and_added(ys, axis.y, xs * axis.x));
+}
+
+KW_FUNCTION Spot spot_of(Hit hit) {
+  const Spot spot = {hit.item, vec3(1 - hit.weight_b - hit.weight_c, hit.weight_b, hit.weight_c)};
+  return spot;
+}
+
+KW_FUNCTION bool lets_through(const Stage* stage, FetchedItem item, Hit hit, uint luck) {
+  if (!has(stage, TRANSPARENCY) || (item.flags & (IS_MASKED | IS_BLENDED)) == 0) return false;
+  const float opacity = opacity_at(stage, stage->materials + item.material, spot_of(hit));
+  return share_of(hashed(hashed(luck + hit.instance) + hit.item)) > opacity;
+}
+
+// No path can chance upon a lamp, so a lamp's own rays have to go through smooth, thin glass.
+KW_FUNCTION bool is_pane(const Stage* stage, uint flags, __global const Material* material,
+                         Spot spot) {
+  return has(stage, THIN_GLASS) && has(stage, LAMPS) && (flags & IS_THIN) != 0 &&
+         material->roughness * texel_at(stage, material, ROUGHNESS_MAP, spot).colour.y < 0.2F;
+}
+
+KW_FUNCTION Vec3 pane_tint(const Stage* stage, FetchedItem item, Spot spot, Vec3 direction) {
+  __global const Material* material = stage->materials + item.material;
+  const Vec3 normal =
+      unit(crossed(corner_b(item) - corner_a(item), corner_c(item) - corner_a(item)));
+  const float head_on = head_on_reflectance(material->ior);
+  const float grazing = schlick_share(fabs(inner(normal, unit(direction))));
+  const float reflected =
+      material->specular * (head_on + (grazing_reflectance(head_on) - head_on) * grazing);
+  const float metal = material->metal * texel_at(stage, material, METAL_MAP, spot).colour.z;
+  const float clear =
+      material->transmission * texel_at(stage, material, TRANSMISSION_MAP, spot).colour.x;
+  return base_colour_at(stage, material, spot) * (saturated(1 - metal) * clear * (1 - reflected));
+}
+
+// Exact, unlike the distance: it lets a ray start very close above a large floor.
+KW_FUNCTION bool is_behind(Corners xs, Corners ys, Corners zs, Vec3 direction) {
+  return largest(as_vec3(xs) * direction.x) < 0 || largest(as_vec3(ys) * direction.y) < 0 ||
+         largest(as_vec3(zs) * direction.z) < 0;
+}
+
+// What a trace has found so far.
+struct Finding {
+  Hit hit;
+  Vec3 tint;  // Of the panes on the way.
+};
+
+// A ray in the coordinates of one tree.
+struct Probe {
+  Walk walk;
+  Frame shear;
+  Vec3 direction;
+  uint instance, luck;
+  enum Query query;
+};
+
+KW_FUNCTION void test_triangle(const Stage* stage, const Probe* probe, uint index, Finding* found) {
+  FetchedItem item = stage->items[index];
+  const Corners xs = relative_to(&item.xs, probe->walk.origin.x);
+  const Corners ys = relative_to(&item.ys, probe->walk.origin.y);
+  const Corners zs = relative_to(&item.zs, probe->walk.origin.z);
+  const Corners across = projected(xs, ys, zs, probe->shear.x);
+  const Corners up = projected(xs, ys, zs, probe->shear.y);
+  // These differ by the area that each edge spans with the ray. They are compared, and not
+  // subtracted, since a compiler could fuse just one of them into the subtraction.
+  const Corners plus = across * rotated(up);
+  const Corners minus = up * rotated(across);
+  const bool is_from_behind = any_less(minus, plus);
+  if (is_from_behind == any_less(plus, minus)) return;
+  if (probe->query == FIRST_SEEN && (item.flags & HIDES_ITS_BACK) != 0 && is_from_behind) return;
+
+  const Vec3 areas = magnitudes(as_vec3(rotated(plus - minus)));
+  const Vec3 weights = areas * (1 / max(areas.x + areas.y + areas.z, 1e-37F));
+  const Hit hit = {inner(weights, as_vec3(projected(xs, ys, zs, probe->shear.z))), weights.y,
+                   weights.z, index, probe->instance};
+  if (!(hit.distance > 0 && hit.distance < found->hit.distance) ||
+      is_behind(xs, ys, zs, probe->direction) || lets_through(stage, item, hit, probe->luck))
+    return;
+  if (probe->query == TO_LAMP &&
+      is_pane(stage, item.flags, stage->materials + item.material, spot_of(hit)))
+    found->tint = found->tint * pane_tint(stage, item, spot_of(hit), probe->direction);
+  else
+    found->hit = hit;
+}
