@@ -77,7 +77,7 @@ def against_cycles(shot: Shot, is_matte: bool, folder: Path) -> Checks:
 def against_mitsuba(shot: Shot, is_matte: bool, folder: Path) -> Checks:
     import render_mitsuba
 
-    side, regions, samples = 128, 4, 2048
+    side, regions, samples = 64, 4, 4096
 
     def means(picture: Floats) -> Floats:
         blocks = picture.reshape(regions, side // regions, regions, side // regions, 3)

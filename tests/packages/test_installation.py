@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from commands import ROOT, TRIANGLES, attempt, build, labels_from, run
+from commands import ROOT, TRIANGLES, attempt, build, labels_from, run, write_project
 
 
 def test_the_debs_contents_do_the_main_job_and_serve_a_project(package, labels, tmp_path):
@@ -70,6 +70,21 @@ def test_pkg_config_builds_a_shared_library_that_exports_nothing_of_kernwell(pre
     exported = run("nm", "--dynamic", "--defined-only", tmp_path / "library.so")
     # GCC does export instances of the standard library's templates, also for Kernwell's enums.
     assert not re.findall(r" _Z[A-Z]*8kernwell.*", exported)
+
+
+def test_a_project_renders_with_the_installed_library(prefix, tmp_path):
+    (tmp_path / "main.cpp").write_text("""#include <kernwell/render.hpp>
+        int main(int, char** argv) {
+          const kernwell::Scene scene(argv[1]);
+          return scene.render({.width = 4, .height = 3}, {.selector = "cpu"}).colour.size() != 36;
+        }""")
+    write_project(
+        tmp_path,
+        f"""find_package(kernwell REQUIRED COMPONENTS render PATHS {prefix})
+        add_executable(user main.cpp)
+        target_link_libraries(user PRIVATE kernwell::render)""",
+    )
+    run(build(tmp_path) / "user", prefix / "share/doc/kernwell/examples/room.obj")
 
 
 def test_the_man_page_is_valid_and_has_every_flag(prefix):

@@ -25,7 +25,9 @@ else:
 
 def install(folder, requirement):
     run(sys.executable, "-m", "venv", folder / "venv")
-    run(folder / "venv/bin/pip", "install", "--no-cache-dir", requirement)
+    # Unoptimised, a source builds in half the time. The wheel is built as it is shipped.
+    pip = [folder / "venv/bin/pip", "install", "--no-cache-dir", requirement]
+    run(*pip, SKBUILD_CMAKE_BUILD_TYPE="None")
     return folder / "venv"
 
 
