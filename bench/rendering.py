@@ -85,7 +85,8 @@ def against_mitsuba(shot: Shot, is_matte: bool, folder: Path) -> Checks:
 
     ours, _ = shot.render(folder, (side, side), "--samples", samples)
     theirs = render_mitsuba.render(shot, (side, side), samples)
-    worst = np.abs(means(ours) / means(theirs) - 1).max()
+    # A colour that is all but absent from a region is mostly noise, in either renderer.
+    worst = np.abs(means(ours) / means(theirs) - 1)[means(theirs) > 0.002].max()
     text = f"{shot.name}: the worst colour of {regions**2} regions is {worst:.2%} from Mitsuba's"
     if is_matte:
         yield text, worst <= 0.01
