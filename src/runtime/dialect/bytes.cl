@@ -20,8 +20,9 @@ KW_FUNCTION uint reversed_bits(uint bits) {
 #if defined(__CUDACC_RTC__)
   return __brev(bits);
 #elif defined(KW_INLINE_PTX)
-  __asm__("brev.b32 %0, %0;" : "+r"(bits));
-  return bits;
+  uint reversed;
+  __asm__("brev.b32 %0, %1;" : "=r"(reversed) : "r"(bits));
+  return reversed;
 #else
   // Through built-ins: from plain shifts, LLVM makes an intrinsic that Oclgrind lacks.
   bits = bitselect(bits << 1, bits >> 1, 0x55555555U);
