@@ -23,9 +23,9 @@ class Shot:
     def render(self, folder: Path, size: tuple[int, int], *flags: object) -> tuple[Floats, Any]:
         camera = ",".join(map(str, [*self.view.eye, *self.view.target, self.view.degrees]))
         output = folder / "kernwell.pfm"
-        command: list[Any] = [KERNWELL, "render", self.path, "-o", output, "--json", f"--camera={camera}"]
+        command: list[Any] = [KERNWELL, "render", self.path, "-o", output, f"--camera={camera}"]
         command += ["--size", "{}x{}".format(*size), "--env", self.sky or "0", *map(str, flags)]
-        report = json.loads(subprocess.check_output([*command, "--quiet"]))
+        report = json.loads(subprocess.check_output([*command, "--json", "--quiet"]))
         pixels = np.frombuffer(output.read_bytes().split(b"\n", 3)[3], "<f4")
         return pixels.reshape(size[1], size[0], 3)[::-1].astype(float), report
 

@@ -28,7 +28,8 @@ uint packed_direction(Vec3 v) {
 ulong packed_colour(const Attribute& colours, size_t vertex) {
   ulong packed = 0;
   for (uint channel = 0; channel < 4; ++channel) {
-    const float level = colours.exists() && channel < colours.width ? colours.at(vertex, channel) : 1;
+    const float level =
+        colours.exists() && channel < colours.width ? colours.at(vertex, channel) : 1;
     packed |= static_cast<ulong>(std::lrint(level > 0 ? min(level, 1.0F) * 0xFFFF : 0))
               << 16 * channel;
   }

@@ -70,8 +70,7 @@ KW_FUNCTION Slots distances_to(Side side, uint slot) {
 KW_FUNCTION uint slots_entered(FetchedNode node, const Walk* walk, float reach) {
   const Vec3 offset = loaded(node.origin) - walk->origin;
   const Slab x = slab_of(node.low_x, node.high_x, node.strides_xy, offset.x, walk->inverse.x);
-  const Slab y =
-      slab_of(node.low_y, node.high_y, node.strides_xy << 16, offset.y, walk->inverse.y);
+  const Slab y = slab_of(node.low_y, node.high_y, node.strides_xy << 16, offset.y, walk->inverse.y);
   const Slab z =
       slab_of(node.low_z, node.high_z, node.stride_z_and_nodes, offset.z, walk->inverse.z);
   uint entered = 0;
