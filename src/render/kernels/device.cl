@@ -1,4 +1,4 @@
-// What the traversal needs from a device. cpu/lanes.hpp has the same names for the CPU.
+// What the integrator needs from a device. cpu/lanes.hpp has the same names for the CPU.
 
 // A copy takes a few wide loads, where reading in place would take one for each member.
 typedef const Node FetchedNode;
@@ -38,3 +38,19 @@ KW_FUNCTION Slots in_all_slots(float value) { return value; }
 KW_FUNCTION Slots later(Slots a, Slots b) { return fmax(a, b); }
 KW_FUNCTION Slots earlier(Slots a, Slots b) { return fmin(a, b); }
 KW_FUNCTION uint bits_where_ordered(Slots a, Slots b) { return a <= b; }
+
+KW_FUNCTION uint reversed_bits(uint bits) {
+#if defined(__CUDACC_RTC__)
+  return __brev(bits);
+#elif defined(KW_INLINE_PTX)
+  uint reversed;
+  __asm__("brev.b32 %0, %1;" : "=r"(reversed) : "r"(bits));
+  return reversed;
+#else
+  // Through built-ins: from plain shifts, LLVM makes an intrinsic that Oclgrind lacks.
+  bits = bitselect(bits << 1, bits >> 1, 0x55555555U);
+  bits = bitselect(bits << 2, bits >> 2, 0x33333333U);
+  bits = bitselect(bits << 4, bits >> 4, 0x0F0F0F0FU);
+  return bitselect(rotate(bits, 24U), rotate(bits, 8U), 0x00FF00FFU);
+#endif
+}

@@ -15,19 +15,3 @@ KW_FUNCTION uint pick_bytes(uint low, uint high, uint picks) {
   return picked;
 #endif
 }
-
-KW_FUNCTION uint reversed_bits(uint bits) {
-#if defined(__CUDACC_RTC__)
-  return __brev(bits);
-#elif defined(KW_INLINE_PTX)
-  uint reversed;
-  __asm__("brev.b32 %0, %1;" : "=r"(reversed) : "r"(bits));
-  return reversed;
-#else
-  // Through built-ins: from plain shifts, LLVM makes an intrinsic that Oclgrind lacks.
-  bits = bitselect(bits << 1, bits >> 1, 0x55555555U);
-  bits = bitselect(bits << 2, bits >> 2, 0x33333333U);
-  bits = bitselect(bits << 4, bits >> 4, 0x0F0F0F0FU);
-  return bitselect(rotate(bits, 24U), rotate(bits, 8U), 0x00FF00FFU);
-#endif
-}
