@@ -115,10 +115,16 @@ class OpenClContext final : public Context {
     return {std::move(kernel), std::vector<std::size_t>(count)};
   }
 
+  // PoCL aborts when one kernel runs in two queues at once, on grids of different sizes: it counts
+  // the end of one run against the other's code. So there all queues are one.
   Handle<NativeQueue> create_queue() override {
-    return create<NativeQueue>("clCreateCommandQueue", api_.clCreateCommandQueue,
-                               api_.clReleaseCommandQueue, context(), device_.id,
-                               cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE});
+    const std::lock_guard lock(queue_mutex_);
+    if (auto shared = shared_queue_.lock()) return shared;
+    auto queue = create<NativeQueue>("clCreateCommandQueue", api_.clCreateCommandQueue,
+                                     api_.clReleaseCommandQueue, context(), device_.id,
+                                     cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE});
+    if (info_.platform == "Portable Computing Language") shared_queue_ = queue;
+    return queue;
   }
 
   void write(NativeQueue* queue, NativeMemory* to, std::size_t offset,
@@ -242,6 +248,8 @@ class OpenClContext final : public Context {
   std::mutex context_mutex_;
   cl_context context_ = nullptr;
   std::mutex arguments_mutex_;
+  std::mutex queue_mutex_;
+  std::weak_ptr<NativeQueue> shared_queue_;
 };
 
 }  // namespace
