@@ -59,7 +59,7 @@ def check(folder: Path, contigs: int) -> Checks:
     yield f"the index takes {seconds:.0f} s and {megabytes:.0f} MB", megabytes <= MOST_MEGABYTES
     for device in timed_devices(KERNWELL):
         command: Command = [KERNWELL, "map", "-r", reference, "-p", "-q", reads, "--device", device]
-        run = show(device, measure(command, folder / "out.sam", 1))
+        run = show(device, 2 * PAIRS_A_CONTIG * contigs, measure(command, folder / "out.sam", 1))
         yield f"{device} maps in {run.seconds:.0f} s", run.megabytes <= MOST_MEGABYTES
 
 

@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,6 +22,7 @@ CHROMOSOME_X = Path("/usr/share/doc/smalt/test/data/hs37chrXtrunc.fa.gz")
 # By wgsim's rate: the least percentage placed correctly, and the most confidently wrong reads.
 TARGETS = {0.001: (98.85, 5), 0.05: (98.8, 10), 0.1: (98.5, 30)}
 TARGET_READS, LEAST_CONFIDENT, MOST_MEGABYTES, GPU_FACTOR = 200_000, 185_000, 700, 5
+CORES = len(os.sched_getaffinity(0))
 
 Command = list[str | Path]
 
@@ -42,15 +44,18 @@ def time_process(command: Command) -> tuple[float, float]:
 
 
 def measure(command: Command, output: Path, runs: int) -> Run:
-    costs = [time_process([*command, "-o", output]) for _ in range(runs)]
+    costs = []
+    for _ in range(runs):
+        output.unlink(missing_ok=True)
+        costs.append(time_process([*command, "-o", output]))
     seconds, megabytes = zip(*costs, strict=True)
-    return Run(statistics.median(seconds), max(megabytes), accuracy_of(output))
+    return Run(statistics.median(seconds), max(megabytes), accuracy_of(output, TARGET_READS))
 
 
-def show(name: str, run: Run) -> Run:
+def show(name: str, reads: int, run: Run) -> Run:
     found = run.accuracy
     print(
-        f"  {name:<10} {found.reads / run.seconds / 1000:7.1f} k reads/s {run.megabytes:6.0f} MB"
+        f"  {name:<10} {reads / run.seconds / 1000:7.1f} k reads/s {run.megabytes:6.0f} MB"
         f" {found.percent:7.3f}% correct; {found.confidently_wrong} wrong of {found.confident}"
         " at MAPQ 30 or more",
         flush=True,
@@ -66,18 +71,36 @@ def check_accuracy(found: Accuracy, rate: float) -> Checks:
     yield "enough reads at MAPQ 30", found.confident >= LEAST_CONFIDENT * scale
 
 
+def simulate(reference: Path, pairs: int, rate: float) -> list[Path]:
+    """Returns the two files of mates. wgsim has one thread, so many reads are drawn in parts."""
+    parts = range(min(CORES, max(2 * pairs // TARGET_READS, 1)))
+    shape = f"-N {-(-pairs // len(parts))} -1 150 -2 150 -d 400 -s 50 -e 0.005 -r {rate}".split()
+
+    def draw(part: int) -> list[Path]:
+        files = [reference.with_name(f"{mate}.{part}.fq") for mate in (1, 2)]
+        command: Command = ["wgsim", "-S", str(11 + part), *shape, reference, *files]
+        subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        return files
+
+    with ThreadPoolExecutor(len(parts)) as pool:
+        mates, *others = pool.map(draw, parts)
+    for files in others:
+        for whole, part in zip(mates, files, strict=True):
+            with whole.open("ab") as out:
+                out.write(part.read_bytes())
+            part.unlink()
+    return mates
+
+
 def check(reference: Path, rate: float, arguments: argparse.Namespace) -> Checks:
-    mates = [reference.with_name(f"{mate}.fq") for mate in (1, 2)]
-    shape = f"-S 11 -N {arguments.pairs} -1 150 -2 150 -d 400 -s 50 -e 0.005 -r {rate}".split()
-    quiet = subprocess.DEVNULL
-    subprocess.run(["wgsim", *shape, reference, *mates], check=True, stdout=quiet, stderr=quiet)
+    mates = simulate(reference, arguments.pairs, rate)
     print(f"rate {rate}")
-    sam, threads = reference.with_name("out.sam"), str(len(os.sched_getaffinity(0)))
-    command: Command = ["minimap2", "-ax", "sr", "-t", threads, f"{reference}.mmi", *mates]
-    peer = show("minimap2", measure(command, sam, arguments.runs))
+    sam, reads = reference.with_name("out.sam"), 2 * arguments.pairs
+    command: Command = ["minimap2", "-ax", "sr", "-t", str(CORES), f"{reference}.mmi", *mates]
+    peer = show("minimap2", reads, measure(command, sam, arguments.runs))
     command = [KERNWELL, "map", "-r", reference, "-1", mates[0], "-2", mates[1], "--device"]
     runs = {
-        device: show(device, measure([*command, device], sam, arguments.runs))
+        device: show(device, reads, measure([*command, device], sam, arguments.runs))
         for device in timed_devices(KERNWELL)
     }
     for device, run in runs.items():
@@ -92,6 +115,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--reference", type=Path, default=CHROMOSOME_X, help="a .fa.gz file")
     parser.add_argument("--pairs", type=int, default=100_000, help="give a GPU five million")
+    parser.add_argument("--rates", type=float, nargs="+", choices=TARGETS, default=TARGETS)
     parser.add_argument("--runs", type=int, default=3)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
@@ -104,7 +128,7 @@ def main() -> int:
         for device in timed_devices(KERNWELL):
             cells = subprocess.check_output([KERNWELL.with_name("time_bands"), reference, device])
             print(f"one worker on {device} scores {float(cells) / 1e9:.1f} billion cells a second")
-        met = [report(check(reference, rate, arguments)) for rate in TARGETS]
+        met = [report(check(reference, rate, arguments)) for rate in arguments.rates]
     return 0 if all(met) else 1
 
 

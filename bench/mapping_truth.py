@@ -33,10 +33,12 @@ def is_correct(name: str, flags: int, contig: str, position: int, cigar: str) ->
     return abs(position + covered - 1 - int(end)) <= TOLERANCE
 
 
-def accuracy_of(sam: Path) -> Accuracy:
+def accuracy_of(sam: Path, most_reads: int) -> Accuracy:
     found = Accuracy()
     with sam.open() as lines:
         for line in lines:
+            if found.reads == most_reads:
+                break
             if line.startswith("@"):
                 continue
             name, flags, contig, position, quality, cigar, _ = line.split("\t", 6)

@@ -12,6 +12,13 @@ unsigned group_size_for(const Device& device) {
   return min(64U, detail::default_group_size(device.info()));
 }
 
+// Lanes that run in step wait for each other's branches, so a few reads are best spread out.
+uint spacing_for(const DeviceInfo& device, std::size_t reads) {
+  constexpr std::size_t lanes_a_unit = 256;
+  const std::size_t room = device.type == DeviceType::cpu ? 0 : lanes_a_unit * device.compute_units;
+  return static_cast<uint>(std::bit_floor(std::clamp<std::size_t>(room / reads, 1, 32)));
+}
+
 // Calls launch(first, count) on as many items at a time as have room for their scratch memory.
 template <class Launch>
 void in_slices(std::size_t items, std::size_t bytes_each, const Launch& launch) {
@@ -45,20 +52,13 @@ class DeviceIndex::Worker final : public Steps {
   Found find(std::span<const uint> reads, Effort effort) override {
     Found found{std::vector<Findings>(reads.size()),
                 std::vector<ulong>(reads.size() * effort.most_candidates)};
-    const std::size_t scratch = MOST_SEEDS * sizeof(Seed) + effort.most_hits * sizeof(ulong);
+    const std::size_t scratch = MOST_SEEDS * sizeof(Seed) + 2 * sizeof(ulong) * effort.most_hits;
     in_slices(reads.size(), scratch, [&](std::size_t first, uint count) {
-      const auto seeds = queue_.allocate<Seed>(std::size_t{count} * MOST_SEEDS);
-      const auto hits = queue_.allocate<ulong>(std::size_t{count} * effort.most_hits);
-      const auto findings = queue_.allocate<Findings>(count);
-      auto candidates = queue_.allocate<ulong>(std::size_t{count} * effort.most_candidates);
-      queue_.zero(candidates);
-      queue_.launch(index_.find_candidates_, count, queue_.upload(reads.subspan(first, count)),
-                    count, reads_, words_, index_.bucket_starts_, index_.entries_, index_.shape_,
-                    effort, seeds, hits, findings, candidates);
-      queue_.read(findings, {&found.findings[first], count});
-      queue_.read(candidates,
-                  {&found.candidates[first * effort.most_candidates], candidates.size()});
+      find_slice(reads.subspan(first, count), effort, {&found.findings[first], count},
+                 &found.candidates[first * effort.most_candidates]);
     });
+    for (Findings& each : found.findings)
+      each.candidates = min(each.candidates, effort.most_candidates);
     return found;
   }
 
@@ -102,6 +102,29 @@ class DeviceIndex::Worker final : public Steps {
   }
 
  private:
+  void find_slice(std::span<const uint> reads, Effort effort, std::span<Findings> findings_out,
+                  ulong* candidates_out) {
+    const std::size_t count = reads.size();
+    const auto wanted = queue_.upload(reads);
+    const auto seeds = queue_.allocate<Seed>(count * MOST_SEEDS);
+    const auto hits = queue_.allocate<ulong>(count * effort.most_hits);
+    const auto hit_counts = queue_.allocate<uint>(count);
+    const auto clusters = queue_.allocate<ulong>(hits.size());
+    const auto findings = queue_.allocate<Findings>(count);
+    const auto candidates = queue_.allocate<ulong>(count * effort.most_candidates);
+    const uint spacing = spacing_for(queue_.device().info(), count);
+    queue_.launch(index_.find_hits_, count * spacing, wanted, static_cast<uint>(count), spacing,
+                  reads_, words_, index_.bucket_starts_, index_.entries_, index_.shape_, effort,
+                  seeds, hits, hit_counts, findings);
+    const std::size_t in_groups = count * group_size_for(queue_.device());
+    queue_.launch(index_.sort_hits_, in_groups, effort, hit_counts, hits);
+    queue_.launch(index_.cluster_hits_, in_groups, wanted, reads_, effort, hits, hit_counts,
+                  clusters, findings);
+    queue_.launch(index_.rank_clusters_, in_groups, effort, clusters, findings, candidates);
+    queue_.read(findings, findings_out);
+    queue_.read(candidates, {candidates_out, candidates.size()});
+  }
+
   [[nodiscard]] const Aligners& aligners(uint band) const {
     return band == narrow_band ? index_.narrow_ : index_.wide_;
   }

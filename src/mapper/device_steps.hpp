@@ -37,7 +37,10 @@ class DeviceIndex {
   Buffer<uint> bucket_starts_;
   Buffer<Bases> reference_;
   Program search_;
-  Kernel find_candidates_ = search_.kernel("find_candidates");
+  Kernel find_hits_ = search_.kernel("find_hits");
+  Kernel sort_hits_ = search_.kernel("sort_hits");
+  Kernel cluster_hits_ = search_.kernel("cluster_hits");
+  Kernel rank_clusters_ = search_.kernel("rank_clusters");
   Kernel scan_windows_ = search_.kernel("scan_windows");
   Aligners narrow_;
   Aligners wide_;

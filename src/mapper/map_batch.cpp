@@ -16,9 +16,12 @@ class Tracing {
 
   // Calls take(task, path, its steps, whether it is primary), in the order of add().
   template <class Take>
-  void run(Steps& steps, const Take& take) {
+  void run(Steps& steps, const Reference& reference, const Take& take) {
+    constexpr std::size_t tasks_ahead = 4;
     for (Band& band : bands_) band.traced = steps.trace(band.tasks, band.width);
     for (const auto& [band, i, is_primary] : order_) {
+      const Task& later = band->tasks[min(i + tasks_ahead, band->tasks.size() - 1)];
+      reference.prefetch(position_in(later.first_locus));
       take(band->tasks[i], band->traced.paths[i],
            &band->traced.steps[i * band->traced.words_a_path], is_primary);
     }
@@ -104,14 +107,19 @@ std::vector<MappedRead> BatchMapper::map(Steps& steps, const Library& library) c
   }
 
   const PathReader reader(index_.reference, reads_, options_.scoring);
-  tracing.run(steps, [&](const Task& task, const Path& path, const uint* words, bool is_primary) {
-    std::vector<Alignment>& alignments = mapped[task.read].alignments;
-    if (alignments.empty() != is_primary) return;
-    std::optional<Alignment> alignment = reader.read(task, path, words);
-    if (!alignment || !passes_filters(*alignment, reads_.reads[task.read].length)) return;
-    const auto is_twin = [&](const Alignment& other) { return starts_alike(other, *alignment); };
-    if (std::ranges::none_of(alignments, is_twin)) alignments.push_back(std::move(*alignment));
-  });
+  tracing.run(steps, index_.reference,
+              [&](const Task& task, const Path& path, const uint* words, bool is_primary) {
+                std::vector<Alignment>& alignments = mapped[task.read].alignments;
+                if (alignments.empty() != is_primary) return;
+                std::optional<Alignment> alignment = reader.read(task, path, words);
+                if (!alignment || !passes_filters(*alignment, reads_.reads[task.read].length))
+                  return;
+                const auto is_twin = [&](const Alignment& other) {
+                  return starts_alike(other, *alignment);
+                };
+                if (std::ranges::none_of(alignments, is_twin))
+                  alignments.push_back(std::move(*alignment));
+              });
   return mapped;
 }
 

@@ -11,6 +11,21 @@ static_assert(widest_rescue + RESCUE_BLOCK < 1 << SIGHTING_SHIFT);
 ulong distance(ulong a, ulong b) { return a > b ? a - b : b - a; }
 ulong locus_in(ulong candidate) { return candidate & ((ulong{1} << LOCUS_BITS) - 1); }
 
+// Whether the library allows the insert between a candidate and any of its mate's. Those lie in one
+// range of loci, which spares a read from repeats thousands of branches.
+bool any_fits(std::span<const ulong> mates, uint mate_length, ulong candidate, uint length,
+              const Library& library) {
+  const auto shortest = static_cast<ulong>(max<std::int64_t>(library.shortest_insert, 1));
+  const auto longest = static_cast<ulong>(library.longest_insert);
+  const ulong opposite = locus_at(1 - strand_in(candidate), position_in(candidate));
+  const ulong first =
+      strand_in(candidate) == 0 ? opposite + shortest - mate_length : opposite + length - longest;
+  return shortest <= longest && std::ranges::any_of(mates, [&](ulong mate) {
+           return locus_in(mate) - first <= longest - shortest &&
+                  strand_in(mate) != strand_in(candidate);
+         });
+}
+
 // Keeps the best of each place, and orders them by score and then by the read's own luck.
 void tidy(Evidence& evidence) {
   std::vector<Placement>& placements = evidence.placements;
@@ -146,10 +161,8 @@ void Placer::choose_candidates(uint read, std::span<const ulong> own, std::span<
           ? 0
           : evidence_[evidence.read.is_second_mate != 0 ? read - 1 : read + 1].read.length;
   for (const ulong candidate : own) {
-    const auto fits = [&](ulong mate) {
-      return library_.allows(insert_between(candidate, evidence.read.length, mate, mate_length));
-    };
-    if (votes_in(candidate) >= least_votes || std::ranges::any_of(mates, fits))
+    if (votes_in(candidate) >= least_votes ||
+        any_fits(mates, mate_length, candidate, evidence.read.length, library_))
       request(read, locus_in(candidate), narrow_band, votes_in(candidate));
     else
       evidence.unscored_votes = max(evidence.unscored_votes, votes_in(candidate));

@@ -18,6 +18,15 @@ struct ScoresOf<primitives::VectorBytes<32>> {
   using Vector = std::int16_t __attribute__((vector_size(32)));
 };
 
+// Keeps the best in descending order, and returns how many there now are.
+uint rank_candidate(ulong candidate, ulong* best, uint count, uint room) {
+  if (count == room && candidate < best[count - 1]) return count;
+  uint place = min(count, room - 1);
+  for (; place > 0 && best[place - 1] < candidate; --place) best[place] = best[place - 1];
+  best[place] = candidate;
+  return min(count + 1, room);
+}
+
 class CpuSteps final : public Steps {
  public:
   CpuSteps(const Index& index, const Scoring& scoring, InstructionSet set)
@@ -104,8 +113,13 @@ class CpuSteps final : public Steps {
     const PackedRead& read = reads_->reads[number];
     const uint count = gather_hits(seeds, &findings, read.length, index_.shape.length, effort,
                                    index_.entries.data(), hits);
-    findings.candidates = pick_candidates(sorter.sort({hits, count}), count, read.hash, candidates,
-                                          effort.most_candidates);
+    const ulong* const sorted = sorter.sort({hits, count});
+    uint ranked = 0;
+    for (uint next = 0; next < count;) {
+      ranked = rank_candidate(take_cluster(sorted, count, read.hash, &next), candidates, ranked,
+                              effort.most_candidates);
+    }
+    findings.candidates = ranked;
   }
 
   // Tasks that share a vector take as long as the longest.

@@ -37,6 +37,11 @@ struct Reference {
   // The one that holds the position, or else the nearest.
   [[nodiscard]] std::size_t contig_at(ulong position) const;
   void copy_letters(ulong first, std::span<char> letters) const;
+  // Of about a short read's length.
+  void prefetch(ulong first) const {
+    __builtin_prefetch(&words[first / 32]);
+    __builtin_prefetch(&words[first / 32] + 5);
+  }
 };
 
 // A reference, and where its seeds lie; kernels/seeds.h has the layout.

@@ -1,6 +1,24 @@
+#include <array>
+#include <cstring>
+
 #include "mapper/index/index.hpp"
 
 namespace kernwell::mapper {
+namespace {
+
+// Eight letters, from base `first` on, computed side by side.
+ulong letters_of(Bases bases, uint first) {
+  constexpr ulong ones = 0x0101010101010101;
+  const auto as_bytes = [&](uint bits) {
+    return (((bits >> first & 0xFF) * ones & 0x8040201008040201) + 0x7F * ones) >> 7 & ones;
+  };
+  const ulong low = as_bytes(bases.low);
+  const ulong high = as_bytes(bases.high);
+  return 'A' * ones + ('C' - 'A') * (low & ~high) + ('G' - 'A') * (high & ~low) +
+         ('T' - 'A') * (low & high) + ('N' - 'A') * as_bytes(bases.unknown);
+}
+
+}  // namespace
 
 std::size_t Reference::contig_at(ulong position) const {
   const auto behind =
@@ -13,8 +31,9 @@ void Reference::copy_letters(ulong first, std::span<char> letters) const {
   for (std::size_t done = 0; done < letters.size(); done += 32) {
     const Bases bases = bases_at(words.data(), first + done);
     unknown |= bases.unknown;
-    for (uint i = 0; i < 32 && done + i < letters.size(); ++i)
-      letters[done + i] = "ACGTN"[code_in(bases, i)];
+    const std::array eights{letters_of(bases, 0), letters_of(bases, 8), letters_of(bases, 16),
+                            letters_of(bases, 24)};
+    std::memcpy(&letters[done], eights.data(), min(letters.size() - done, sizeof eights));
   }
   if (unknown == 0) return;
   for (auto odd = std::ranges::lower_bound(odd_letters, first << 8);

@@ -13,7 +13,7 @@ namespace kernwell::mapper {
 namespace {
 
 // As samtools has it: an N equals nothing, and any other IUPAC code itself.
-bool is_same_base(char a, char b) { return a == b && bam_code(a) != bam_code('N'); }
+bool is_same_base(char a, char b) { return a == b && a != 'N' && a != 'X'; }
 
 // Appends MD's value, and returns NM's.
 int append_differences(std::string& text, const Alignment& alignment, std::string_view bases) {

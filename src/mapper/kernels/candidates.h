@@ -20,25 +20,12 @@ KW_FUNCTION ulong candidate_at(ulong locus, ulong cells, uint read_hash) {
   return votes << VOTES_SHIFT | luck << LOCUS_BITS | locus;
 }
 
-// Keeps the best in descending order, and returns how many there now are.
-KW_FUNCTION uint rank_candidate(ulong candidate, __global ulong* best, uint count, uint room) {
-  if (count == room && candidate < best[count - 1]) return count;
-  uint place = min(count, room - 1);
-  for (; place > 0 && best[place - 1] < candidate; --place) best[place] = best[place - 1];
-  best[place] = candidate;
-  return min(count + 1, room);
-}
-
-KW_FUNCTION uint pick_candidates(__global const ulong* hits, uint hit_count, uint read_hash,
-                                 __global ulong* best, uint room) {
-  uint count = 0;
-  for (uint i = 0; i < hit_count;) {
-    const ulong first = locus_of_hit(hits[i]);
-    ulong cells = 0;
-    for (; i < hit_count && locus_of_hit(hits[i]) <= first + CLUSTER_WIDTH; ++i)
-      cells |= cells_of_hit(hits[i]);
-    const ulong middle = (first + locus_of_hit(hits[i - 1])) / 2;
-    count = rank_candidate(candidate_at(middle, cells, read_hash), best, count, room);
-  }
-  return count;
+// The candidate of the cluster that starts at hit `*next`, which moves to the hit behind it.
+KW_FUNCTION ulong take_cluster(__global const ulong* hits, uint hit_count, uint read_hash,
+                               uint* next) {
+  const ulong first = locus_of_hit(hits[*next]);
+  ulong cells = 0;
+  for (; *next < hit_count && locus_of_hit(hits[*next]) <= first + CLUSTER_WIDTH; ++*next)
+    cells |= cells_of_hit(hits[*next]);
+  return candidate_at((first + locus_of_hit(hits[*next - 1])) / 2, cells, read_hash);
 }

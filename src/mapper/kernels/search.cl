@@ -1,41 +1,86 @@
-// A work-item searches for one read, in scratch memory of its own.
+// A read's search, in scratch memory of its own: a work-item finds its hits, and then a group turns
+// them into candidates.
 
-// Shell's sort, with Knuth's gaps: in place, and without recursion.
-KW_FUNCTION void sort_hits(__global ulong* hits, uint count) {
-  uint gap = 1;
-  while (gap < count / 3) gap = 3 * gap + 1;
-  for (; gap > 0; gap /= 3) {
-    for (uint i = gap; i < count; ++i) {
-      const ulong hit = hits[i];
-      uint place = i;
-      for (; place >= gap && hits[place - gap] > hit; place -= gap) hits[place] = hits[place - gap];
-      hits[place] = hit;
-    }
-  }
-}
-
-KW_KERNEL void find_candidates(__global const uint* wanted, uint count,
-                               __global const PackedRead* reads, __global const Bases* words,
-                               __global const uint* bucket_starts, __global const ulong* entries,
-                               SeedShape shape, Effort effort, __global Seed* all_seeds,
-                               __global ulong* all_hits, __global Findings* all_findings,
-                               __global ulong* candidates) {
-  const size_t item = get_global_id(0);
-  if (item >= count) return;
+// Only one work-item in `spacing` works. Where reads are few, each then has its lanes to itself.
+KW_KERNEL void find_hits(__global const uint* wanted, uint count, uint spacing,
+                         __global const PackedRead* reads, __global const Bases* words,
+                         __global const uint* bucket_starts, __global const ulong* entries,
+                         SeedShape shape, Effort effort, __global Seed* all_seeds,
+                         __global ulong* all_hits, __global uint* hit_counts,
+                         __global Findings* all_findings) {
+  const size_t item = get_global_id(0) / spacing;
+  if (item >= count || get_global_id(0) % spacing != 0) return;
   const PackedRead read = reads[wanted[item]];
   __global Seed* const seeds = all_seeds + item * MOST_SEEDS;
-  __global ulong* const hits = all_hits + item * effort.most_hits;
 
   Findings findings = {0, list_seeds(words, read, shape, seeds), 0, 0};
   for (uint i = 0; i < findings.seeds; ++i) open_bucket(&seeds[i], bucket_starts);
   close_in(seeds, findings.seeds, effort.most_copies, entries);
-  const uint hit_count =
-      gather_hits(seeds, &findings, read.length, shape.length, effort, entries, hits);
-  sort_hits(hits, hit_count);
-  findings.candidates =
-      pick_candidates(hits, hit_count, read.hash, candidates + item * effort.most_candidates,
-                      effort.most_candidates);
+  hit_counts[item] = gather_hits(seeds, &findings, read.length, shape.length, effort, entries,
+                                 all_hits + item * effort.most_hits);
   all_findings[item] = findings;
+}
+
+// Orders each key that lacks `bit` in its place with the one at that place ^ `flip`.
+KW_FUNCTION void order_pairs(__global ulong* keys, uint count, uint bit, uint flip) {
+  for (uint pair = local_id();; pair += KW_GROUP_SIZE) {
+    const uint low = 2 * pair - (pair & (bit - 1));
+    if (low >= count) return;
+    const uint high = low ^ flip;
+    if (high >= count) continue;
+    const ulong first = keys[low];
+    const ulong second = keys[high];
+    if (first <= second) continue;
+    keys[low] = second;
+    keys[high] = first;
+  }
+}
+
+// Batcher's bitonic network, in the form whose every exchange ascends, and so needs no padding.
+KW_FUNCTION void group_sort(__global ulong* keys, uint count) {
+  for (uint run = 1, bit = 1; run < count;) {
+    order_pairs(keys, count, bit, bit == run ? 2 * run - 1 : bit);
+    barrier(CLK_GLOBAL_MEM_FENCE);
+    run <<= (uint)(bit == 1);
+    bit = bit == 1 ? run : bit / 2;
+  }
+}
+
+KW_KERNEL void sort_hits(Effort effort, __global const uint* hit_counts, __global ulong* all_hits) {
+  const size_t item = get_group_id(0);
+  group_sort(all_hits + item * effort.most_hits, hit_counts[item]);
+}
+
+// No cluster spans such a gap, so work-items can start there on their own.
+KW_FUNCTION bool follows_gap(__global const ulong* hits, uint i) {
+  return i == 0 || locus_of_hit(hits[i]) > locus_of_hit(hits[i - 1]) + CLUSTER_WIDTH;
+}
+
+KW_KERNEL void cluster_hits(__global const uint* wanted, __global const PackedRead* reads,
+                            Effort effort, __global const ulong* all_hits,
+                            __global const uint* hit_counts, __global ulong* all_clusters,
+                            __global Findings* findings) {
+  const size_t item = get_group_id(0);
+  __global const ulong* const hits = all_hits + item * effort.most_hits;
+  const uint count = hit_counts[item];
+  for (uint first = local_id(); first < count; first += KW_GROUP_SIZE) {
+    if (!follows_gap(hits, first)) continue;
+    for (uint next = first; next == first || (next < count && !follows_gap(hits, next));) {
+      const ulong candidate = take_cluster(hits, count, reads[wanted[item]].hash, &next);
+      all_clusters[item * effort.most_hits + atomic_add(&findings[item].candidates, 1U)] =
+          candidate;
+    }
+  }
+}
+
+KW_KERNEL void rank_clusters(Effort effort, __global ulong* all_clusters,
+                             __global const Findings* findings, __global ulong* candidates) {
+  const size_t item = get_group_id(0);
+  __global ulong* const clusters = all_clusters + item * effort.most_hits;
+  const uint count = findings[item].candidates;
+  group_sort(clusters, count);
+  for (uint i = local_id(); i < effort.most_candidates; i += KW_GROUP_SIZE)
+    candidates[item * effort.most_candidates + i] = i < count ? clusters[count - 1 - i] : 0;
 }
 
 KW_KERNEL void scan_windows(__global const Window* windows, uint count,
