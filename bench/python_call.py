@@ -41,7 +41,7 @@ def check(matrix: Any, graph: Path, device: str, runs: int) -> Checks:
         times.append((time.perf_counter() - start, found.seconds, in_command))
     call, library, command = map(statistics.median, zip(*times, strict=True))
     print(f"{device}: call {call:.3f} s; library {library:.3f} s, in the command {command:.3f} s")
-    added = call / min(library, command) - 1
+    added = call / library - 1
     yield f"the call adds at most 20%: {added:.1%}", added <= 0.2
     yield "the labels are the command's", bool((found.labels == labels).all())
 

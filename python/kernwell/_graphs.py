@@ -94,7 +94,7 @@ class Loader:
         else:
             offsets, targets = _indices(matrix.indptr), _indices(matrix.indices[: matrix.nnz])
             native = _core.graph_of_rows(offsets, targets, weights, self.options, self.listener)
-        return Graph(native, np.arange(matrix.shape[0]))
+        return Graph(native, _core.numbers_below(matrix.shape[0], self.options.threads))
 
     def _table(self, table: _tables.Table) -> Graph:
         self.options.header = table.names is not None

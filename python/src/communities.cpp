@@ -9,6 +9,7 @@
 #include "host_graph.hpp"
 #include "runtime/host.hpp"
 #include "runtime/parallel.hpp"
+#include "runtime/reporting.hpp"
 
 namespace kernwell::python {
 namespace {
@@ -23,7 +24,7 @@ nb::object to_array(Labels labels) {
   return nb::ndarray<nb::numpy, std::int32_t>(kept->data(), {kept->size()}, owner).cast();
 }
 
-nb::dict to_fields(Communities found) {
+nb::dict to_fields(Communities found, double seconds) {
   nb::list hierarchy;
   for (Labels& level : found.finer_levels) hierarchy.append(to_array(std::move(level)));
   nb::dict fields;
@@ -34,7 +35,7 @@ nb::dict to_fields(Communities found) {
   fields["quality"] = found.quality;
   fields["levels"] = found.levels;
   fields["device"] = found.device.id;
-  fields["seconds"] = found.seconds.prepare + found.seconds.transfer + found.seconds.cluster;
+  fields["seconds"] = seconds;
   return fields;
 }
 
@@ -52,8 +53,10 @@ nb::dict cluster(HostGraph& graph, bool is_leiden, ClusterOptions options,
   if (initial) options.initial = {initial->data(), initial->size()};
   const DeviceRequest request{.selector = device, .threads = threads};
   Communities found;
+  double seconds = 0;
   run(listener, [&](const Monitor& monitor) {
     options.monitor = monitor;
+    detail::Stopwatch clock;
     try {
       found = find(graph, is_leiden, options, request);
     } catch (const graph::NotSymmetric&) {
@@ -61,8 +64,9 @@ nb::dict cluster(HostGraph& graph, bool is_leiden, ClusterOptions options,
       detail::with_threads(detail::resolve_threads(threads), [&] { graph.make_symmetric(); });
       found = find(graph, is_leiden, options, request);
     }
+    seconds = clock.lap();
   });
-  return to_fields(std::move(found));
+  return to_fields(std::move(found), seconds);
 }
 
 }  // namespace

@@ -81,6 +81,20 @@ nb::bytes numbers_of(const HostGraph& graph) {
   return nb::bytes(numbers.data(), numbers.size() * sizeof(std::uint32_t));
 }
 
+// For millions of vertices, numpy.arange would take a tenth of a GPU's whole time.
+nb::object numbers_below(std::size_t count, unsigned threads) {
+  using Numbers = detail::HostArray<std::int64_t>;
+  auto* numbers = new Numbers(count);
+  const nb::capsule owner(numbers, [](void* done) noexcept { delete static_cast<Numbers*>(done); });
+  run_here([&] {
+    detail::with_threads(detail::resolve_threads(threads), [&] {
+      detail::parallel_each(count, 16 * detail::light_grain,
+                            [&](std::size_t i) { (*numbers)[i] = static_cast<std::int64_t>(i); });
+    });
+  });
+  return nb::ndarray<nb::numpy, std::int64_t>(numbers->data(), {count}, owner).cast();
+}
+
 }  // namespace
 
 void bind_graphs(nb::module_& module) {
@@ -114,6 +128,7 @@ void bind_graphs(nb::module_& module) {
   const auto exact = nb::arg().noconvert();
   const auto exact_or_none = nb::arg().noconvert().none();
   module.def("choose_columns", choose_columns);
+  module.def("numbers_below", numbers_below);
   module.def("read_graph", read_graph);
   module.def("graph_of_edges", graph_of_edges, nb::arg(), exact, exact, exact_or_none, nb::arg(),
              nb::arg());

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <cmath>
+#include <cstring>
 #include <kernwell/error.hpp>
 
 #include "runtime/parallel.hpp"
@@ -57,8 +58,10 @@ bool holds_throughout(std::size_t count, const Holds& holds) {
 bool are_all_ones(const Weights& weights) {
   const auto check = [](auto values) {
     return holds_throughout(values.size(), [&](std::size_t first, std::size_t last) {
-      return std::all_of(values.data() + first, values.data() + last,
-                         [](auto weight) { return weight == 1; });
+      // Each equals the one before it, at the speed of memory.
+      return first == last ||
+             (values[first] == 1 && std::memcmp(&values[first], &values[first] + 1,
+                                                (last - first - 1) * sizeof values[0]) == 0);
     });
   };
   return std::visit(check, weights);
@@ -74,18 +77,30 @@ void check_offsets(const CsrGraph& rows) {
     throw UsageError("the matrix's indptr must rise from 0 to the number of its entries");
 }
 
-// Rows that rise have no repeats to merge.
+// A binary search without a branch on the values, which could not be foreseen.
+bool has_target(std::span<const uint32_t> rising, std::size_t target) {
+  const uint32_t* first = rising.data();
+  for (std::size_t count = rising.size(); count > 1; count -= count / 2)
+    first += first[count / 2] <= target ? count / 2 : 0;
+  return *first == target;
+}
+
+// Rows that rise have no repeats to merge. Their targets fall only from one row to the next.
 bool has_plain_rows(const CsrGraph& rows, bool may_have_loops) {
   return holds_throughout(rows.vertex_count(), [&](std::size_t first, std::size_t last) {
-    uint32_t faults = 0;
+    const uint32_t* const targets = rows.targets.data();
+    const uint64_t start = rows.offsets[first];
+    uint64_t falls = 0;
+    for (uint64_t arc = start + 1; arc < rows.offsets[last]; ++arc)
+      falls += targets[arc] <= targets[arc - 1] ? 1 : 0;
     for (std::size_t v = first; v < last; ++v) {
-      const auto row = rows.targets.subspan(rows.offsets[v], rows.offsets[v + 1] - rows.offsets[v]);
-      const uint32_t loop = may_have_loops ? UINT32_MAX : static_cast<uint32_t>(v);
-      faults |= !row.empty() && row[0] == loop ? 1U : 0U;
-      for (std::size_t i = 1; i < row.size(); ++i)
-        faults |= (row[i] <= row[i - 1] ? 1U : 0U) | (row[i] == loop ? 1U : 0U);
+      const uint64_t arc = rows.offsets[v];
+      const uint64_t length = rows.offsets[v + 1] - arc;
+      if (length == 0) continue;
+      falls -= arc != start && targets[arc] <= targets[arc - 1] ? 1 : 0;
+      if (!may_have_loops && has_target({targets + arc, length}, v)) return false;
     }
-    return faults == 0;
+    return falls == 0;
   });
 }
 
