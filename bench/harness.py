@@ -6,6 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+KERNWELL = Path(__file__).resolve().parents[1] / "build/bin/kernwell"
+
+Command = list[str | Path]
 # Each target, and whether it is met.
 Checks = Iterator[tuple[str, bool]]
 

@@ -9,8 +9,8 @@ from typing import BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
-from harness import Checks, report, timed_devices
-from mapping import KERNWELL, Command, measure, show, time_process
+from harness import KERNWELL, Checks, Command, report, timed_devices
+from mapping import measure, show, time_process
 
 Codes = NDArray[np.uint8]
 

@@ -13,18 +13,15 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from harness import Checks, report, timed_devices
+from harness import KERNWELL, Checks, Command, report, timed_devices
 from mapping_truth import Accuracy, accuracy_of
 
-KERNWELL = Path(__file__).resolve().parent.parent / "build/bin/kernwell"
 CHROMOSOME_X = Path("/usr/share/doc/smalt/test/data/hs37chrXtrunc.fa.gz")
 
 # By wgsim's rate: the least percentage placed correctly, and the most confidently wrong reads.
 TARGETS = {0.001: (98.85, 5), 0.05: (98.8, 10), 0.1: (98.5, 30)}
 TARGET_READS, LEAST_CONFIDENT, MOST_MEGABYTES, GPU_FACTOR = 200_000, 185_000, 700, 5
 CORES = len(os.sched_getaffinity(0))
-
-Command = list[str | Path]
 
 
 @dataclass

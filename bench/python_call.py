@@ -11,19 +11,25 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import scipy.io
 import scipy.sparse
 
 import kernwell
-from harness import Checks, report, timed_devices
+from harness import KERNWELL, Checks, Command, report, timed_devices
 
-BINARIES = Path(__file__).resolve().parent.parent / "build/bin"
+
+def matrix_of(graph: Path) -> Any:
+    """From a binary graph, laid out as docs/graph-files.md says, with SciPy's usual types."""
+    offset_bytes, target_bytes = map(int, np.fromfile(graph, np.uint64, 2, offset=32))
+    offsets = np.fromfile(graph, np.uint64, offset_bytes // 8, offset=80).astype(np.int32)
+    targets = np.fromfile(graph, np.int32, target_bytes // 4, offset=80 + offset_bytes)
+    shape = (len(offsets) - 1,) * 2
+    return scipy.sparse.csr_array((np.ones(len(targets)), targets, offsets), shape=shape)
 
 
 def run_command(graph: Path, device: str) -> tuple[float, Any]:
     """Returns the library's seconds, and the labels."""
     labels = graph.with_name("labels.tsv")
-    command: list[str | Path] = [BINARIES / "kernwell", "louvain", graph, "-o", labels]
+    command: Command = [KERNWELL, "louvain", graph, "-o", labels]
     seconds = json.loads(subprocess.check_output([*command, "--json", "--device", device]))[
         "seconds"
     ]
@@ -51,25 +57,18 @@ def main() -> int:
     parser.add_argument(
         "--graph", type=Path, help="a Matrix Market file; by default, a social one is drawn"
     )
-    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--runs", type=int, default=5)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         text = arguments.graph or Path(folder, "social.mtx")
         if not arguments.graph:
-            subprocess.run([BINARIES / "generate_graph", "social", "-o", text], check=True)
-        # As the command reads it: without loops, and with each pair once.
-        read = scipy.io.mmread(text).astype(bool)
-        upper = scipy.sparse.triu(read + read.T, 1)
-        matrix = scipy.sparse.csr_array(upper + upper.T, dtype=float)
-        print(f"{matrix.shape[0]} vertices, {upper.nnz} edges, {matrix.indices.dtype} indices")
+            subprocess.run([KERNWELL.with_name("generate_graph"), "social", "-o", text], check=True)
         graph = Path(folder, "graph.kwg")
-        subprocess.run(
-            [BINARIES / "kernwell", "convert", "-q", "--unweighted", text, "-o", graph], check=True
-        )
-        met = [
-            report(check(matrix, graph, device, arguments.runs))
-            for device in timed_devices(BINARIES / "kernwell")
-        ]
+        subprocess.run([KERNWELL, "convert", "-q", "--unweighted", text, "-o", graph], check=True)
+        matrix = matrix_of(graph)
+        print(f"{matrix.shape[0]} vertices, {matrix.nnz} arcs, {matrix.indices.dtype} indices")
+        devices = timed_devices(KERNWELL)
+        met = [report(check(matrix, graph, device, arguments.runs)) for device in devices]
     return 0 if all(met) else 1
 
 

@@ -8,9 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from harness import KERNWELL
 from render_scenes import Floats, Scene, write_glb
-
-KERNWELL = Path(__file__).resolve().parents[1] / "build/bin/kernwell"
 
 
 @dataclass

@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 
 import render_scenes
-from harness import Checks, report, timed_devices
+from harness import KERNWELL, Checks, report, timed_devices
 from render_scenes import Floats, Scene
-from render_shots import KERNWELL, Shot, cornell_box, made_shot
+from render_shots import Shot, cornell_box, made_shot
 
 
 def speed(folder: Path, seconds: float, devices: list[str]) -> Checks:

@@ -27,6 +27,11 @@ function(kernwell_add_library part)
   target_link_libraries(kernwell_${part} PRIVATE $<BUILD_INTERFACE:kernwell_internal>)
 endfunction()
 
+# For code in which no time is spent, and whose header libraries are slow to optimise.
+function(kernwell_optimise_lightly target)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+endfunction()
+
 function(kernwell_embed target name)
   kernwell_embed_kernels(${target} ${name} NAMESPACE kernwell::embedded ${ARGN})
 endfunction()

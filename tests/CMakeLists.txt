@@ -35,6 +35,7 @@ add_executable(kernwell_tests
   support/command.cpp support/devices.cpp support/graphs.cpp support/main.cpp
   support/mock_machine.cpp support/reference_blur.cpp support/reference_louvain.cpp
   support/sandbox.cpp support/genomes.cpp support/mapping.cpp support/scenes.cpp
+  support/thread_ranks.cpp
   runtime/buffer_test.cpp runtime/cache_test.cpp runtime/catalogue_test.cpp runtime/device_test.cpp
   runtime/dialect_test.cpp runtime/host_test.cpp runtime/program_test.cpp runtime/queue_test.cpp
   runtime/compare_test.cpp runtime/nvrtc_test.cpp primitives/rows_test.cpp primitives/scan_test.cpp
@@ -49,9 +50,10 @@ add_executable(kernwell_tests
   mapper/steps_test.cpp
   render/bsdf_test.cpp render/gltf_test.cpp render/lighting_test.cpp render/obj_test.cpp
   render/schedules_test.cpp render/tracing_test.cpp cli/render_command_test.cpp
-  cli/device_choice_test.cpp cli/gunrock_test.cpp cli/louvain_command_test.cpp cli/output_test.cpp)
+  cli/device_choice_test.cpp cli/gunrock_test.cpp cli/louvain_command_test.cpp cli/output_test.cpp
+  cli/mpi_test.cpp graph/shared_test.cpp primitives/ranks_test.cpp)
 target_include_directories(kernwell_tests PRIVATE .)
-target_compile_options(kernwell_tests PRIVATE $<$<CONFIG:Release>:-O1>)
+kernwell_optimise_lightly(kernwell_tests)
 target_link_libraries(kernwell_tests PRIVATE
   kernwell_diagnose kernwell_graph kernwell_image_files kernwell_mapper kernwell_primitives
   kernwell_render kernwell_internal Imath::Imath GTest::gmock nlohmann_json::nlohmann_json rapidcheck)

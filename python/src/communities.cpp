@@ -7,7 +7,6 @@
 #include "calls.hpp"
 #include "graph/fixed_point.hpp"
 #include "host_graph.hpp"
-#include "runtime/host.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/reporting.hpp"
 
@@ -61,7 +60,7 @@ nb::dict cluster(HostGraph& graph, bool is_leiden, ClusterOptions options,
       found = find(graph, is_leiden, options, request);
     } catch (const graph::NotSymmetric&) {
       if (!graph.is_in_place()) throw;
-      detail::with_threads(detail::resolve_threads(threads), [&] { graph.make_symmetric(); });
+      detail::with_threads(threads, [&] { graph.make_symmetric(); });
       found = find(graph, is_leiden, options, request);
     }
     seconds = clock.lap();

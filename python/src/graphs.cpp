@@ -6,7 +6,6 @@
 #include "calls.hpp"
 #include "graph/io/layout.hpp"
 #include "host_graph.hpp"
-#include "runtime/host.hpp"
 #include "runtime/parallel.hpp"
 
 namespace kernwell::python {
@@ -34,7 +33,7 @@ HostGraph make_graph(ReadOptions options, nb::handle listener,
   std::optional<HostGraph> made;
   run(listener, [&](const Monitor& monitor) {
     options.monitor = monitor;
-    detail::with_threads(detail::resolve_threads(options.threads), [&] { made = make(options); });
+    detail::with_threads(options.threads, [&] { made = make(options); });
   });
   return std::move(made).value();
 }
@@ -87,7 +86,7 @@ nb::object numbers_below(std::size_t count, unsigned threads) {
   auto* numbers = new Numbers(count);
   const nb::capsule owner(numbers, [](void* done) noexcept { delete static_cast<Numbers*>(done); });
   run_here([&] {
-    detail::with_threads(detail::resolve_threads(threads), [&] {
+    detail::with_threads(threads, [&] {
       detail::parallel_each(count, 16 * detail::light_grain,
                             [&](std::size_t i) { (*numbers)[i] = static_cast<std::int64_t>(i); });
     });

@@ -1,13 +1,12 @@
 add_executable(kernwell completion.cpp console.cpp main.cpp man_page.cpp output_file.cpp
-                        reference.cpp)
+                        reference.cpp signals.cpp job/job.cpp job/node.cpp)
 target_compile_definitions(kernwell PRIVATE KERNWELL_VERSION="${PROJECT_VERSION}")
-# Nothing here is hot, and the two header libraries are slow to optimise.
-target_compile_options(kernwell PRIVATE $<$<CONFIG:Release>:-O1>)
-target_link_libraries(kernwell PRIVATE kernwell_runtime kernwell_internal CLI11::CLI11
+kernwell_optimise_lightly(kernwell)
+target_link_libraries(kernwell PRIVATE kernwell_primitives kernwell_internal CLI11::CLI11
                                        nlohmann_json::nlohmann_json)
 if(KERNWELL_DIAGNOSE)
   target_sources(kernwell PRIVATE compile.cpp devices.cpp doctor.cpp doctor_program.cpp
-                                  each_device.cpp explain.cpp precision.cpp)
+                                  each_device.cpp explain.cpp precision.cpp job/node_reports.cpp)
   target_compile_definitions(kernwell PRIVATE KERNWELL_DIAGNOSE)
   target_link_libraries(kernwell PRIVATE kernwell_diagnose)
 endif()

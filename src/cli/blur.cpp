@@ -8,7 +8,6 @@
 #include "cli/output_file.hpp"
 #include "image/verification.hpp"
 #include "runtime/file_bytes.hpp"
-#include "runtime/host.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/reporting.hpp"
 
@@ -82,11 +81,9 @@ class Worker {
     outcome.blur_seconds = clock.lap();
     outcome.device = gaussian.device();
     if (!flags_.verifies) return;
-    outcome.verification =
-        detail::with_threads(detail::resolve_threads(flags_.device.threads), [&] {
-          return image::verify_blur(samples, result.data(), source.layout,
-                                    options(is_premultiplied));
-        });
+    outcome.verification = detail::with_threads(flags_.device.threads, [&] {
+      return image::verify_blur(samples, result.data(), source.layout, options(is_premultiplied));
+    });
   }
 
   const BlurFlags& flags_;
@@ -98,19 +95,17 @@ double share_of(const image::Verification& found) {
   return static_cast<double>(found.differing) / static_cast<double>(found.pixels);
 }
 
-Json as_json(const BlurJob& job, const Outcome& outcome) {
+Json as_json(const BlurJob& job, const Outcome& outcome, unsigned threads) {
   Json image{{"input", job.input},
              {"output", job.output},
              {"width", outcome.layout.width},
              {"height", outcome.layout.height},
              {"channels", outcome.layout.channels},
-             {"samples", to_string(outcome.type)},
-             {"device", outcome.device.id},
-             {"device_name", outcome.device.name},
-             {"seconds",
-              {{"read", outcome.read_seconds},
-               {"blur", outcome.blur_seconds},
-               {"write", outcome.write_seconds}}}};
+             {"samples", to_string(outcome.type)}};
+  image = with_run_keys(std::move(image), outcome.device, threads,
+                        {{"read", outcome.read_seconds},
+                         {"blur", outcome.blur_seconds},
+                         {"write", outcome.write_seconds}});
   if (const auto& found = outcome.verification) {
     image["verify"] = {{"passed", found->keeps_promise},
                        {"matches_cpu", found->matches_cpu},
@@ -154,15 +149,11 @@ void run(BlurFlags flags) {
     try {
       const Outcome outcome = worker.work(job);
       console.erase_bar();
-      images.push_back(as_json(job, outcome));
+      images.push_back(as_json(job, outcome, flags.device.threads));
       const bool has_failed = outcome.verification && !outcome.verification->keeps_promise;
       is_verified &= !has_failed;
       if (flags.report.json || (flags.report.quiet && !has_failed)) continue;
-      const std::string text = as_text(job, flags.options, outcome);
-      if (names_standard_output(job.output))
-        std::fputs(text.c_str(), stderr);
-      else
-        print(text);
+      print_summary(as_text(job, flags.options, outcome), names_standard_output(job.output));
     } catch (const DeviceError&) {
       throw;
     } catch (const FileError& error) {

@@ -119,7 +119,7 @@ void add_blur_command(CLI::App& command, void (*run)(BlurFlags)) {
   command.add_flag("--verify", flags->verifies,
                    "Compare the result with fp64 sums, and with the CPU's");
   add_device_choice(command, flags->device);
-  add_count(command, "--threads", flags->device.threads, 1U, "Default: every core allowed");
+  add_threads(command, flags->device.threads);
   add_output_flags(command, flags->report);
   command.callback([&command, flags, run] {
     if (command.count("--sigma") + command.count("--variance") == 0)

@@ -9,11 +9,12 @@
 #include "cli/cluster_flags.hpp"
 #include "cli/cluster_report.hpp"
 #include "cli/commands.hpp"
+#include "cli/job/job.hpp"
 #include "cli/output_file.hpp"
+#include "graph/clustering.hpp"
 #include "graph/estimates.hpp"
 #include "graph/io/label_file.hpp"
 #include "graph/validation.hpp"
-#include "runtime/host.hpp"
 #include "runtime/parallel.hpp"
 
 namespace kernwell::cli {
@@ -36,7 +37,9 @@ DeviceRequest request_for(const ClusterFlags& flags, std::uint64_t vertices, std
 std::future<Device> warm_up(const ClusterFlags& flags) {
   return std::async(
       std::launch::async,
-      [request = request_for(flags, 0, flags.input.estimated_arcs())] { return Device(request); });
+      [request = request_for(flags, 0, flags.input.estimated_arcs() / job_ranks().count())] {
+        return Device(request);
+      });
 }
 
 // Fails before any work. Returns whether a file takes standard output.
@@ -59,13 +62,18 @@ bool check_outputs(const ClusterFlags& flags) {
   return on_standard_output != 0;
 }
 
-Result cluster(Clusterer& clusterer, const CsrGraph& csr, const ClusterFlags& flags) {
+void refuse_what_ranks_cannot_do(const ClusterFlags& flags) {
+  if (flags.validation != Validation::none)
+    throw UsageError("no rank has the whole graph to validate; check with `kernwell modularity`");
+  if (flags.initial == "-") throw UsageError("every rank reads --initial, so it must be a file");
+}
+
+Result cluster(graph::Clustering& clustering, const CsrGraph& csr, const ClusterFlags& flags) {
   Result result;
   result.resolution = flags.options.resolution;
   for (unsigned run = 1; run <= flags.runs; ++run) {
     const Communities::Seconds before = result.found.seconds;
-    result.found = flags.method == Method::leiden ? clusterer.leiden(flags.options)
-                                                  : clusterer.louvain(flags.options);
+    result.found = clustering.run(flags.method, flags.options);
     Communities::Seconds& own = result.found.seconds;
     result.run_seconds.push_back(own.cluster);
     own = {own.prepare + before.prepare, own.transfer + before.transfer,
@@ -89,12 +97,19 @@ void write_labels(const ClusterFlags& flags, const graph::VertexIds& ids,
     columns.push_back({"community" + suffix, result.found.labels});
   }
   OutputFile output(flags.output);
-  detail::with_threads(detail::resolve_threads(flags.device.threads),
+  detail::with_threads(flags.device.threads,
                        [&] { graph::write_labels(output.stream(), ids, columns); });
   output.commit();
 }
 
-void log_afterwards(const ClusterFlags& flags, const CsrGraph& csr, const Communities& found) {
+std::uint64_t peak_host_bytes() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  return static_cast<std::uint64_t>(usage.ru_maxrss) << 10;
+}
+
+void log_afterwards(const ClusterFlags& flags, const ClusterReport& report) {
+  const Communities& found = report.results.back().found;
   const auto& log = flags.options.monitor.log;
   if (!flags.idle_flags.empty())
     log(LogLevel::warning,
@@ -102,11 +117,9 @@ void log_afterwards(const ClusterFlags& flags, const CsrGraph& csr, const Commun
   if (flags.report.verbosity <= 0) return;
   if (flags.has_advance_mode && found.device.backend == Backend::cpu)
     log(LogLevel::info, "--advance-mode has no effect on the native CPU");
-  for (const std::string& line : degree_histogram(csr)) log(LogLevel::info, line);
-  rusage usage{};
-  getrusage(RUSAGE_SELF, &usage);
+  for (const std::string& line : report.degrees) log(LogLevel::info, line);
   log(LogLevel::info, fmt::format("peak memory: {:.1f} MiB on the host, {:.1f} MiB on the device",
-                                  static_cast<double>(usage.ru_maxrss) / 1024,
+                                  static_cast<double>(report.peak_host_bytes) / (1 << 20),
                                   static_cast<double>(found.peak_device_bytes) / (1 << 20)));
 }
 
@@ -119,13 +132,13 @@ void publish(const ClusterFlags& flags, const ClusterReport& report,
   }
   if (flags.report.json) return print_json(as_json(report));
   if (flags.report.quiet) return;
-  if (!is_standard_output_taken) return print(as_text(report));
-  std::fputs(as_text(report).c_str(), stderr);
+  print_summary(as_text(report), is_standard_output_taken);
 }
 
 void run(ClusterFlags flags) {
   detail::Stopwatch whole;
   const bool is_standard_output_taken = check_outputs(flags);
+  if (!job_ranks().is_alone()) refuse_what_ranks_cannot_do(flags);
   Console console(flags.report.quiet, flags.report.verbosity);
   flags.input.read.monitor = flags.options.monitor = console.monitor();
   ClusterReport report{.algorithm = flags.method == Method::leiden ? "leiden" : "louvain",
@@ -137,7 +150,7 @@ void run(ClusterFlags flags) {
 
   detail::Stopwatch step;
   const std::future<Device> warm = warm_up(flags);
-  const graph::LoadedGraph loaded = flags.input.load();
+  const graph::LoadedGraph loaded = flags.input.load(job_ranks());
   std::vector<std::uint32_t> initial;
   if (!flags.initial.empty())
     initial = graph::read_labels(flags.initial, loaded.ids, flags.initial_column);
@@ -145,12 +158,19 @@ void run(ClusterFlags flags) {
   report.graph = loaded.summary;
   report.read_seconds = step.lap();
 
-  Clusterer clusterer(loaded.csr, request_for(flags, loaded.ids.count, loaded.csr.targets.size()));
+  graph::Clustering clustering(
+      loaded.csr, request_for(flags, loaded.ids.count, loaded.csr.targets.size()), job_ranks());
   for (const double resolution : flags.resolutions) {
     flags.options.resolution = resolution;
-    report.results.push_back(cluster(clusterer, loaded.csr, flags));
+    report.results.push_back(cluster(clustering, loaded.csr, flags));
   }
   console.erase_bar();
+  report.ranks = job_ranks().count();
+  report.threads = flags.device.threads;
+  report.exchanged_bytes = clustering.exchanged_bytes();
+  if (flags.report.verbosity > 0) report.degrees = degree_histogram(loaded.csr, job_ranks());
+  report.peak_host_bytes = job_ranks().most(peak_host_bytes());
+  if (!job_ranks().is_first()) return;
   const auto has_failed = [](const Result& result) { return !result.fault.value_or("").empty(); };
   const bool is_valid = std::ranges::none_of(report.results, has_failed);
   step.lap();
@@ -158,7 +178,7 @@ void run(ClusterFlags flags) {
   report.write_seconds = step.lap();
   report.total_seconds = whole.lap();
 
-  log_afterwards(flags, loaded.csr, report.results.back().found);
+  log_afterwards(flags, report);
   publish(flags, report, is_standard_output_taken);
   if (!is_valid) throw ProblemFound();
 }

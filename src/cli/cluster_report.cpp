@@ -6,6 +6,7 @@
 #include <bit>
 #include <nlohmann/json.hpp>
 
+#include "cli/console.hpp"
 #include "graph/climb.hpp"
 #include "runtime/device_state.hpp"
 
@@ -134,19 +135,23 @@ Json as_json(const ClusterReport& report) {
       document["sweep"].push_back(as_json(result, report));
   }
   const auto [prepare, transfer, cluster] = seconds_of(report);
-  document.update(Json{{"device", last.device.id},
-                       {"device_name", last.device.name},
-                       {"peak_device_bytes", last.peak_device_bytes}});
-  document["seconds"] = {{"read", report.read_seconds},   {"prepare", prepare},
-                         {"transfer", transfer},          {"cluster", cluster},
-                         {"write", report.write_seconds}, {"total", report.total_seconds}};
-  return document;
+  document.update(Json{{"peak_device_bytes", last.peak_device_bytes},
+                       {"peak_host_bytes", report.peak_host_bytes}});
+  if (report.ranks > 1) document["exchanged_bytes"] = report.exchanged_bytes;
+  return with_run_keys(std::move(document), last.device, report.threads,
+                       {{"read", report.read_seconds},
+                        {"prepare", prepare},
+                        {"transfer", transfer},
+                        {"cluster", cluster},
+                        {"write", report.write_seconds},
+                        {"total", report.total_seconds}});
 }
 
 std::string as_text(const ClusterReport& report) {
   const Communities& last = report.results.back().found;
   std::string text = graph_as_text(last.labels.size(), report.graph);
   for (const Result& result : report.results) text += as_text(result, report);
+  if (report.ranks > 1) text += fmt::format("ranks        {}\n", report.ranks);
   const Communities::Seconds seconds = seconds_of(report);
   return text + fmt::format(
                     "device       {}\nseconds      {:.3f} in all: read {:.3f}, transfer {:.3f}, "
@@ -155,10 +160,12 @@ std::string as_text(const ClusterReport& report) {
                     seconds.transfer, seconds.cluster);
 }
 
-std::vector<std::string> degree_histogram(const CsrGraph& graph) {
+std::vector<std::string> degree_histogram(const CsrGraph& graph, const primitives::Ranks& ranks) {
   std::array<std::uint64_t, 65> counts{};
   for (std::size_t v = 0; v < graph.vertex_count(); ++v)
     ++counts.at(std::bit_width(graph.offsets[v + 1] - graph.offsets[v]));
+  ranks.reduce(std::span<std::uint64_t>(counts), std::plus());
+  counts[0] -= (ranks.count() - 1) * graph.vertex_count();  // A row is empty on all other ranks.
   std::vector<std::string> lines{"degree histogram:"};
   for (std::uint64_t least = 0, width = 0; width < counts.size();
        least = std::max<std::uint64_t>(2 * least, 1), ++width) {

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "primitives/ranks.hpp"
+
 namespace kernwell::cli {
 
 // What `louvain` and `leiden` have to say.
@@ -26,6 +28,11 @@ struct ClusterReport {
   double read_seconds = 0;
   double write_seconds = 0;
   double total_seconds = 0;
+  unsigned threads = 0;
+  unsigned ranks = 1;
+  std::vector<std::uint64_t> exchanged_bytes{};  // For each level.
+  std::uint64_t peak_host_bytes = 0;             // Of the rank that took the most.
+  std::vector<std::string> degrees{};
 
   bool with_passes = false;
   bool with_iterations = false;
@@ -39,6 +46,6 @@ std::string as_text(const ClusterReport& report);
 nlohmann::ordered_json graph_as_json(std::size_t vertices, const ReadSummary& summary);
 std::string graph_as_text(std::size_t vertices, const ReadSummary& summary);
 
-std::vector<std::string> degree_histogram(const CsrGraph& graph);
+std::vector<std::string> degree_histogram(const CsrGraph& graph, const primitives::Ranks& ranks);
 
 }  // namespace kernwell::cli

@@ -66,6 +66,10 @@ CLI::Option* add_count(CLI::App& command, const std::string& name, Count& count,
       ->transform(CLI::Validator(to_plain_decimal, ""));
 }
 
+inline void add_threads(CLI::App& command, unsigned& threads) {
+  add_count(command, "-t,--threads", threads, 1U, "Default: every core allowed, or a rank's share");
+}
+
 // An option that takes one of some words, in any letter case.
 template <class Value>
 CLI::Option* add_choice(CLI::App& command, const std::string& name, Value& value,

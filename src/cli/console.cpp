@@ -8,6 +8,8 @@
 #include <nlohmann/json.hpp>
 #include <system_error>
 
+#include "cli/job/job.hpp"
+
 namespace kernwell::cli {
 
 Console::Console(bool quiet, int verbosity) : quiet_(quiet), verbosity_(verbosity) {}
@@ -16,7 +18,7 @@ Monitor Console::monitor() {
   Monitor monitor;
   if (quiet_) return monitor;
   monitor.log = [this](LogLevel level, std::string_view line) { log(level, line); };
-  if (isatty(STDERR_FILENO) != 0) {
+  if (isatty(STDERR_FILENO) != 0 && job_ranks().is_first()) {
     monitor.progress = [this](std::string_view stage, double done) { draw_bar(stage, done); };
   }
   return monitor;
@@ -26,9 +28,7 @@ void Console::log(LogLevel level, std::string_view line) {
   if (static_cast<int>(level) > verbosity_) return;
   const std::lock_guard lock(mutex_);
   erase_bar();
-  std::fputs(
-      fmt::format("kernwell: {}{}\n", level == LogLevel::warning ? "warning: " : "", line).c_str(),
-      stderr);
+  say(fmt::format("{}{}", level == LogLevel::warning ? "warning: " : "", line));
 }
 
 void Console::draw_bar(std::string_view stage, double done) {
@@ -54,11 +54,31 @@ void print(std::string_view text) {
   }
 }
 
+nlohmann::ordered_json with_run_keys(nlohmann::ordered_json report, const DeviceInfo& device,
+                                     unsigned requested_threads, const Timings& seconds) {
+  report.update({{"device", device.id},
+                 {"device_name", device.name},
+                 {"threads", detail::resolve_threads(requested_threads)},
+                 {"ranks", job_ranks().count()}});
+  double total = 0;
+  for (const auto& [step, own] : seconds) {
+    report["seconds"][step] = own;
+    total += own;
+  }
+  report["seconds"].emplace("total", total);
+  return report;
+}
+
 std::string json_text(const nlohmann::ordered_json& document) {
   // File and vertex names need not be UTF-8, but JSON must be.
   return document.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n";
 }
 
 void print_json(const nlohmann::ordered_json& document) { print(json_text(document)); }
+
+void print_summary(const std::string& text, bool is_standard_output_taken) {
+  if (!is_standard_output_taken) return print(text);
+  std::fputs(text.c_str(), stderr);
+}
 
 }  // namespace kernwell::cli

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <chrono>
-#include <kernwell/monitor.hpp>
+#include <kernwell/device.hpp>
 #include <mutex>
 #include <nlohmann/json_fwd.hpp>
 #include <string_view>
@@ -39,10 +39,19 @@ class Console {
   Clock::time_point last_drawn_ = Clock::now();
 };
 
+using Timings = std::vector<std::pair<const char*, double>>;
+
+// Adds the keys that end every tool's report. Unless they have a "total", the seconds get their
+// sum.
+nlohmann::ordered_json with_run_keys(nlohmann::ordered_json report, const DeviceInfo& device,
+                                     unsigned requested_threads, const Timings& seconds);
+
 std::string json_text(const nlohmann::ordered_json& document);
 
 // Both write to standard output, and throw FileError if that fails.
 void print(std::string_view text);
 void print_json(const nlohmann::ordered_json& document);
+// A summary gives way to a file that is on standard output.
+void print_summary(const std::string& text, bool is_standard_output_taken);
 
 }  // namespace kernwell::cli

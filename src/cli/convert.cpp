@@ -5,7 +5,6 @@
 #include "cli/graph_input.hpp"
 #include "cli/output_file.hpp"
 #include "graph/io/binary_graph.hpp"
-#include "runtime/host.hpp"
 #include "runtime/parallel.hpp"
 
 namespace kernwell::cli {
@@ -45,14 +44,12 @@ void run(ConvertFlags flags) {
   console.erase_bar();
 
   OutputFile output(flags.output);
-  detail::with_threads(detail::resolve_threads(flags.input.read.threads),
+  detail::with_threads(flags.input.read.threads,
                        [&] { graph::write_binary_graph(output.stream(), loaded, ""); });
   output.commit();
   if (flags.report.json) return print_json(graph_as_json(loaded.ids.count, loaded.summary));
   if (flags.report.quiet) return;
-  const std::string text = graph_as_text(loaded.ids.count, loaded.summary);
-  if (!takes_standard_output) return print(text);
-  std::fputs(text.c_str(), stderr);
+  print_summary(graph_as_text(loaded.ids.count, loaded.summary), takes_standard_output);
 }
 
 }  // namespace

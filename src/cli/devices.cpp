@@ -4,6 +4,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
+#include "cli/job/node_reports.hpp"
 
 namespace kernwell::cli {
 namespace {
@@ -82,9 +83,8 @@ void run(DevicesFlags flags) {
   if (!flags.report.properties.empty() && !has_properties(report)) {
     report.notes.emplace_back("no property here has such a name; --all lists them");
   }
-  if (flags.output.json) return print_json(as_json(report, flags));
-  if (flags.output.quiet) report.notes.clear();
-  print(to_string(report));
+  if (flags.output.quiet && !flags.output.json) report.notes.clear();
+  print_node_report(to_string(report), as_json(report, flags), flags.output.json);
 }
 
 }  // namespace

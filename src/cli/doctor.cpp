@@ -6,6 +6,8 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/doctor_program.hpp"
+#include "cli/job/job.hpp"
+#include "cli/job/node_reports.hpp"
 
 namespace kernwell::cli {
 namespace {
@@ -48,11 +50,7 @@ std::string as_text(const std::vector<Finding>& findings, const OutputFlags& fla
 bool doctor_machine(const DoctorFlags& flags) {
   Console console(flags.output.quiet, flags.output.verbosity);
   const std::vector<Finding> findings = examine_machine({flags.root, console.monitor()});
-  if (flags.output.json) {
-    print_json(as_json(findings));
-  } else {
-    print(as_text(findings, flags.output));
-  }
+  print_node_report(as_text(findings, flags.output), as_json(findings), flags.output.json);
   return std::ranges::count(findings, Severity::error, &Finding::severity) == 0;
 }
 
@@ -80,7 +78,7 @@ void add_doctor(CLI::App& app) {
     const bool is_well = program->count() != 0
                              ? doctor_program(flags->program, flags->gpus, flags->output)
                              : doctor_machine(*flags);
-    if (!is_well) throw ProblemFound();
+    if (job_ranks().any(!is_well) && job_ranks().is_first()) throw ProblemFound();
   });
 }
 

@@ -5,6 +5,7 @@
 #include <kernwell/program_report.hpp>
 #include <nlohmann/json.hpp>
 
+#include "cli/job/node_reports.hpp"
 #include "runtime/text.hpp"
 
 namespace kernwell::cli {
@@ -104,11 +105,7 @@ bool doctor_program(const std::string& program, const std::vector<std::string>& 
   for (const std::string& note : report.notes)
     text += fmt::format("note: {}\n", detail::printable(note));
   for (const DeviceOutcome& outcome : report.outcomes) text += as_text(outcome);
-  if (flags.json) {
-    print_json(as_json(report));
-  } else {
-    print(text);
-  }
+  print_node_report(text, as_json(report), flags.json);
   return worst_of(report.outcomes) != Verdict::fails;
 }
 

@@ -9,7 +9,6 @@
 #include "cli/output_file.hpp"
 #include "graph/io/binary_graph.hpp"
 #include "graph/io/random_graph.hpp"
-#include "runtime/host.hpp"
 #include "runtime/parallel.hpp"
 
 namespace kernwell::cli {
@@ -71,9 +70,9 @@ std::optional<graph::LoadedGraph> load_copy(const std::string& path, const std::
   return std::nullopt;
 }
 
-graph::LoadedGraph load_file(const GraphInput& input) {
+graph::LoadedGraph load_file(const GraphInput& input, const primitives::Ranks& ranks) {
   if (!input.reads_binary_copy && !input.stores_binary_copy)
-    return graph::load_graph(input.file, input.read);
+    return graph::load_graph(input.file, input.read, ranks);
   const std::string path =
       (input.binary_prefix.empty() ? input.file : input.binary_prefix) + ".kwg";
   const std::string origin = origin_of(input);
@@ -161,14 +160,17 @@ std::uint64_t GraphInput::estimated_arcs() const {
   return unknown ? 0 : bytes / bytes_per_arc;
 }
 
-graph::LoadedGraph GraphInput::load() const {
-  return detail::with_threads(detail::resolve_threads(read.threads), [&] {
-    return is_generated() ? graph::generate_graph(random_graph_of(*this), read) : load_file(*this);
+graph::LoadedGraph GraphInput::load(const primitives::Ranks& ranks) const {
+  if (!ranks.is_alone() && (reads_binary_copy || stores_binary_copy))
+    throw UsageError("no rank has the whole graph; make its binary copy with `kernwell convert`");
+  return detail::with_threads(read.threads, [&] {
+    return is_generated() ? graph::generate_graph(random_graph_of(*this), read, ranks)
+                          : load_file(*this, ranks);
   });
 }
 
 void add_reading_flags(CLI::App& command, ReadOptions& read) {
-  add_count(command, "--threads", read.threads, 1U, "Default: every core allowed");
+  add_threads(command, read.threads);
   add_choice(
       command, "--format", read.format,
       {{"market", Format::matrix_market}, {"metis", Format::metis}, {"edges", Format::edge_list}},

@@ -5,8 +5,10 @@
 #include <cstdio>
 #include <filesystem>
 #include <kernwell/error.hpp>
+#include <set>
 
 #include "cli/commands.hpp"
+#include "cli/job/job.hpp"
 #include "runtime/probe/probe.hpp"
 
 namespace {
@@ -15,9 +17,13 @@ constexpr int problem_found = 1;
 constexpr int bad_request = 2;
 constexpr int device_failure = 3;
 
-int fail(const char* message, int status) {
-  std::fprintf(stderr, "kernwell: %s\n", message);
-  return status;
+// The others run by themselves on each rank, as any serial program would.
+void let_ranks_share(CLI::App& app, const std::string& arguments) {
+  const std::set<std::string> shared{"devices", "doctor", "leiden", "louvain", "map", "render"};
+  for (CLI::App* command : app.get_subcommands({})) {
+    if (shared.contains(command->get_name()))
+      command->preparse_callback([arguments](std::size_t) { kernwell::cli::join_job(arguments); });
+  }
 }
 
 int run(int argc, char** argv) {
@@ -52,11 +58,16 @@ int run(int argc, char** argv) {
   kernwell::cli::add_compile(app);
 #endif
   kernwell::cli::add_manual_and_completion(app);
+  let_ranks_share(
+      app, fmt::format("{}", fmt::join(words.begin() + std::min(argc, 1), words.end(), " ")));
   try {
     app.parse(static_cast<int>(words.size()), words.data());
   } catch (const CLI::ParseError& error) {
-    if (error.get_exit_code() == 0) return app.exit(error);
+    if (error.get_exit_code() == 0)
+      return kernwell::cli::job_ranks().is_first() ? app.exit(error) : 0;
     throw kernwell::UsageError(std::string(error.what()) + "; see --help");
+  } catch (const kernwell::cli::ProblemFound&) {
+    return problem_found;
   }
   if (!app.get_subcommands().empty()) return 0;
   std::fputs(app.help().c_str(), stderr);
@@ -66,11 +77,12 @@ int run(int argc, char** argv) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  using kernwell::cli::fail;
   kernwell::detail::serve_probes(argc, argv);
   try {
-    return run(argc, argv);
-  } catch (const kernwell::cli::ProblemFound&) {
-    return problem_found;
+    const int status = run(argc, argv);
+    kernwell::cli::leave_job();
+    return status;
   } catch (const kernwell::DeviceError& error) {
     return fail(error.what(), device_failure);
   } catch (const std::bad_alloc&) {

@@ -3,10 +3,10 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/commands.hpp"
+#include "cli/job/job.hpp"
 #include "cli/map_flags.hpp"
 #include "cli/output_file.hpp"
 #include "mapper/run.hpp"
-#include "runtime/host.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/reporting.hpp"
 
@@ -26,28 +26,40 @@ MapOutcome map_files(const MapFlags& flags) {
     detail::log(monitor, LogLevel::warning, "--keep-tags has no effect, since only BAM has tags");
   detail::Stopwatch clock;
   const mapper::Index index = open_index(flags.index, monitor);
+  job_ranks().wait_for_all();
   const double index_seconds = clock.lap();
   OutputFile output(flags.output);
-  const auto summary = map_reads(source, index, flags.options, flags.device, output.stream());
+  const auto summary = map_reads(source, index, flags.options, flags.device, job_ranks(),
+                                 [&](std::string_view bytes) { output.append(bytes); });
   output.commit();
   return {summary, index_seconds, clock.lap()};
 }
 
-nlohmann::ordered_json map_json(const MapOutcome& outcome) {
+// Rank 0 goes first, so that a missing index is built once.
+void help_first_rank(MapFlags flags) {
+  std::error_code absent;
+  if (!std::filesystem::is_regular_file(flags.index.reference, absent))
+    throw UsageError("every rank opens the reference, so it must be a file that all nodes have");
+  flags.index.skips_saving = true;
+  job_ranks().wait_for_all();
+  help_to_map(open_index(flags.index, flags.options.monitor), flags.options, flags.device,
+              job_ranks());
+}
+
+nlohmann::ordered_json map_json(const MapOutcome& outcome, unsigned threads) {
   const mapper::Library& library = outcome.library;
   nlohmann::ordered_json insert;
   if (library.insert_deviation != 0)
     insert = {{"median", library.insert_mean}, {"deviation", library.insert_deviation}};
-  return {{"reads", outcome.counts.reads},
-          {"mapped", outcome.counts.mapped},
-          {"paired", outcome.counts.paired},
-          {"properly_paired", outcome.counts.properly_paired},
-          {"divergence", library.divergence},
-          {"sensitivity", library.sensitivity},
-          {"insert", insert},
-          {"device", outcome.device.id},
-          {"device_name", outcome.device.name},
-          {"seconds", {{"index", outcome.index_seconds}, {"map", outcome.map_seconds}}}};
+  return with_run_keys({{"reads", outcome.counts.reads},
+                        {"mapped", outcome.counts.mapped},
+                        {"paired", outcome.counts.paired},
+                        {"properly_paired", outcome.counts.properly_paired},
+                        {"divergence", library.divergence},
+                        {"sensitivity", library.sensitivity},
+                        {"insert", insert}},
+                       outcome.device, threads,
+                       {{"index", outcome.index_seconds}, {"map", outcome.map_seconds}});
 }
 
 std::string map_text(const MapOutcome& outcome) {
@@ -73,11 +85,13 @@ void run_map(MapFlags flags) {
   if (flags.hides_progress) monitor.progress = nullptr;
   for (const std::string& warning : flags.warnings)
     detail::log(monitor, LogLevel::warning, warning);
-  const MapOutcome outcome = detail::with_threads(detail::resolve_threads(flags.device.threads),
-                                                  [&] { return map_files(flags); });
+  if (!job_ranks().is_first())
+    return detail::with_threads(flags.device.threads, [&] { help_first_rank(flags); });
+  const MapOutcome outcome =
+      detail::with_threads(flags.device.threads, [&] { return map_files(flags); });
   console.erase_bar();
   if (flags.report.json)
-    print_json(map_json(outcome));
+    print_json(map_json(outcome, flags.device.threads));
   else if (!flags.report.quiet)
     std::fputs(map_text(outcome).c_str(), stderr);
 }

@@ -155,8 +155,7 @@ void add_map_running(CLI::App& command, GivenMapFlags& flags) {
       ->multi_option_policy(CLI::MultiOptionPolicy::TakeAll)
       ->type_name("[N]")
       ->excludes("--device");
-  add_count(command, "-t,--threads", flags.device.threads, 1U,
-            "Default: the cores that are allowed");
+  add_threads(command, flags.device.threads);
   add_count<std::size_t>(command, "--batch-size", flags.options.batch_reads, 1,
                          "Reads that a thread maps at once; it changes no record", 1 << 17);
   command.add_flag("--no-progress", flags.hides_progress, "No progress bar");

@@ -10,7 +10,6 @@
 #include "mapper/index/build.hpp"
 #include "mapper/index/index_file.hpp"
 #include "mapper/io/fasta.hpp"
-#include "runtime/host.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/reporting.hpp"
 
@@ -127,11 +126,10 @@ void add_index(CLI::App& app) {
       ->required();
   command.add_option("-o,--output,--index", flags->index.file, "Default: REFERENCE.kwi");
   add_index_flags(command, flags->index);
-  add_count(command, "-t,--threads", flags->threads, 1U, "Default: the cores that are allowed");
+  add_threads(command, flags->threads);
   add_output_flags(command, flags->report);
   command.callback([flags] {
-    detail::with_threads(detail::resolve_threads(flags->threads),
-                         [&] { run_index(flags->index, flags->report); });
+    detail::with_threads(flags->threads, [&] { run_index(flags->index, flags->report); });
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <atomic>
@@ -9,6 +10,10 @@
 #include <iostream>
 #include <kernwell/error.hpp>
 #include <random>
+#include <utility>
+
+#include "cli/job/job.hpp"
+#include "cli/signals.hpp"
 
 namespace kernwell::cli {
 namespace {
@@ -19,18 +24,14 @@ namespace fs = std::filesystem;
 std::atomic<const char*> draft_to_remove = nullptr;
 
 extern "C" void remove_draft_and_die(int signal_number) {
-  if (const char* draft = draft_to_remove.load()) unlink(draft);
+  OutputFile::abandon();
   std::signal(signal_number, SIG_DFL);
   std::raise(signal_number);
 }
 
 void remove_on_signals(const char* draft) {
   draft_to_remove = draft;
-  for (const int signal_number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE}) {
-    // One that the caller ignores, as nohup does, stays ignored.
-    if (std::signal(signal_number, remove_draft_and_die) == SIG_IGN)
-      std::signal(signal_number, SIG_IGN);
-  }
+  handle_signals({SIGINT, SIGTERM, SIGHUP, SIGPIPE}, remove_draft_and_die);
   std::signal(SIGXFSZ, SIG_IGN);  // So that a size limit is a failed write, with a message.
 }
 
@@ -51,10 +52,8 @@ fs::path follow_links(fs::path path) {
   return path;
 }
 
-// Without this, a crash just after the rename could leave an empty file in the old one's place.
-bool reaches_disk(const std::string& path) {
-  const int descriptor = open(path.c_str(), O_WRONLY | O_CLOEXEC);
-  return descriptor >= 0 && (fsync(descriptor) | close(descriptor)) == 0;
+std::string path_of_descriptor(int descriptor) {
+  return fmt::format("/proc/self/fd/{}", descriptor);
 }
 
 }  // namespace
@@ -77,10 +76,15 @@ OutputFile::OutputFile(std::string path)
   if (!file_.is_open()) fail();
 }
 
+void OutputFile::abandon() {
+  if (const char* draft = draft_to_remove.load()) unlink(draft);
+}
+
 bool OutputFile::check(const std::string& path) {
   // Closing a named pipe would end its reader.
   std::error_code absent;
-  if (!names_standard_output(path) && !fs::is_fifo(path, absent)) const OutputFile trial(path);
+  if (job_ranks().is_first() && !names_standard_output(path) && !fs::is_fifo(path, absent))
+    const OutputFile trial(path);
   return names_standard_output(path);
 }
 
@@ -89,9 +93,31 @@ void OutputFile::open_draft(const fs::file_status& existing) {
   std::random_device random;
   draft_ = destination_.parent_path() / fmt::format(".kernwell-{:08x}{:08x}", random(), random());
   remove_on_signals(draft_.c_str());
-  file_.open(draft_, std::ios::binary);
-  std::error_code ignored;  // Some file systems have no permissions.
-  if (file_.is_open() && exists(existing)) fs::permissions(draft_, existing.permissions(), ignored);
+  constexpr mode_t for_all = 0666;
+  // Where the file system allows, the draft has no name yet, so that even SIGKILL leaves nothing.
+  descriptor_ =
+      open((destination_.parent_path() / ".").c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, for_all);
+  if (descriptor_ >= 0) file_.open(path_of_descriptor(descriptor_), std::ios::binary);
+  is_nameless_ = file_.is_open();
+  if (!is_nameless_) {
+    if (descriptor_ >= 0) close(descriptor_);
+    descriptor_ = open(draft_.c_str(), O_CREAT | O_WRONLY | O_CLOEXEC, for_all);
+    file_.open(draft_, std::ios::binary);
+  }
+  // This may fail, since some file systems have no permissions.
+  if (exists(existing)) fchmod(descriptor_, static_cast<mode_t>(existing.permissions()));
+}
+
+void OutputFile::append(std::string_view bytes) {
+  if (!(stream() << bytes)) fail();
+  constexpr std::size_t worth_saving = std::size_t{32} << 20;
+  unsaved_bytes_ += bytes.size();
+  if (descriptor_ < 0 || unsaved_bytes_ < worth_saving ||
+      (saving_.valid() && saving_.wait_for(std::chrono::seconds(0)) != std::future_status::ready))
+    return;
+  unsaved_bytes_ = 0;
+  saving_ =
+      std::async(std::launch::async, sync_file_range, descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
 }
 
 std::ostream& OutputFile::stream() { return is_standard_output_ ? std::cout : file_; }
@@ -102,13 +128,20 @@ void OutputFile::commit() {
   file_.close();
   if (!file_) fail();
   if (draft_.empty()) return;
-  if (!reaches_disk(draft_) || std::rename(draft_.c_str(), destination_.c_str()) != 0) fail();
+  // Without this, a crash just after the rename could leave an empty file in the old one's place.
+  if (fsync(descriptor_) != 0) fail();
+  if (is_nameless_ && linkat(AT_FDCWD, path_of_descriptor(descriptor_).c_str(), AT_FDCWD,
+                             draft_.c_str(), AT_SYMLINK_FOLLOW) != 0)
+    fail();
+  if (std::rename(draft_.c_str(), destination_.c_str()) != 0) fail();
   draft_to_remove = nullptr;
   draft_.clear();
 }
 
 void OutputFile::discard_draft() {
   if (!draft_.empty()) unlink(draft_.c_str());
+  saving_ = {};
+  if (descriptor_ >= 0) close(std::exchange(descriptor_, -1));
   draft_to_remove = nullptr;
 }
 

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <future>
 #include <string>
 
 namespace kernwell::cli {
@@ -18,7 +19,11 @@ class OutputFile {
 
   // Throws as the constructor would, and leaves nothing. Returns whether it is standard output.
   static bool check(const std::string& path);
+  // For a process that is about to end without unwinding. Safe in a signal handler.
+  static void abandon();
   std::ostream& stream();
+  // For a long file: throws FileError at once, and lets the disk catch up before commit().
+  void append(std::string_view bytes);
   // Throws FileError if any write failed.
   void commit();
 
@@ -31,6 +36,10 @@ class OutputFile {
   bool is_standard_output_;
   std::filesystem::path destination_;
   std::string draft_;
+  int descriptor_ = -1;  // Of the draft.
+  std::size_t unsaved_bytes_ = 0;
+  std::future<int> saving_;
+  bool is_nameless_ = false;
   std::ofstream file_;
 };
 

@@ -60,9 +60,7 @@ void run(PrecisionFlags flags) {
   Json devices = Json::array();
   bool is_any_broken = false;
   const auto failures = for_each_device(flags.device, [&](const Device& device) {
-    if (!probe)
-      detail::with_threads(detail::resolve_threads(flags.device.threads),
-                           [&] { probe.emplace(flags.samples); });
+    if (!probe) detail::with_threads(flags.device.threads, [&] { probe.emplace(flags.samples); });
     const diagnose::PrecisionReport report = probe->measure(device, flags.device.monitor);
     console.erase_bar();
     const bool is_broken = !report.broken_promises.empty();
@@ -86,7 +84,7 @@ void add_precision(CLI::App& app) {
   add_one_or_all_devices(command, flags->device);
   add_count(command, "--samples", flags->samples, 1U, "Inputs for each function")
       ->capture_default_str();
-  add_count(command, "--threads", flags->device.threads, 1U, "Default: every core allowed");
+  add_threads(command, flags->device.threads);
   add_output_flags(command, flags->output);
   command.callback([flags] { run(*flags); });
 }

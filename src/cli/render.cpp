@@ -4,9 +4,14 @@
 #include <csignal>
 #include <nlohmann/json.hpp>
 
+#include "cli/job/job.hpp"
 #include "cli/output_file.hpp"
 #include "cli/render_flags.hpp"
+#include "cli/signals.hpp"
 #include "image/plan.hpp"
+#include "render/io/scene_file.hpp"
+#include "render/rendering.hpp"
+#include "runtime/parallel.hpp"
 #include "runtime/reporting.hpp"
 
 namespace kernwell::cli {
@@ -30,25 +35,19 @@ class Interruption {
       if (was_interrupted) stop_.request_stop();
       if (show) show(stage, done);
     };
-    replace_handlers(note_interruption);
+    handle_signals({SIGINT, SIGTERM}, note_interruption);
   }
   Interruption(const Interruption&) = delete;
   Interruption& operator=(const Interruption&) = delete;
-  ~Interruption() { replace_handlers(SIG_DFL); }
+  ~Interruption() { handle_signals({SIGINT, SIGTERM}, SIG_DFL); }
 
  private:
-  static void replace_handlers(void (*handler)(int)) {
-    for (const int signal_number : {SIGINT, SIGTERM}) {
-      if (std::signal(signal_number, handler) == SIG_IGN) std::signal(signal_number, SIG_IGN);
-    }
-  }
-
   std::stop_source stop_;
 };
 
-Picture render_until_interrupted(const Scene& scene, RenderFlags flags) try {
+Picture render_until_interrupted(const render::World& world, RenderFlags flags) try {
   const Interruption interruption(flags.options.monitor);
-  return scene.render(flags.options, flags.device);
+  return render::render_world(world, flags.options, flags.device, job_ranks());
 } catch (const Stopped&) {
   std::raise(SIGINT);  // There is no picture yet.
   throw;
@@ -85,57 +84,56 @@ void render_scene(RenderFlags flags) {
   Console console(flags.report.quiet, flags.report.verbosity);
   flags.options.monitor = console.monitor();
   detail::Stopwatch clock;
-  const Scene scene(flags.scene, flags.device.threads, flags.options.monitor);
+  const render::World world = render::read_world(flags.scene, flags.options.monitor);
   const double read_seconds = clock.lap();
   bool uses_standard_output = false;
   for (const RenderOutput& output : flags.outputs) {
-    for (const std::string& input : scene.files()) protect_input(input, output.path);
+    for (const std::string& input : world.props.files) protect_input(input, output.path);
     uses_standard_output |= names_standard_output(output.path);
   }
-  const Picture picture = render_until_interrupted(scene, flags);
+  const Picture picture = render_until_interrupted(world, flags);
+  if (!job_ranks().is_first()) return;
   console.erase_bar();
   const double prepare_seconds = clock.lap() - picture.seconds;
   const float exposure = picture.exposure + flags.exposure;
   for (const RenderOutput& output : flags.outputs) write_pass(picture, output, exposure);
 
   if (flags.report.json) {
-    return print_json({{"input", flags.scene},
-                       {"output", flags.outputs.front().path},
-                       {"width", picture.width},
-                       {"height", picture.height},
-                       {"samples", picture.samples},
-                       {"interrupted", was_interrupted.load()},
-                       {"exposure", exposure},
-                       {"triangles", scene.triangles()},
-                       {"rays", picture.rays},
-                       {"scene_bytes", picture.scene_bytes},
-                       {"kernel", to_string(picture.kernel)},
-                       {"device", picture.device.id},
-                       {"device_name", picture.device.name},
-                       {"seconds",
-                        {{"read", read_seconds},
-                         {"prepare", prepare_seconds},
-                         {"render", picture.seconds},
-                         {"write", clock.lap()}}}});
+    return print_json(with_run_keys({{"input", flags.scene},
+                                     {"output", flags.outputs.front().path},
+                                     {"width", picture.width},
+                                     {"height", picture.height},
+                                     {"samples", picture.samples},
+                                     {"interrupted", was_interrupted.load()},
+                                     {"exposure", exposure},
+                                     {"triangles", world.geometry.triangles},
+                                     {"rays", picture.rays},
+                                     {"scene_bytes", picture.scene_bytes},
+                                     {"kernel", to_string(picture.kernel)}},
+                                    picture.device, flags.device.threads,
+                                    {{"read", read_seconds},
+                                     {"prepare", prepare_seconds},
+                                     {"render", picture.seconds},
+                                     {"write", clock.lap()}}));
   }
   if (flags.report.quiet) return;
   const std::string summary =
       fmt::format("{}: {} x {}, {}{}, {}, on {} in {:.2f} s at {:.1f} million rays a second\n",
                   detail::printable(flags.outputs.front().path), picture.width, picture.height,
                   detail::counted(picture.samples, "sample"), was_interrupted ? " so far" : "",
-                  detail::counted(scene.triangles(), "triangle"), picture.device.id,
+                  detail::counted(world.geometry.triangles, "triangle"), picture.device.id,
                   picture.seconds, static_cast<double>(picture.rays) / picture.seconds / 1e6);
-  if (uses_standard_output)
-    std::fputs(summary.c_str(), stderr);
-  else
-    print(summary);
+  print_summary(summary, uses_standard_output);
 }
 
 }  // namespace
 
 void add_render(CLI::App& app) {
   add_render_command(*app.add_subcommand("render", "Path-trace a glTF or OBJ model into a picture"),
-                     render_scene);
+                     [](RenderFlags flags) {
+                       detail::with_threads(flags.device.threads,
+                                            [&] { render_scene(std::move(flags)); });
+                     });
 }
 
 }  // namespace kernwell::cli

@@ -137,7 +137,7 @@ void add_render_command(CLI::App& command, void (*run)(RenderFlags)) {
               {"split", RenderKernel::split}},
              "One large kernel, or one for each stage; default auto");
   add_device_choice(command, flags->device);
-  add_count(command, "--threads", flags->device.threads, 1U, "Default: every core allowed");
+  add_threads(command, flags->device.threads);
   add_output_flags(command, flags->report);
   command.callback([&command, flags, words, bounces, run] {
     if (command.count("--bounces") != 0) flags->options.bounces = *bounces;

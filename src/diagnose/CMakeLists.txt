@@ -9,3 +9,4 @@ target_link_libraries(kernwell_diagnose
   PUBLIC kernwell_runtime
   PRIVATE kernwell_system::elf kernwell_system::lz4 kernwell_system::mpfr kernwell_system::zstd)
 kernwell_embed(kernwell_diagnose precision_probe precision/probe.cl)
+kernwell_optimise_lightly(kernwell_diagnose)

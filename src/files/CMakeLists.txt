@@ -1,4 +1,5 @@
 kernwell_add_library(files input_file.cpp sections.cpp)
 target_link_libraries(kernwell_files
   PUBLIC kernwell_runtime
-  PRIVATE Boost::iostreams ZLIB::ZLIB kernwell_system::zstd)
+  PRIVATE kernwell_primitives Boost::iostreams ZLIB::ZLIB kernwell_system::zstd)
+kernwell_optimise_lightly(kernwell_files)

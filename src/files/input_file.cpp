@@ -67,6 +67,7 @@ class StoredBytes {
     struct stat status {};
     if (!file_ || fstat(fileno(file_.get()), &status) != 0) fail();
     size_ = static_cast<double>(status.st_size);
+    if (S_ISREG(status.st_mode)) regular_size_ = status.st_size;
     head_.resize(read_file(head_.data(), head_.size()));
     is_bgzf_ = head_.starts_with(bgzf_end.substr(0, 4)) &&
                head_.ends_with(bgzf_end.substr(bgzf_extra_field, 6));
@@ -75,9 +76,19 @@ class StoredBytes {
   std::streamsize read(char* to, std::streamsize wanted) {
     std::size_t got = head_.copy(to, static_cast<std::size_t>(wanted));
     head_.erase(0, got);
-    got += read_file(to + got, static_cast<std::size_t>(wanted) - got);
+    got += read_file(to + got, std::min(static_cast<std::size_t>(wanted) - got, left_));
     return got != 0 ? static_cast<std::streamsize>(got) : -1;
   }
+
+  void select(std::uint64_t first, std::uint64_t end) {
+    if (fseeko(file_.get(), static_cast<off_t>(first), SEEK_SET) != 0) fail();
+    head_.clear();
+    left_ = end - first;
+    size_ = static_cast<double>(left_);
+    done_ = 0;
+  }
+
+  [[nodiscard]] std::optional<std::uint64_t> regular_size() const { return regular_size_; }
 
   [[nodiscard]] bool starts_with(std::string_view magic) const { return head_.starts_with(magic); }
   // BGZF, as in BAM, is a series of whole gzip files. Only its last, an empty one, shows the end.
@@ -104,6 +115,7 @@ class StoredBytes {
     const std::size_t got = std::fread(to, 1, wanted, file_.get());
     if (std::ferror(file_.get()) != 0) fail();
     done_ += static_cast<double>(got);
+    left_ -= got;
     const std::size_t kept = std::min(got, bgzf_end.size());
     tail_.append(to + got - kept, kept);
     tail_.erase(0, tail_.size() - std::min(tail_.size(), bgzf_end.size()));
@@ -114,6 +126,8 @@ class StoredBytes {
   std::string head_ = std::string(16, '\0');
   std::string tail_;
   bool is_bgzf_ = false;
+  std::optional<std::uint64_t> regular_size_;
+  std::size_t left_ = SIZE_MAX;
   double size_ = 0;
   double done_ = 0;
 };
@@ -179,6 +193,15 @@ bool InputFile::starts_with(std::string_view magic) {
   start.resize(read(start));
   peeked_ = start;
   return start == magic;
+}
+
+std::optional<std::uint64_t> InputFile::plain_size() const {
+  return state_->compression.empty() ? state_->stored.regular_size() : std::nullopt;
+}
+
+void InputFile::select(std::uint64_t first, std::uint64_t end) {
+  peeked_.clear();
+  state_->stored.select(first, end);
 }
 
 InputFile::Contents InputFile::whole() {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -25,6 +26,11 @@ class InputFile {
   std::size_t read(std::span<char> to);
   // Only before read(). Throws as that does.
   bool starts_with(std::string_view magic);
+
+  // Set for a regular file that is not compressed.
+  [[nodiscard]] std::optional<std::uint64_t> plain_size() const;
+  // For such a file: read() then gives just these bytes. Throws as that does.
+  void select(std::uint64_t first, std::uint64_t end);
 
   struct Contents {
     std::string_view bytes;  // Aligned for any number.

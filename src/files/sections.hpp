@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "primitives/ranks.hpp"
+
 // What Kernwell's binary formats share: a header, arrays that are each padded to 8 bytes so that
 // they can be used where they are mapped, and the CRC-32 of all that.
 namespace kernwell::files {
@@ -31,7 +33,9 @@ struct Sections {
   std::string_view damage{};  // What the file does instead, as in "is cut off".
 };
 
+// Each rank reads a part of the file for its checksum.
 Sections read_sections(std::string_view file, std::size_t header_bytes,
-                       std::span<const std::uint64_t> section_bytes);
+                       std::span<const std::uint64_t> section_bytes,
+                       const primitives::Ranks& ranks = {});
 
 }  // namespace kernwell::files

@@ -1,6 +1,7 @@
 kernwell_add_library(graph
-  census.cpp climb.cpp communities.cpp device_steps.cpp fixed_point.cpp hierarchy.cpp
-  outer_loop.cpp quality.cpp validation.cpp
+  census.cpp climb.cpp clustering.cpp communities.cpp device_steps.cpp fixed_point.cpp
+  hierarchy.cpp outer_loop.cpp quality.cpp validation.cpp shared/edges.cpp shared/rows.cpp
+  shared/steps.cpp
   cpu/census.cpp cpu/contraction.cpp cpu/grouping.cpp cpu/steps.cpp cpu/vector_loops.cpp
   io/binary_graph.cpp io/block_parser.cpp io/csr_builder.cpp io/edge_list.cpp io/fields.cpp
   io/graph_file.cpp io/header.cpp io/label_reader.cpp io/label_writer.cpp

@@ -28,7 +28,7 @@ primitives::Schedule schedule_for(AdvanceMode mode) {
 }
 
 template <class Offset, class Weight>
-class DeviceSteps final : public LouvainSteps {
+class DeviceSteps final : public PartSteps<Weight> {
  public:
   DeviceSteps(const FixedGraph<Weight>& graph, const Device& device, AdvanceMode mode,
               const ProgramOptions& options)
@@ -39,22 +39,13 @@ class DeviceSteps final : public LouvainSteps {
         traversal_(queue_, kernels_.program, schedule_for(mode)) {}
 
   void load() override {
-    detail::HostArray<Offset> offsets(graph_.offsets.size());
-    detail::parallel_each(offsets.size(), detail::light_grain, [&](std::size_t v) {
-      offsets[v] = static_cast<Offset>(graph_.offsets[v]);
-    });
-    Rows& rows = levels_.emplace_back().rows;
-    rows.starts = queue_.upload(offsets);
-    rows.targets = queue_.upload(graph_.targets);
-    rows.weights = queue_.upload(graph_.weights);
+    levels_.emplace_back().rows = upload_rows(graph_.offsets, graph_.targets, graph_.weights);
   }
 
   void start(Objective objective) override {
     levels_.resize(1);
     Level& level = levels_.front();
     const uint32_t count = graph_.vertex_count();
-    level.rows.lengths = queue_.allocate<uint32_t>(count);
-    queue_.launch(kernels_.measure_rows, count, level.rows.starts, count, level.rows.lengths);
     level.strengths = zeros<Weight>(count);
     if (objective == Objective::cpm) {
       queue_.launch(kernels_.make_unit_strengths, count, count, level.strengths);
@@ -98,18 +89,30 @@ class DeviceSteps final : public LouvainSteps {
   }
 
   void exchange_moves(const Sweep& sweep, uint32_t round) override {
-    const Level& level = levels_.back();
     const primitives::RowLaunch& all = rounds_[round].all;
-    const uint32_t first = all.bins.first_task[0];
-    Buffer<Weight> inflows;
-    if (sweep.limits_inflow != 0 && all.tasks != 0) {
-      inflows = zeros<Weight>(level.rows.count());
-      queue_.launch(kernels_.sum_inflows, all.tasks, traversal_.tasks(), first, all.tasks, moves_,
-                    level.strengths, inflows);
+    apply(sweep, traversal_.tasks(), all.bins.first_task[0], all.tasks, moves_);
+  }
+
+  MoveList chosen_moves(uint32_t round) override {
+    const primitives::RowLaunch& all = rounds_[round].all;
+    std::vector<primitives::RowTask> tasks(all.tasks);
+    std::vector<Move> moves(all.tasks);
+    queue_.read(traversal_.tasks(), tasks, all.bins.first_task[0]);
+    queue_.read(moves_, moves);
+    MoveList list;
+    for (std::size_t i = 0; i < tasks.size(); ++i) {
+      if (moves[i].gain <= 0 || tasks[i].chunk != 0) continue;
+      list.vertices.push_back(tasks[i].row);
+      list.moves.push_back(moves[i]);
     }
-    queue_.launch(kernels_.apply_moves, all.tasks, traversal_.tasks(), first, all.tasks, moves_,
-                  level.strengths, inflows, level.labels, level.totals, level.stirred, sweep,
-                  gain_);
+    return list;
+  }
+
+  void apply_moves(const Sweep& sweep, MoveList list) override {
+    std::vector<primitives::RowTask> tasks(list.vertices.size());
+    for (std::size_t i = 0; i < tasks.size(); ++i) tasks[i].row = list.vertices[i];
+    apply(sweep, queue_.upload(tasks), 0, static_cast<uint32_t>(tasks.size()),
+          queue_.upload(list.moves));
   }
 
   uint64_t take_gain() override {
@@ -124,14 +127,17 @@ class DeviceSteps final : public LouvainSteps {
     level.enclosures = std::move(enclosures);
   }
 
-  uint32_t contract() override {
+  uint32_t contract() override { return contract_with({}); }
+
+  uint32_t contract_with(const ColumnEdit& widen) override {
     Level& fine = levels_.back();
     const primitives::RowLaunch all = traversal_.plan_all(fine.rows);
     auto leaving = zeros<uint32_t>(fine.rows.count());
     traversal_.launch(kernels_.count_leaving_arcs, all, fine.rows, fine.labels, leaving);
 
     Level coarse;
-    coarse.origins = scan_.indices_of_nonzero(leaving);
+    coarse.origins = widen ? scan_.indices_of_nonzero(widened(leaving, widen))
+                           : scan_.indices_of_nonzero(leaving);
     const auto count = static_cast<uint32_t>(coarse.origins.size());
     if (count == 0) return 0;
     coarse.rows.lengths = queue_.allocate<uint32_t>(count);
@@ -153,6 +159,26 @@ class DeviceSteps final : public LouvainSteps {
     traversal_.merge_duplicates(coarse.rows);
     make_singletons(levels_.emplace_back(std::move(coarse)));
     return count;
+  }
+
+  void replace_rows(const std::function<HostRows<Weight>(const RowOf<Weight>&)>& replace) override {
+    Rows& rows = levels_.back().rows;
+    const auto starts = queue_.download(std::exchange(rows.starts, {}));
+    const auto lengths = queue_.download(std::exchange(rows.lengths, {}));
+    const auto targets = queue_.download(std::exchange(rows.targets, {}));
+    const auto weights = queue_.download(std::exchange(rows.weights, {}));
+    const HostRows<Weight> own = replace([&](std::size_t v) {
+      return cpu::Row<Weight>{targets.data() + starts[v], weights.data() + starts[v], lengths[v]};
+    });
+    rows = upload_rows(own.offsets, own.targets, own.weights);
+  }
+
+  void edit(Column column, const ColumnEdit& change) override {
+    PartSteps<Weight>::with_column(levels_.back(), column, [&](auto& buffer) {
+      auto values = queue_.download(buffer);
+      change(std::as_writable_bytes(std::span(values)));
+      queue_.write(buffer, values);
+    });
   }
 
   void inherit_enclosures() override {
@@ -263,6 +289,40 @@ class DeviceSteps final : public LouvainSteps {
     return buffer;
   }
 
+  Rows upload_rows(std::span<const uint64_t> offsets, std::span<const uint32_t> targets,
+                   std::span<const Weight> weights) {
+    detail::HostArray<Offset> starts(offsets.size());
+    detail::parallel_each(starts.size(), detail::light_grain,
+                          [&](std::size_t v) { starts[v] = static_cast<Offset>(offsets[v]); });
+    const auto count = static_cast<uint32_t>(offsets.size() - 1);
+    Rows rows{queue_.upload(starts), queue_.allocate<uint32_t>(count), queue_.upload(targets),
+              queue_.upload(weights)};
+    queue_.launch(kernels_.measure_rows, count, rows.starts, count, rows.lengths);
+    return rows;
+  }
+
+  void apply(const Sweep& sweep, const Buffer<primitives::RowTask>& tasks, uint32_t first,
+             uint32_t count, const Buffer<Move>& moves) {
+    const Level& level = levels_.back();
+    Buffer<Weight> inflows;
+    if (sweep.limits_inflow != 0 && count != 0) {
+      inflows = zeros<Weight>(level.rows.count());
+      queue_.launch(kernels_.sum_inflows, count, tasks, first, count, moves, level.strengths,
+                    inflows);
+    }
+    queue_.launch(kernels_.apply_moves, count, tasks, first, count, moves, level.strengths, inflows,
+                  level.labels, level.totals, level.stirred, sweep, gain_);
+  }
+
+  Buffer<uint32_t> widened(const Buffer<uint32_t>& counts, const ColumnEdit& widen) {
+    std::vector<uint32_t> values = queue_.download(counts);
+    std::vector<uint8_t> marks(values.size());
+    std::ranges::transform(values, marks.begin(), [](uint32_t count) { return count != 0; });
+    widen(std::as_writable_bytes(std::span(marks)));
+    std::ranges::copy(marks, values.begin());
+    return queue_.upload(values);
+  }
+
   void make_singletons(Level& level) {
     const uint32_t count = level.rows.count();
     level.enclosures = {};
@@ -323,21 +383,22 @@ primitives::Recipe louvain_recipe(AdvanceMode mode, ProgramOptions options) {
 }
 
 template <class Offset, class Weight>
-std::unique_ptr<LouvainSteps> make_device_steps(const FixedGraph<Weight>& graph,
-                                                const Device& device, AdvanceMode mode,
-                                                ProgramOptions options) {
+std::unique_ptr<PartSteps<Weight>> make_device_steps(const FixedGraph<Weight>& graph,
+                                                     const Device& device, AdvanceMode mode,
+                                                     ProgramOptions options) {
   if (options.group_size == 0)
     options.group_size = primitives::row_group_size<Weight>(device.info());
   return std::make_unique<DeviceSteps<Offset, Weight>>(graph, device, mode, options);
 }
 
-using Steps = std::unique_ptr<LouvainSteps>;
-template Steps make_device_steps<uint32_t>(const FixedGraph<uint32_t>&, const Device&, AdvanceMode,
-                                           ProgramOptions);
-template Steps make_device_steps<uint32_t>(const FixedGraph<uint64_t>&, const Device&, AdvanceMode,
-                                           ProgramOptions);
-template Steps make_device_steps<uint64_t>(const FixedGraph<uint64_t>&, const Device&, AdvanceMode,
-                                           ProgramOptions);
+template <class Weight>
+using Steps = std::unique_ptr<PartSteps<Weight>>;
+template Steps<uint32_t> make_device_steps<uint32_t>(const FixedGraph<uint32_t>&, const Device&,
+                                                     AdvanceMode, ProgramOptions);
+template Steps<uint64_t> make_device_steps<uint32_t>(const FixedGraph<uint64_t>&, const Device&,
+                                                     AdvanceMode, ProgramOptions);
+template Steps<uint64_t> make_device_steps<uint64_t>(const FixedGraph<uint64_t>&, const Device&,
+                                                     AdvanceMode, ProgramOptions);
 template primitives::Recipe louvain_recipe<uint32_t, uint32_t>(AdvanceMode, ProgramOptions);
 template primitives::Recipe louvain_recipe<uint32_t, uint64_t>(AdvanceMode, ProgramOptions);
 template primitives::Recipe louvain_recipe<uint64_t, uint64_t>(AdvanceMode, ProgramOptions);

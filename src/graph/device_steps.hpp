@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "graph/fixed_point.hpp"
-#include "graph/louvain_steps.hpp"
+#include "graph/part_steps.hpp"
 #include "primitives/recipe.hpp"
 
 namespace kernwell::graph {
@@ -15,8 +15,8 @@ primitives::Recipe louvain_recipe(AdvanceMode mode, ProgramOptions options);
 
 // The steps on CUDA or OpenCL. `graph` must outlive them, and have a vertex.
 template <class Offset, class Weight>
-std::unique_ptr<LouvainSteps> make_device_steps(const FixedGraph<Weight>& graph,
-                                                const Device& device, AdvanceMode mode,
-                                                ProgramOptions options);
+std::unique_ptr<PartSteps<Weight>> make_device_steps(const FixedGraph<Weight>& graph,
+                                                     const Device& device, AdvanceMode mode,
+                                                     ProgramOptions options);
 
 }  // namespace kernwell::graph

@@ -17,14 +17,17 @@ namespace {
 
 // Folds add(result, vertex) over all vertices; Result has an order-free merge().
 template <class Result, class Add>
-Result fold_rows(const CsrGraph& graph, const Add& add) {
-  return tbb::parallel_reduce(
+Result fold_rows(const CsrGraph& graph, const primitives::Ranks& ranks, const Add& add) {
+  const Result own = tbb::parallel_reduce(
       tbb::blocked_range<std::size_t>(0, graph.vertex_count(), detail::light_grain / 4), Result{},
       [&](const auto& range, Result result) {
         for (std::size_t v = range.begin(); v < range.end(); ++v) add(result, v);
         return result;
       },
       [](Result a, const Result& b) { return a.merge(b); });
+  Result all;
+  for (const Result& part : ranks.gather(own)) all = all.merge(part);
+  return all;
 }
 
 void check_shape(const CsrGraph& graph) {
@@ -94,20 +97,20 @@ struct Total {
 
 }  // namespace
 
-WeightScale check_and_scale(const CsrGraph& graph) {
+WeightScale check_and_scale(const CsrGraph& graph, const primitives::Ranks& ranks) {
   check_shape(graph);
   const auto survey = fold_rows<Survey>(
-      graph, [&](Survey& result, std::size_t v) { survey_row(graph, result, v); });
+      graph, ranks, [&](Survey& result, std::size_t v) { survey_row(graph, result, v); });
   if (survey.imbalance != 0) throw NotSymmetric();
-  const std::uint64_t terms = graph.targets.size() + survey.loops;
-  if (graph.weights.empty()) return {0, terms};
+  const std::uint64_t terms = ranks.sum(graph.targets.size()) + survey.loops;
+  if (!ranks.any(!graph.weights.empty())) return {0, terms};
   if (survey.heaviest == 0) return {};
 
   // The finest power of two under which no sum can reach 2^62. Whole numbers that fit stay as they
   // are, since their sums may then be narrow.
   const int finest = 61 - std::ilogb(survey.heaviest) - static_cast<int>(std::bit_width(terms));
   const int exponent = survey.whole_numbers ? std::min(finest, 0) : finest;
-  const auto total = fold_rows<Total>(graph, [&](Total& result, std::size_t v) {
+  const auto total = fold_rows<Total>(graph, ranks, [&](Total& result, std::size_t v) {
     for (std::uint64_t arc = graph.offsets[v]; arc < graph.offsets[v + 1]; ++arc) {
       const std::uint64_t units = to_units(graph.weights[arc], exponent);
       result.sum += units * (graph.targets[arc] == v ? 2 : 1);

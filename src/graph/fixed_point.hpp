@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 
+#include "primitives/ranks.hpp"
 #include "runtime/host_array.hpp"
 
 namespace kernwell::graph {
@@ -44,8 +45,8 @@ struct NotSymmetric : UsageError {
       : UsageError("the graph is not symmetric: each arc needs a reverse of the same weight") {}
 };
 
-// Checks all that CsrGraph promises, and throws UsageError otherwise.
-WeightScale check_and_scale(const CsrGraph& graph);
+// Checks all that CsrGraph promises, and throws UsageError otherwise. Each rank has some rows.
+WeightScale check_and_scale(const CsrGraph& graph, const primitives::Ranks& ranks = {});
 
 template <class Weight>
 FixedGraph<Weight> to_fixed_point(const CsrGraph& graph, const WeightScale& scale);

@@ -15,8 +15,8 @@ using Labels = std::vector<uint32_t>;
 // A group is a set of vertices that are one on the level last handled.
 class Nester {
  public:
-  Nester(const CsrGraph& graph, const Labels& communities)
-      : graph_(graph), communities_(communities), groups_(communities.size()) {
+  Nester(const CsrGraph& graph, const Labels& communities, const primitives::Ranks& ranks)
+      : graph_(graph), communities_(communities), ranks_(ranks), groups_(communities.size()) {
     std::iota(groups_.begin(), groups_.end(), 0U);
     ancestors_ = groups_;
   }
@@ -32,6 +32,12 @@ class Nester {
   }
 
  private:
+  struct Arc {
+    double weight;
+    uint32_t ancestor;
+    uint32_t group;
+  };
+
   // The community of most of each ancestor's vertices, by Boyer and Moore's vote.
   void find_homes(std::size_t most_ancestors) {
     homes_.assign(most_ancestors, 0);
@@ -63,6 +69,11 @@ class Nester {
           best = std::max(best, {weight, ancestors_[u]});
       }
     }
+    std::vector<Arc> own;
+    own.reserve(heaviest.size());
+    for (const auto& [group, best] : heaviest) own.push_back({best.first, best.second, group});
+    for (const auto& [weight, ancestor, group] : ranks_.joined(own))
+      heaviest[group] = std::max(heaviest[group], {weight, ancestor});
     for (const uint32_t v : strays) ancestors_[v] = heaviest[groups_[v]].second;
   }
 
@@ -89,6 +100,7 @@ class Nester {
 
   const CsrGraph& graph_;
   const Labels& communities_;
+  const primitives::Ranks& ranks_;
   Labels groups_;
   Labels ancestors_;  // For each vertex, the one that stands for it on the level in hand.
   Labels homes_;
@@ -96,9 +108,9 @@ class Nester {
 
 }  // namespace
 
-void nest_levels(const CsrGraph& graph, Communities& found) {
+void nest_levels(const CsrGraph& graph, Communities& found, const primitives::Ranks& ranks) {
   if (found.finer_levels.empty()) return;
-  Nester nester(graph, found.labels);
+  Nester nester(graph, found.labels, ranks);
   for (Labels& level : found.finer_levels) level = nester.next_level(level);
 }
 

@@ -2,10 +2,12 @@
 
 #include <kernwell/communities.hpp>
 
+#include "primitives/ranks.hpp"
+
 namespace kernwell::graph {
 
 // Turns the finer levels from Climb::parents into labels that nest. Vertices that changed their
 // community on the way down would break the nesting, so they go to a neighbour's group there.
-void nest_levels(const CsrGraph& graph, Communities& found);
+void nest_levels(const CsrGraph& graph, Communities& found, const primitives::Ranks& ranks);
 
 }  // namespace kernwell::graph

@@ -60,7 +60,7 @@ class LouvainSteps {
   virtual void inherit_enclosures() = 0;
   // Pops a level and hands its communities down.
   virtual void expand() = 0;
-  // Makes each connected part of a community a community.
+  // Makes each connected part of a community a community. Only on the first level.
   virtual void split_components() = 0;
   // For each vertex of the level below, its vertex in this one, or NO_PARENT.
   virtual std::vector<std::uint32_t> parents() = 0;

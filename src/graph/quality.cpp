@@ -1,9 +1,9 @@
 // Scores a partition with nothing of the back ends' steps, so that it can check them.
+#include "graph/quality.hpp"
+
 #include <atomic>
-#include <kernwell/communities.hpp>
 
 #include "graph/census.hpp"
-#include "runtime/host.hpp"
 #include "runtime/parallel.hpp"
 
 namespace kernwell {
@@ -11,7 +11,7 @@ namespace graph {
 namespace {
 
 Census census_of(const CsrGraph& graph, std::span<const std::uint32_t> labels, int exponent,
-                 Objective objective) {
+                 Objective objective, const primitives::Ranks& ranks) {
   detail::HostArray<std::uint64_t> strengths(labels.size());
   std::atomic<std::uint64_t> cut = 0;
   detail::parallel_ranges(labels.size(), detail::light_grain / 4, [&](auto first, auto last) {
@@ -27,11 +27,12 @@ Census census_of(const CsrGraph& graph, std::span<const std::uint32_t> labels, i
     }
     cut += leaving;
   });
+  ranks.reduce(std::span(strengths), std::plus());
   std::vector<std::uint64_t> totals(labels.size());
   for (std::size_t v = 0; v < labels.size(); ++v)
     totals[labels[v]] += objective == Objective::cpm ? 1 : strengths[v];
   // In the order of first vertices, so that the sum does not depend on the labels' values.
-  Census census{.sizes = {}, .totals = {}, .cut = cut};
+  Census census{.sizes = {}, .totals = {}, .cut = ranks.sum(cut)};
   for (const std::uint32_t label : labels) {
     if (totals[label] != 0) census.totals.push_back(std::exchange(totals[label], 0));
   }
@@ -39,16 +40,22 @@ Census census_of(const CsrGraph& graph, std::span<const std::uint32_t> labels, i
 }
 
 }  // namespace
+
+double shared_quality(const CsrGraph& graph, std::span<const std::uint32_t> labels,
+                      const ScoreOptions& options, const primitives::Ranks& ranks) {
+  check_labels(labels, graph.vertex_count());
+  return detail::with_threads(options.threads, [&] {
+    const WeightScale scale = check_and_scale(graph, ranks);
+    return Yardstick(scale, options.objective, options.resolution)
+        .quality(census_of(graph, labels, scale.exponent, options.objective, ranks));
+  });
+}
+
 }  // namespace graph
 
 double quality(const CsrGraph& graph, std::span<const std::uint32_t> labels,
                const ScoreOptions& options) {
-  graph::check_labels(labels, graph.vertex_count());
-  return detail::with_threads(detail::resolve_threads(options.threads), [&] {
-    const graph::WeightScale scale = graph::check_and_scale(graph);
-    return graph::Yardstick(scale, options.objective, options.resolution)
-        .quality(graph::census_of(graph, labels, scale.exponent, options.objective));
-  });
+  return graph::shared_quality(graph, labels, options, {});
 }
 
 }  // namespace kernwell

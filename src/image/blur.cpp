@@ -7,10 +7,10 @@
 #include <variant>
 
 #include "image/device/tiles.hpp"
+#include "runtime/fallback.hpp"
 #include "runtime/host_array.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/reporting.hpp"
-#include "runtime/selection.hpp"
 
 namespace kernwell {
 namespace image {
@@ -69,7 +69,7 @@ class GaussianBlur::State {
         request_(std::move(request)),
         queue_(std::move(queue)),
         was_given_queue_(queue_.has_value()),
-        is_automatic_(!queue_ && detail::effective_selector(request_.selector) == "auto") {
+        is_automatic_(!queue_ && detail::may_fall_back(request_)) {
     image::check_options(options_);
     if (!request_.monitor.log) request_.monitor.log = options_.monitor.log;
     if (queue_) device_ = queue_->device();
@@ -137,8 +137,7 @@ class GaussianBlur::State {
   }
 
   void give_up_device(const DeviceError& error) {
-    detail::log(options_.monitor, LogLevel::warning,
-                fmt::format("the CPU does the work, because {}", error.what()));
+    detail::warn_of_fallback(options_.monitor, error);
     method_ = {};
     queue_.reset();
     device_.reset();

@@ -1,85 +1,17 @@
 #include "mapper/run.hpp"
 
-#include <oneapi/tbb/parallel_pipeline.h>
-
-#include <ostream>
+#include <future>
 
 #include "mapper/io/encoding.hpp"
-#include "mapper/workers.hpp"
-#include "runtime/parallel.hpp"
+#include "mapper/opening.hpp"
+#include "mapper/remote.hpp"
 #include "runtime/reporting.hpp"
 #include "runtime/text.hpp"
 
 namespace kernwell::mapper {
 namespace {
 
-// The reads at the start of the input, which tell what all are like.
-class Opening {
- public:
-  Opening(ReadSource& source, const MapOptions& options)
-      : options_(options), reads_(source.next(surveyed_reads)) {}
-
-  [[nodiscard]] double cpu_seconds(double share_read) const {
-    constexpr double seconds_a_byte = 1e-7;
-    constexpr double unknown_share = 0.01;
-    const bool is_all = reads_.records.size() < surveyed_reads && share_read == 0;
-    const double share = is_all ? 1 : (share_read > 0 ? share_read : unknown_share);
-    return seconds_a_byte * static_cast<double>(reads_.text.size()) / share;
-  }
-
-  void warn_of_phred64() const {
-    char least = '~';
-    char most = 0;
-    for (const ReadRecord& record : reads_.records) {
-      for (const char quality : reads_.view(record.qualities)) {
-        least = min(least, quality);
-        most = max(most, quality);
-      }
-    }
-    if (options_.trim.is_phred64 || least < ';' || most <= 'K' || most > 'j') return;
-    detail::log(options_.monitor, LogLevel::warning,
-                "the qualities look like Phred+64; if they are, give --phred64");
-  }
-
-  // From an even sample.
-  Library survey(Workers& workers, const Index& index) const {
-    constexpr std::size_t sampled_reads = 5000;
-    std::vector<ReadBatch> samples(min(workers.most_jobs(), std::size_t{4}));
-    const std::size_t stride = reads_.records.size() / sampled_reads + 1;
-    for (std::size_t fragment = 0; const ReadRecord& record : reads_.records) {
-      if (fragment % stride == 0)
-        copy_record(reads_, record, samples[fragment / stride % samples.size()]);
-      fragment += record.mate == Mate::first ? 0 : 1;
-    }
-    std::vector<Survey> surveys(samples.size());
-    detail::parallel_each(samples.size(), 1, [&](std::size_t i) {
-      check_and_trim(samples[i], options_.trim, options_.most_bases());
-      const BatchMapper mapper(samples[i], index, options_);
-      workers.run([&](Steps& steps) { surveys[i] = mapper.survey(steps); });
-    });
-    for (std::size_t i = 1; i < surveys.size(); ++i) surveys[0].add(surveys[i]);
-    return surveys[0].library(options_);
-  }
-
-  // Empty once all have been taken.
-  ReadBatch next(std::size_t most_reads) {
-    ReadBatch batch;
-    for (; taken_ < reads_.records.size(); ++taken_) {
-      const ReadRecord& record = reads_.records[taken_];
-      if (batch.is_full(most_reads) && record.mate != Mate::second) return batch;
-      copy_record(reads_, record, batch);
-    }
-    reads_ = {};
-    return batch;
-  }
-
- private:
-  static constexpr std::size_t surveyed_reads = 100'000;
-
-  const MapOptions& options_;
-  ReadBatch reads_;
-  std::size_t taken_ = 0;
-};
+using primitives::Ranks;
 
 void warn_of_odd_names(const Reference& reference, const Monitor& monitor) {
   const auto odd = std::ranges::find_if(reference.names, [](const std::string& name) {
@@ -107,44 +39,79 @@ EncodedBatch map_batch(ReadBatch batch, Workers& workers, const Index& index,
   return encoded;
 }
 
+// Adds the workers' threads to `jobs`, and runs each on a thread of its own, since they wait for
+// each other. The first failure stops all.
+void work_at(Counter& counter, Workers& workers, const Index& index, const MapOptions& options,
+             const Library& library, std::vector<std::function<void()>> jobs = {}) {
+  jobs.insert(jobs.end(), workers.most_jobs(), [&] {
+    for (auto reads = counter.take(workers.batch_reads()); !reads.batch.records.empty();
+         reads = counter.take(workers.batch_reads()))
+      counter.give(
+          {reads.number, map_batch(std::move(reads.batch), workers, index, options, library)});
+  });
+  std::vector<std::future<void>> threads;
+  threads.reserve(jobs.size());
+  for (const std::function<void()>& job : jobs) {
+    threads.push_back(std::async(std::launch::async, [&] {
+      try {
+        job();
+      } catch (...) {
+        counter.close();
+        throw;
+      }
+    }));
+  }
+  for (std::future<void>& thread : threads) thread.get();
+}
+
+DeviceRequest weighed(DeviceRequest request, double first_ranks_seconds, const Ranks& ranks) {
+  const double seconds = ranks.from_first(first_ranks_seconds) / ranks.count();
+  if (!request.cpu_seconds) request.cpu_seconds = seconds;
+  return request;
+}
+
+FileNames shared_names(const FileNames& first_ranks, const Ranks& ranks) {
+  return {ranks.joined(first_ranks[0]), ranks.joined(first_ranks[1])};
+}
+
 }  // namespace
 
 MapSummary map_reads(ReadSource& source, const Index& index, const MapOptions& options,
-                     DeviceRequest request, std::ostream& out) {
+                     const DeviceRequest& request, const Ranks& ranks, const ByteSink& write) {
   Opening opening(source, options);
-  opening.warn_of_phred64();
   warn_of_odd_names(index.reference, options.monitor);
-  if (!request.cpu_seconds) request.cpu_seconds = opening.cpu_seconds(source.file().share_read());
-  Workers workers(request, index, options);
-  const std::size_t most_jobs = workers.most_jobs();
-  MapSummary summary{.library = opening.survey(workers, index)};
+  Workers workers(weighed(request, opening.cpu_seconds(), ranks), index, options);
+  MapSummary summary{.library = ranks.from_first(opening.survey(workers, index))};
+  const FileNames files = shared_names(source.names(), ranks);
+  const std::size_t threads = ranks.sum(workers.most_jobs());
   const Format format = options.records.format;
-  out << as_stored(encode_header(index.reference, options.records, source.file().read_groups()),
-                   format);
+  write(as_stored(encode_header(index.reference, options.records, source.file().read_groups()),
+                  format));
 
-  std::atomic<bool> can_write = true;
-  const auto read = [&](tbb::flow_control& flow) {
-    detail::checkpoint(options.monitor, "mapping", source.file().share_read());
-    ReadBatch batch = opening.next(workers.batch_reads());
-    if (batch.records.empty()) batch = source.next(workers.batch_reads());
-    if (batch.records.empty() || !can_write) flow.stop();
-    return batch;
-  };
-  const auto map = [&](ReadBatch batch) {
-    return map_batch(std::move(batch), workers, index, options, summary.library);
-  };
-  const auto write = [&](const EncodedBatch& encoded) {
-    can_write = (out << encoded.bytes).good();
-    summary.counts += encoded.counts;
-  };
-  tbb::parallel_pipeline(
-      most_jobs,
-      tbb::make_filter<void, ReadBatch>(tbb::filter_mode::serial_in_order, read) &
-          tbb::make_filter<ReadBatch, EncodedBatch>(tbb::filter_mode::parallel, map) &
-          tbb::make_filter<EncodedBatch, void>(tbb::filter_mode::serial_in_order, write));
-  if (format != Format::sam) out << files::bgzf_end;
+  Dealer dealer(
+      [&](std::size_t most_reads) {
+        detail::checkpoint(options.monitor, "mapping", source.file().share_read());
+        return opening.next(most_reads);
+      },
+      [&](const EncodedBatch& encoded) {
+        summary.counts += encoded.counts;
+        write(encoded.bytes);
+      },
+      2 * threads);
+  work_at(dealer, workers, index, options, summary.library,
+          {[&] { serve_ranks(dealer, ranks, files, threads - workers.most_jobs()); }});
+  if (format != Format::sam) write(files::bgzf_end);
   summary.device = workers.device();
   return summary;
+}
+
+void help_to_map(const Index& index, const MapOptions& options, const DeviceRequest& request,
+                 const Ranks& ranks) {
+  Workers workers(weighed(request, 0, ranks), index, options);
+  const Library library = ranks.from_first(Library{});
+  RemoteCounter counter(ranks, shared_names({}, ranks));
+  std::ignore = ranks.sum(workers.most_jobs());
+  work_at(counter, workers, index, options, library);
 }
 
 }  // namespace kernwell::mapper

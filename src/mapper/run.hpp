@@ -1,10 +1,11 @@
 #pragma once
 
-#include <iosfwd>
+#include <functional>
 #include <kernwell/device.hpp>
 
 #include "mapper/io/read_source.hpp"
 #include "mapper/io/records.hpp"
+#include "primitives/ranks.hpp"
 
 namespace kernwell::mapper {
 
@@ -14,9 +15,14 @@ struct MapSummary {
   DeviceInfo device{};
 };
 
-// Writes a whole SAM or BAM file, in the order of the reads, on the threads of the calling arena.
-// Stops early once `out` has failed.
+using ByteSink = std::function<void(std::string_view)>;
+
+// Writes a whole SAM or BAM file, in the order of the reads. Meanwhile every rank but this, the
+// first, must help.
 MapSummary map_reads(ReadSource& source, const Index& index, const MapOptions& options,
-                     DeviceRequest request, std::ostream& out);
+                     const DeviceRequest& request, const primitives::Ranks& ranks,
+                     const ByteSink& write);
+void help_to_map(const Index& index, const MapOptions& options, const DeviceRequest& request,
+                 const primitives::Ranks& ranks);
 
 }  // namespace kernwell::mapper

@@ -1,11 +1,9 @@
 #include "mapper/workers.hpp"
 
-#include <fmt/format.h>
-
 #include "mapper/cpu/steps.hpp"
+#include "runtime/fallback.hpp"
 #include "runtime/host.hpp"
 #include "runtime/reporting.hpp"
-#include "runtime/selection.hpp"
 
 namespace kernwell::mapper {
 
@@ -13,7 +11,7 @@ Workers::Workers(const DeviceRequest& request, const Index& index, const MapOpti
     : index_(index),
       options_(options),
       device_(request),
-      is_automatic_(detail::effective_selector(request.selector) == "auto") {
+      is_automatic_(detail::may_fall_back(request)) {
   if (device_.info().backend == Backend::cpu) return;
   try {
     device_index_.emplace(device_, index);
@@ -50,14 +48,12 @@ std::unique_ptr<Steps> Workers::borrow() {
 void Workers::fall_back(const DeviceError& error) {
   const std::lock_guard lock(mutex_);
   if (std::exchange(has_fallen_back_, true)) return;
-  detail::log(options_.monitor, LogLevel::warning,
-              fmt::format("the CPU does the work, because {}", error.what()));
+  detail::warn_of_fallback(options_.monitor, error);
 }
 
-// Some wait to be written while others are mapped.
 std::size_t Workers::most_jobs() const {
   constexpr std::size_t most_queues = 24;
-  const std::size_t wanted = std::size_t{2} * device_.threads();
+  const std::size_t wanted = device_.threads();
   if (!device_index_) return wanted;
   return std::clamp<std::size_t>(device_.free_bytes() / DeviceIndex::bytes_a_worker, 1,
                                  min(wanted, most_queues));

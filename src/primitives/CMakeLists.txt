@@ -1,5 +1,5 @@
-kernwell_add_library(primitives row_schedule.cpp scan.cpp)
-target_link_libraries(kernwell_primitives PUBLIC kernwell_runtime)
+kernwell_add_library(primitives mpi.cpp ranks.cpp row_schedule.cpp scan.cpp)
+target_link_libraries(kernwell_primitives PUBLIC kernwell_runtime PRIVATE ${CMAKE_DL_LIBS})
 # rows.hpp includes the header of its kernels.
 target_include_directories(kernwell_primitives
   INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}/kernwell_primitives_kernels>)

@@ -1,6 +1,6 @@
 kernwell_add_library(render
-  device_tracer.cpp exposure.cpp framing.cpp geometry.cpp model.cpp scene.cpp sky.cpp tables.cpp
-  tone.cpp world.cpp tree/binary_tree.cpp tree/tree.cpp
+  device_tracer.cpp exposure.cpp framing.cpp geometry.cpp model.cpp rendering.cpp scene.cpp sky.cpp
+  tables.cpp tone.cpp world.cpp tree/binary_tree.cpp tree/tree.cpp
   io/gltf.cpp io/gltf_file.cpp io/gltf_materials.cpp io/gltf_meshes.cpp io/json_field.cpp
   io/mtl.cpp io/obj.cpp io/polygon.cpp io/scene_file.cpp io/scene_files.cpp io/statements.cpp
   io/textures.cpp cpu/tracer.cpp)
@@ -10,7 +10,7 @@ set_source_files_properties(cpu/tracer.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION
 target_compile_options(kernwell_render PRIVATE -fno-math-errno)
 target_link_libraries(kernwell_render
   PUBLIC kernwell_runtime
-  PRIVATE kernwell_image_files $<BUILD_INTERFACE:Boost::headers>
+  PRIVATE kernwell_image_files kernwell_primitives $<BUILD_INTERFACE:Boost::headers>
           $<BUILD_INTERFACE:FastFloat::fast_float> $<BUILD_INTERFACE:Imath::Imath>
           $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 

@@ -73,7 +73,9 @@ class Exposure {
     const double parts = max(std::round(left * samples / paths_a_batch_), 1.0);
     batch_.pixel_count = static_cast<uint>(std::ceil(left / parts));
     detail::Stopwatch clock;
-    tracer_.trace(batch_);
+    tracer_.trace({batch_.first_pixel, batch_.pixel_count,
+                   budget_.skipped_samples + batch_.first_sample,
+                   budget_.skipped_samples + batch_.end_sample});
     const double seconds = max(clock.lap(), 1e-6);
     picture_.seconds += seconds;
     size_next_batch(batch_.pixel_count * samples, seconds);
@@ -118,7 +120,7 @@ class Exposure {
       const uint samples = i < batch_.first_pixel ? batch_.end_sample : batch_.first_sample;
       for (std::vector<float>* image : {&picture_.colour, &picture_.albedo, &picture_.normal}) {
         for (size_t channel = 0; channel < 3 && !image->empty(); ++channel)
-          (*image)[place_of(i) + channel] /= static_cast<float>(samples);
+          (*image)[place_of(i) + channel] /= static_cast<float>(max(samples, 1U));
       }
     });
   }

@@ -8,7 +8,8 @@ namespace kernwell::render {
 
 struct Budget {
   uint samples = 1;
-  double seconds = 0;  // 0 for no limit.
+  double seconds = 0;        // 0 for no limit.
+  uint skipped_samples = 0;  // Those before its own, which other ranks take.
 };
 
 // The outer loop: traces short batches until the budget is spent, or a stop is requested. Fills in

@@ -1,155 +1,10 @@
-#include <fmt/format.h>
-
-#include <kernwell/error.hpp>
 #include <kernwell/render.hpp>
 
-#include "render/exposure.hpp"
-#include "render/framing.hpp"
 #include "render/io/scene_file.hpp"
-#include "render/tone.hpp"
-#include "runtime/host.hpp"
+#include "render/rendering.hpp"
 #include "runtime/parallel.hpp"
-#include "runtime/reporting.hpp"
-#include "runtime/selection.hpp"
-#include "runtime/text.hpp"
 
 namespace kernwell {
-namespace render {
-namespace {
-
-constexpr uint most_samples = 1 << 24;
-constexpr uint longest_side = 1 << 16;
-constexpr size_t most_pixels = size_t{1} << 28;
-
-Budget budget_of(const RenderOptions& options) {
-  if (options.samples > most_samples)
-    throw UsageError(fmt::format("a pixel takes at most {} samples", most_samples));
-  if (!std::isfinite(options.seconds) || options.seconds < 0)
-    throw UsageError("the time to render is a number of seconds from 0 up");
-  const uint by_default = options.seconds > 0 ? most_samples : 64;
-  return {options.samples != 0 ? options.samples : by_default, options.seconds};
-}
-
-std::pair<uint, uint> size_of(const RenderOptions& options, const std::optional<Camera>& camera) {
-  if (options.width == 0 && options.height == 0) {
-    const float aspect = camera && camera->aspect > 0 ? camera->aspect : 4.0F / 3;
-    return {1024, static_cast<uint>(std::lround(std::clamp(1024 / aspect, 1.0F, 4096.0F)))};
-  }
-  const size_t pixels = size_t{options.width} * options.height;
-  if (pixels == 0 || pixels > most_pixels || max(options.width, options.height) > longest_side) {
-    throw UsageError(fmt::format("a picture has from 1 to {} pixels, and at most {} a side",
-                                 most_pixels, longest_side));
-  }
-  check_memory(pixels * (options.guides ? 120 : 48), "a picture of that size needs");
-  return {options.width, options.height};
-}
-
-// Whether the file's lights show enough of what is seen, by a quick look on the CPU, so that every
-// device gets the same answer. A model whose only light is its pilot lamp needs the studio. A file
-// with a camera was staged, and may well be dim.
-bool lights_itself(const World& world, const Camera& camera, float aspect) {
-  if (!world.has_lights()) return false;
-  const float dark = world.props.cameras.empty() ? 0.02F : 0.001F;
-  const float least_lit_share = world.props.cameras.empty() ? 0.75F : 0.05F;
-  const Sky night;
-  const auto width = static_cast<uint>(std::clamp(24 * aspect, 1.0F, 96.0F));
-  const Job job{world, night, shot_of(camera, width, 24), true};
-  const Picture look = expose(*make_cpu_tracer(job), job, {.samples = 16}, {});
-  float balance = 0;
-  for (size_t i = 0; i < look.colour.size(); i += 3) {
-    if (largest(magnitudes({look.normal[i], look.normal[i + 1], look.normal[i + 2]})) < 0.25F)
-      continue;
-    balance += largest({look.colour[i], look.colour[i + 1], look.colour[i + 2]}) > dark
-                   ? 1 - least_lit_share
-                   : -least_lit_share;
-  }
-  return balance > 0;
-}
-
-Sky sky_of(const RenderOptions& options, bool is_lit, const Camera& camera) {
-  if (const auto* colour = std::get_if<std::array<float, 3>>(&options.environment)) {
-    if (!std::ranges::all_of(*colour, [](float level) { return level >= 0 && level <= brightest; }))
-      throw UsageError(fmt::format("a sky's radiance is from 0 to {:g}", brightest));
-    return {.colour = {(*colour)[0], (*colour)[1], (*colour)[2]}};
-  }
-  const auto& name = std::get<std::string>(options.environment);
-  if (!name.empty())
-    return detail::lower_case(name) == "studio" ? studio(camera.forward) : read_panorama(name);
-  detail::log(options.monitor, LogLevel::info,
-              is_lit ? "the scene lights itself, so the sky is black"
-                     : "the scene has little or no light of its own, so it stands in the studio");
-  return is_lit ? Sky{} : studio(camera.forward);
-}
-
-std::pair<Shot, Sky> set_up(const World& world, const RenderOptions& options) {
-  std::optional<Camera> camera = chosen_camera(world.props, options);
-  const auto [width, height] = size_of(options, camera);
-  const float aspect = static_cast<float>(width) / static_cast<float>(height);
-  const bool is_lit = lights_itself(
-      world, camera ? *camera : framing_camera(world.geometry, Viewpoint::front, aspect), aspect);
-  // What lights itself is mostly a room, which is open to the front.
-  if (!camera)
-    camera = framing_camera(world.geometry, is_lit ? Viewpoint::front : Viewpoint::three_quarters,
-                            aspect);
-  Shot shot = shot_of(*camera, width, height);
-  shot.seed = options.seed;
-  shot.most_bounces = options.bounces.value_or(NONE);
-  return {shot, sky_of(options, is_lit, *camera)};
-}
-
-// docs/performance.md has the measurements.
-RenderKernel kernel_for(const DeviceInfo& device, const World& world,
-                        const RenderOptions& options) {
-  constexpr size_t cached_bytes = size_t{16} << 20;
-  const auto choose = [&](RenderKernel kernel, std::string_view reason) {
-    detail::log(
-        options.monitor, LogLevel::info,
-        fmt::format("the {} kernel renders on {}: {}", to_string(kernel), device.id, reason));
-    return kernel;
-  };
-  if (options.kernel != RenderKernel::automatic) return choose(options.kernel, "it was asked for");
-  if (device.backend == Backend::cpu && shape_bytes(world) > cached_bytes)
-    return choose(RenderKernel::split, "the scene outgrows the caches, and rays can wait in turns");
-  if (device.type == DeviceType::cpu)
-    return choose(RenderKernel::mega, "there is no wait to hide, so queues would only cost time");
-  return choose(RenderKernel::mega,
-                "it needs the least memory, and the two have not been timed on such a device");
-}
-
-Picture picture_on(const Device& device, Job job, Budget budget, const RenderOptions& options) {
-  job.kernel = kernel_for(device.info(), job.world, options);
-  const auto tracer = device.info().backend == Backend::cpu ? make_cpu_tracer(job)
-                                                            : make_device_tracer(job, device);
-  Picture picture = expose(*tracer, job, budget, options.monitor);
-  picture.device = device.info();
-  picture.kernel = job.kernel;
-  picture.scene_bytes = shape_bytes(job.world);
-  if (!job.world.lamp_choices.empty()) picture.exposure = exposure_for(picture.colour);
-  return picture;
-}
-
-Picture rendered(const World& world, const RenderOptions& options, DeviceRequest request) {
-  constexpr double paths_a_second = 1e6;
-  const Budget budget = budget_of(options);
-  const auto [shot, sky] = set_up(world, options);
-  const Job job{world, sky, shot, options.guides};
-  if (!request.monitor.log) request.monitor.log = options.monitor.log;
-  if (!request.cpu_seconds)
-    request.cpu_seconds = 1.0 * shot.width * shot.height * budget.samples / paths_a_second;
-  const Device device(request);
-  try {
-    return picture_on(device, job, budget, options);
-  } catch (const DeviceError& error) {
-    if (detail::effective_selector(request.selector) != "auto") throw;
-    detail::log(options.monitor, LogLevel::warning,
-                fmt::format("the CPU does the work, because {}", error.what()));
-  }
-  request.selector = "cpu";
-  return picture_on(Device(request), job, budget, options);
-}
-
-}  // namespace
-}  // namespace render
 
 std::string_view to_string(RenderKernel kernel) {
   if (kernel == RenderKernel::automatic) return "auto";
@@ -161,9 +16,8 @@ struct Scene::State {
 };
 
 Scene::Scene(const std::string& path, unsigned threads, const Monitor& monitor) {
-  detail::with_threads(detail::resolve_threads(threads), [&] {
-    state_ = std::make_shared<State>(State{render::read_world(path, monitor)});
-  });
+  detail::with_threads(
+      threads, [&] { state_ = std::make_shared<State>(State{render::read_world(path, monitor)}); });
 }
 
 std::uint64_t Scene::triangles() const { return state_->world.geometry.triangles; }
@@ -171,8 +25,8 @@ std::uint64_t Scene::triangles() const { return state_->world.geometry.triangles
 const std::vector<std::string>& Scene::files() const { return state_->world.props.files; }
 
 Picture Scene::render(const RenderOptions& options, DeviceRequest request) const {
-  return detail::with_threads(detail::resolve_threads(request.threads), [&] {
-    return render::rendered(state_->world, options, std::move(request));
+  return detail::with_threads(request.threads, [&] {
+    return render::render_world(state_->world, options, std::move(request), {});
   });
 }
 

@@ -18,6 +18,7 @@ kernwell_add_library(runtime
   opencl/properties.cpp opencl/status.cpp opencl/strict_division.cpp opencl/sub_devices.cpp
   opencl/vendors.cpp
   probe/child_process.cpp probe/probe.cpp probe/protocol.cpp)
+kernwell_optimise_lightly(kernwell_runtime)
 target_compile_features(kernwell_runtime PUBLIC cxx_std_20)
 target_include_directories(kernwell_runtime PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)

@@ -81,9 +81,10 @@ Device::Device(const DeviceRequest& request) : state_(std::make_shared<detail::D
 
   const DeviceInfo& whole = state_->info;
   const bool is_opencl_cpu = whole.backend == Backend::opencl && whole.type == DeviceType::cpu;
-  if (!is_opencl_cpu || request.threads == 0 || request.threads >= whole.compute_units) return;
+  const bool is_limited = request.threads != 0 || detail::node_share().cores != 0;
+  if (!is_opencl_cpu || !is_limited || threads() >= whole.compute_units) return;
   try {
-    state_ = partition({Partition::Kind::counts, {request.threads}}).front().state_;
+    state_ = partition({Partition::Kind::counts, {threads()}}).front().state_;
     detail::log(request.monitor, LogLevel::info,
                 fmt::format("using a sub-device of {} compute units", info().compute_units));
   } catch (const DeviceError& error) {

@@ -49,8 +49,18 @@ std::string processor_name() {
 
 }  // namespace
 
+NodeShare& node_share() {
+  static NodeShare share;
+  return share;
+}
+
 unsigned allowed_cores(const fs::path& root) {
-  auto cores = static_cast<std::uint64_t>(tbb::info::default_concurrency());  // Honours affinity.
+  // oneTBB honours affinity.
+  return std::min(static_cast<unsigned>(tbb::info::default_concurrency()), quota_cores(root));
+}
+
+unsigned quota_cores(const fs::path& root) {
+  std::uint64_t cores = UINT32_MAX;
   const auto limit = [&](std::optional<std::uint64_t> quota, std::optional<std::uint64_t> period) {
     if (quota && period > 0U) cores = std::min(cores, (*quota + *period - 1) / *period);
   };
@@ -76,7 +86,8 @@ unsigned resolve_threads(unsigned requested) {
   if (requested > most) {
     throw UsageError(fmt::format("{} threads were asked for; the limit is {}", requested, most));
   }
-  return requested != 0 ? requested : allowed_cores();
+  if (requested != 0) return requested;
+  return node_share().cores != 0 ? node_share().cores : allowed_cores();
 }
 
 DeviceInfo describe_host_cpu() {

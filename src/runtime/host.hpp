@@ -11,7 +11,18 @@ namespace kernwell::detail {
 unsigned allowed_cores(const std::filesystem::path& root = "/");
 std::uint64_t allowed_memory_bytes(const std::filesystem::path& root = "/");
 
-// 0 means allowed_cores(). Throws UsageError for an absurd count.
+// This process's place among the ranks of its job that run on this machine.
+struct NodeShare {
+  unsigned rank = 0;
+  unsigned cores = 0;  // 0 for a process that is alone.
+};
+// Set, if at all, before any work starts.
+NodeShare& node_share();
+
+// The cores that the cgroup's quota is worth; without one, more than any machine has.
+unsigned quota_cores(const std::filesystem::path& root = "/");
+
+// 0 means the share of a rank, or else allowed_cores(). Throws UsageError for an absurd count.
 unsigned resolve_threads(unsigned requested);
 
 DeviceInfo describe_host_cpu();

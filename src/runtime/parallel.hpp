@@ -12,11 +12,14 @@
 #include <optional>
 #include <vector>
 
+#include "runtime/host.hpp"
+
 namespace kernwell::detail {
 
-// Runs `job`, and the parallel loops inside it, on `threads` threads.
+// Runs `job`, and the parallel loops inside it, on as many threads as resolve_threads() gives.
 template <class Job>
-auto with_threads(unsigned threads, const Job& job) {
+auto with_threads(unsigned requested, const Job& job) {
+  const unsigned threads = resolve_threads(requested);
   // Unless allowed more, oneTBB keeps to one thread a core and prints a warning.
   std::optional<tbb::global_control> allowance;
   if (static_cast<int>(threads) > tbb::info::default_concurrency()) {

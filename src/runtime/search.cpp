@@ -6,6 +6,7 @@
 
 #include "runtime/backends.hpp"
 #include "runtime/device_state.hpp"
+#include "runtime/host.hpp"
 #include "runtime/policy.hpp"
 #include "runtime/reporting.hpp"
 
@@ -73,9 +74,17 @@ bool Search::take(const FoundDevice& device) {
 }
 
 bool Search::take_any(Backend backend, const Filter& wanted) {
-  return std::ranges::any_of(look_at(backend).devices, [&](const FoundDevice& device) {
-    return wanted(device.info) && take(device);
+  std::vector<const FoundDevice*> fitting;
+  for (const FoundDevice& device : look_at(backend).devices) {
+    if (wanted(device.info)) fitting.push_back(&device);
+  }
+  // The ranks of a node take turns over the devices of the best type.
+  const auto others = std::ranges::find_if(fitting, [&](const FoundDevice* device) {
+    return device->info.type != fitting[0]->info.type;
   });
+  if (const auto equals = others - fitting.begin(); equals > 1)
+    std::rotate(fitting.begin(), fitting.begin() + node_share().rank % equals, others);
+  return std::ranges::any_of(fitting, [&](const FoundDevice* device) { return take(*device); });
 }
 
 void Search::conclude() {

@@ -14,8 +14,8 @@ namespace kernwell::detail {
 // handlers behind that would then run unmapped code.
 class SharedLibrary {
  public:
-  explicit SharedLibrary(std::string name)
-      : name_(std::move(name)), handle_(dlopen(name_.c_str(), RTLD_LAZY | RTLD_LOCAL)) {
+  explicit SharedLibrary(std::string name, int scope = RTLD_LOCAL)
+      : name_(std::move(name)), handle_(dlopen(name_.c_str(), RTLD_LAZY | scope)) {
     if (handle_ == nullptr) throw DeviceError(dlerror());
   }
 

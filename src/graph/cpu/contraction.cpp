@@ -34,7 +34,7 @@ bool has_leaving_arc(const Level<Weight>& level, std::size_t vertex) {
 
 // Fills the coarse level's count, origins, strengths and parents.
 template <class Weight>
-Members found_vertices(const Level<Weight>& fine, Level<Weight>& coarse) {
+Members found_vertices(const Level<Weight>& fine, Level<Weight>& coarse, const ColumnEdit& widen) {
   // A member's place among its community's members + 1, or 0 for an inner vertex.
   HostArray<uint32_t> places(fine.count);
   HostArray<uint32_t> by_label(fine.count);  // First the number of members, then the parent.
@@ -47,15 +47,20 @@ Members found_vertices(const Level<Weight>& fine, Level<Weight>& coarse) {
     }
   });
 
-  const PrefixSum numbers(fine.count, [&](std::size_t c) { return std::min(by_label[c], 1U); });
+  HostArray<std::uint8_t> marks(fine.count);
+  parallel_each(fine.count, light_grain,
+                [&](std::size_t c) { marks[c] = by_label[c] != 0 ? 1 : 0; });
+  if (widen) widen(std::as_writable_bytes(std::span(marks)));
+  const PrefixSum numbers(fine.count, [&](std::size_t c) { return marks[c]; });
   coarse.count = static_cast<uint32_t>(numbers.total());
   coarse.origins = HostArray<uint32_t>(coarse.count);
   coarse.strengths = HostArray<Weight>(coarse.count);
   Members members{HostArray<uint32_t>(coarse.count + 1), {}};
   numbers.each([&](std::size_t community, std::size_t parent) {
     const uint32_t size = by_label[community];
-    by_label[community] = size != 0 ? static_cast<uint32_t>(parent) : uint32_t{NO_PARENT};
-    if (size == 0) return;
+    by_label[community] =
+        marks[community] != 0 ? static_cast<uint32_t>(parent) : uint32_t{NO_PARENT};
+    if (marks[community] == 0) return;
     coarse.origins[parent] = static_cast<uint32_t>(community);
     coarse.strengths[parent] = fine.totals[community];
     members.starts[parent] = size;
@@ -130,9 +135,9 @@ class RowBuilder {
 }  // namespace
 
 template <class Weight>
-Level<Weight> contract_level(const Level<Weight>& fine) {
+Level<Weight> contract_level(const Level<Weight>& fine, const ColumnEdit& widen) {
   Level<Weight> coarse;
-  const Members members = found_vertices(fine, coarse);
+  const Members members = found_vertices(fine, coarse, widen);
   if (coarse.count == 0) return coarse;
 
   // Room for the worst case; pages that stay untouched cost nothing.
@@ -153,7 +158,7 @@ Level<Weight> contract_level(const Level<Weight>& fine) {
   return coarse;
 }
 
-template Level<std::uint32_t> contract_level(const Level<std::uint32_t>&);
-template Level<std::uint64_t> contract_level(const Level<std::uint64_t>&);
+template Level<std::uint32_t> contract_level(const Level<std::uint32_t>&, const ColumnEdit&);
+template Level<std::uint64_t> contract_level(const Level<std::uint64_t>&, const ColumnEdit&);
 
 }  // namespace kernwell::graph::cpu

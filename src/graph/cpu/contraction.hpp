@@ -1,11 +1,13 @@
 #pragma once
 
 #include "graph/cpu/level.hpp"
+#include "graph/part_steps.hpp"
 
 namespace kernwell::graph::cpu {
 
-// The rows, strengths, origins and parents of the next level; see LouvainSteps::contract.
+// The rows, strengths, origins and parents of the next level; see PartSteps::contract_with.
+// `widen` may be empty.
 template <class Weight>
-Level<Weight> contract_level(const Level<Weight>& fine);
+Level<Weight> contract_level(const Level<Weight>& fine, const ColumnEdit& widen);
 
 }  // namespace kernwell::graph::cpu

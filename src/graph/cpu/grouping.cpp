@@ -43,6 +43,19 @@ class Forest {
   HostArray<uint32_t> links_;
 };
 
+// Joins each vertex to the lowest root that any rank has for it. Returns whether any rank learnt
+// something; if none did, all have the same roots.
+bool learn_lower_roots(Forest& forest, std::span<uint32_t> roots, const primitives::Ranks& ranks) {
+  ranks.reduce(roots, [](uint32_t a, uint32_t b) { return std::min(a, b); });
+  bool has_learnt = false;
+  parallel_each(roots.size(), light_grain, [&](std::size_t v) {
+    if (forest.root_of(static_cast<uint32_t>(v)) == roots[v]) return;
+    forest.join(static_cast<uint32_t>(v), roots[v]);
+    store_shared(has_learnt, true);
+  });
+  return ranks.any(has_learnt);
+}
+
 }  // namespace
 
 template <class Weight>
@@ -66,7 +79,7 @@ void regroup(Level<Weight>& level, const uint32_t* groups, std::size_t group_lim
 // As in Afforest (Sutton and others, 2018), a few arcs a vertex join most of each community. Only
 // the vertices outside that main part then need their other arcs.
 template <class Weight>
-HostArray<uint32_t> connected_parts(const Level<Weight>& level) {
+HostArray<uint32_t> connected_parts(const Level<Weight>& level, const primitives::Ranks& ranks) {
   Forest forest(level.count);
   const auto join_fellows = [&](uint32_t vertex, std::size_t most) {
     const Row<Weight> row = level.row(vertex);
@@ -88,14 +101,16 @@ HostArray<uint32_t> connected_parts(const Level<Weight>& level) {
       join_fellows(vertex, SIZE_MAX);
   });
   HostArray<uint32_t> parts(level.count);
-  parallel_each(level.count, light_grain,
-                [&](std::size_t v) { parts[v] = forest.root_of(static_cast<uint32_t>(v)); });
+  do {
+    parallel_each(level.count, light_grain,
+                  [&](std::size_t v) { parts[v] = forest.root_of(static_cast<uint32_t>(v)); });
+  } while (!ranks.is_alone() && learn_lower_roots(forest, parts, ranks));
   return parts;
 }
 
 template void regroup(Level<std::uint32_t>&, const uint32_t*, std::size_t);
 template void regroup(Level<std::uint64_t>&, const uint32_t*, std::size_t);
-template HostArray<uint32_t> connected_parts(const Level<std::uint32_t>&);
-template HostArray<uint32_t> connected_parts(const Level<std::uint64_t>&);
+template HostArray<uint32_t> connected_parts(const Level<std::uint32_t>&, const primitives::Ranks&);
+template HostArray<uint32_t> connected_parts(const Level<std::uint64_t>&, const primitives::Ranks&);
 
 }  // namespace kernwell::graph::cpu

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "graph/cpu/level.hpp"
+#include "primitives/ranks.hpp"
 
 namespace kernwell::graph::cpu {
 
@@ -9,8 +10,9 @@ namespace kernwell::graph::cpu {
 template <class Weight>
 void regroup(Level<Weight>& level, const std::uint32_t* groups, std::size_t group_limit);
 
-// A group for each connected part of a community.
+// A group for each connected part of a community, over the rows of all ranks.
 template <class Weight>
-HostArray<std::uint32_t> connected_parts(const Level<Weight>& level);
+HostArray<std::uint32_t> connected_parts(const Level<Weight>& level,
+                                         const primitives::Ranks& ranks = {});
 
 }  // namespace kernwell::graph::cpu

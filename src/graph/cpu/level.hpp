@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <span>
 
+#include "graph/fixed_point.hpp"
 #include "graph/louvain_steps.hpp"
 #include "runtime/host_array.hpp"
 
@@ -85,5 +86,17 @@ struct Level {
   // About how many rows are worth a task.
   [[nodiscard]] std::size_t grain() const { return 1 + std::size_t{4096} * count / (arcs + count); }
 };
+
+// With only the rows, which stay the graph's.
+template <class Weight>
+Level<Weight> level_of(const FixedGraph<Weight>& graph) {
+  Level<Weight> level;
+  level.count = graph.vertex_count();
+  level.arcs = graph.targets.size();
+  level.bounds = graph.offsets.data();
+  level.targets = graph.targets.data();
+  level.weights = graph.weights.data();
+  return level;
+}
 
 }  // namespace kernwell::graph::cpu

@@ -20,18 +20,11 @@ using std::uint32_t;
 using std::uint8_t;
 
 template <class Weight>
-class CpuSteps final : public LouvainSteps {
+class CpuSteps final : public PartSteps<Weight> {
  public:
   explicit CpuSteps(const FixedGraph<Weight>& graph) : graph_(graph) {}
 
-  void load() override {
-    Level<Weight>& level = levels_.emplace_back();
-    level.count = graph_.vertex_count();
-    level.arcs = graph_.targets.size();
-    level.bounds = graph_.offsets.data();
-    level.targets = graph_.targets.data();
-    level.weights = graph_.weights.data();
-  }
+  void load() override { levels_.push_back(level_of(graph_)); }
 
   void start(Objective objective) override {
     levels_.resize(1);
@@ -89,26 +82,24 @@ class CpuSteps final : public LouvainSteps {
   }
 
   void exchange_moves(const Sweep& sweep, uint32_t round) override {
-    Level<Weight>& level = levels_.back();
+    apply(sweep, vertices_of(round), moves_.data());
+  }
+
+  MoveList chosen_moves(uint32_t round) override {
     const auto vertices = vertices_of(round);
-    if (sweep.limits_inflow != 0) admit(sweep, vertices);
-    parallel_ranges(vertices.size(), light_grain / 8, [&](std::size_t first, std::size_t last) {
-      std::uint64_t units = 0;
-      PendingTotals<Weight> totals(level);
-      for (std::size_t i = first; i < last; ++i) {
-        const auto [community, gain] = moves_[i];
-        if (gain == refused) {
-          level.stirred[vertices[i]] = WIDE_AWAKE;
-          units += units_of(0, sweep);
-        }
-        if (gain <= 0) continue;
-        const Weight strength = level.strengths[vertices[i]];
-        totals.add(std::exchange(level.labels[vertices[i]], community), -strength);
-        totals.add(community, strength);
-        units += units_of(gain, sweep);
-      }
-      add_shared(gain_, units);
+    const detail::PrefixSum places(vertices.size(),
+                                   [&](std::size_t i) { return moves_[i].gain > 0; });
+    MoveList list{std::vector<uint32_t>(places.total()), std::vector<Move>(places.total())};
+    places.each([&](std::size_t i, std::size_t place) {
+      if (moves_[i].gain <= 0) return;
+      list.vertices[place] = vertices[i];
+      list.moves[place] = moves_[i];
     });
+    return list;
+  }
+
+  void apply_moves(const Sweep& sweep, MoveList list) override {
+    apply(sweep, list.vertices, list.moves.data());
   }
 
   std::uint64_t take_gain() override { return std::exchange(gain_, 0); }
@@ -120,11 +111,29 @@ class CpuSteps final : public LouvainSteps {
     level.enclosures = std::move(enclosures);
   }
 
-  uint32_t contract() override {
-    Level<Weight> coarse = contract_level(levels_.back());
+  uint32_t contract() override { return contract_with({}); }
+
+  uint32_t contract_with(const ColumnEdit& widen) override {
+    Level<Weight> coarse = contract_level(levels_.back(), widen);
     if (coarse.count == 0) return 0;
     make_singletons(coarse);
     return levels_.emplace_back(std::move(coarse)).count;
+  }
+
+  void replace_rows(const std::function<HostRows<Weight>(const RowOf<Weight>&)>& replace) override {
+    Level<Weight>& level = levels_.back();
+    HostRows<Weight> rows = replace([&](std::size_t vertex) { return level.row(vertex); });
+    level.arcs = rows.targets.size();
+    level.stride = 1;
+    level.bounds = (level.own_bounds = std::move(rows.offsets)).data();
+    level.targets = (level.own_targets = std::move(rows.targets)).data();
+    level.weights = (level.own_weights = std::move(rows.weights)).data();
+  }
+
+  void edit(Column column, const ColumnEdit& change) override {
+    Level<Weight>& level = levels_.back();
+    PartSteps<Weight>::with_column(
+        level, column, [&](auto& array) { change(std::as_writable_bytes(std::span(array))); });
   }
 
   void inherit_enclosures() override {
@@ -195,13 +204,35 @@ class CpuSteps final : public LouvainSteps {
     });
   }
 
+  void apply(const Sweep& sweep, std::span<const uint32_t> vertices, Move* moves) {
+    Level<Weight>& level = levels_.back();
+    if (sweep.limits_inflow != 0) admit(sweep, vertices, moves);
+    parallel_ranges(vertices.size(), light_grain / 8, [&](std::size_t first, std::size_t last) {
+      std::uint64_t units = 0;
+      PendingTotals<Weight> totals(level);
+      for (std::size_t i = first; i < last; ++i) {
+        const auto [community, gain] = moves[i];
+        if (gain == refused) {
+          level.stirred[vertices[i]] = WIDE_AWAKE;
+          units += units_of(0, sweep);
+        }
+        if (gain <= 0) continue;
+        const Weight strength = level.strengths[vertices[i]];
+        totals.add(std::exchange(level.labels[vertices[i]], community), -strength);
+        totals.add(community, strength);
+        units += units_of(gain, sweep);
+      }
+      add_shared(gain_, units);
+    });
+  }
+
   // Marks the moves that is_admitted() refuses. Mirrors kernels/moves.cl.
-  void admit(const Sweep& sweep, std::span<const uint32_t> vertices) {
+  void admit(const Sweep& sweep, std::span<const uint32_t> vertices, Move* moves) {
     Level<Weight>& level = levels_.back();
     if (inflows_.empty()) inflows_ = HostArray<Weight>(levels_.front().count);
     const auto each_move = [&](const auto& body) {
       parallel_each(vertices.size(), light_grain / 8, [&](std::size_t i) {
-        if (moves_[i].gain != 0) body(moves_[i], vertices[i], level.strengths[vertices[i]]);
+        if (moves[i].gain != 0) body(moves[i], vertices[i], level.strengths[vertices[i]]);
       });
     };
     each_move([&](Move& move, uint32_t, Weight strength) {
@@ -248,11 +279,11 @@ class CpuSteps final : public LouvainSteps {
 }  // namespace cpu
 
 template <class Weight>
-std::unique_ptr<LouvainSteps> make_cpu_steps(const FixedGraph<Weight>& graph) {
+std::unique_ptr<PartSteps<Weight>> make_cpu_steps(const FixedGraph<Weight>& graph) {
   return std::make_unique<cpu::CpuSteps<Weight>>(graph);
 }
 
-template std::unique_ptr<LouvainSteps> make_cpu_steps(const FixedGraph<std::uint32_t>&);
-template std::unique_ptr<LouvainSteps> make_cpu_steps(const FixedGraph<std::uint64_t>&);
+template std::unique_ptr<PartSteps<std::uint32_t>> make_cpu_steps(const FixedGraph<std::uint32_t>&);
+template std::unique_ptr<PartSteps<std::uint64_t>> make_cpu_steps(const FixedGraph<std::uint64_t>&);
 
 }  // namespace kernwell::graph

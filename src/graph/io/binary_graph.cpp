@@ -39,7 +39,8 @@ std::span<const T> values_in(std::string_view bytes) {
 }
 
 // Checks the version, the length and the checksum.
-std::vector<std::string_view> sections_of(std::string_view file, Header& header) {
+std::vector<std::string_view> sections_of(std::string_view file, Header& header,
+                                          const primitives::Ranks& ranks) {
   if (file.size() < sizeof header) damaged("is cut off");
   std::memcpy(&header, file.data(), sizeof header);
   if (header.version != Header::own_version) {
@@ -47,7 +48,8 @@ std::vector<std::string_view> sections_of(std::string_view file, Header& header)
         "the binary graph has format version {}, and this Kernwell reads up to {}; update Kernwell",
         header.version, Header::own_version));
   }
-  const auto [sections, damage] = files::read_sections(file, sizeof header, header.section_bytes);
+  const auto [sections, damage] =
+      files::read_sections(file, sizeof header, header.section_bytes, ranks);
   if (!damage.empty()) damaged(damage);
   return sections;
 }
@@ -69,16 +71,31 @@ void check_rows(const CsrGraph& csr, const Header& header) {
   if (!fits || !std::ranges::is_sorted(csr.offsets)) damaged("is inconsistent");
 }
 
+// The other ranks' arcs are never touched, and so never read.
+void keep_own_rows(LoadedGraph& graph, const primitives::Ranks& ranks) {
+  CsrGraph& csr = graph.csr;
+  const primitives::Bounds even = ranks.even_bounds(csr.targets.size());
+  const uint64_t first = *std::ranges::lower_bound(csr.offsets, even[ranks.own()]);
+  const uint64_t end = *std::ranges::lower_bound(csr.offsets, even[ranks.own() + 1]);
+  const auto own = std::make_shared<detail::HostArray<uint64_t>>(csr.offsets.size());
+  std::ranges::transform(csr.offsets, own->begin(),
+                         [&](uint64_t offset) { return std::clamp(offset, first, end) - first; });
+  csr = {*own, csr.targets.subspan(first, end - first),
+         csr.weights.empty() ? csr.weights : csr.weights.subspan(first, end - first)};
+  graph.storage.push_back(own);
+}
+
 // Rebuilds the rows, so the graph is no longer only mapped.
-LoadedGraph without_loops(LoadedGraph graph, const ReadOptions& options) {
+LoadedGraph without_loops(LoadedGraph graph, const ReadOptions& options,
+                          const primitives::Ranks& ranks) {
   const CsrGraph& csr = graph.csr;
   std::vector<EdgeBlock> blocks;
   for (uint32_t v = 0; v < csr.vertex_count(); ++v) {
     for (uint64_t arc = csr.offsets[v]; arc < csr.offsets[v + 1] && csr.targets[arc] <= v; ++arc)
       append_edge(blocks, v, csr.targets[arc], csr.weights.empty() ? nullptr : &csr.weights[arc]);
   }
-  LoadedGraph rebuilt =
-      assemble_graph(std::move(blocks), std::move(graph.ids), graph.summary.weighted, options, {});
+  LoadedGraph rebuilt = assemble_graph(std::move(blocks), std::move(graph.ids),
+                                       graph.summary.weighted, options, {}, ranks);
   rebuilt.origin = graph.origin;
   return rebuilt;
 }
@@ -103,7 +120,8 @@ void write_binary_graph(std::ostream& out, const LoadedGraph& graph, std::string
   files::write_sections(out, bytes_of<Header>({&header, 1}), sections);
 }
 
-LoadedGraph read_binary_graph(files::InputFile& input, const ReadOptions& options) {
+LoadedGraph read_binary_graph(files::InputFile& input, const ReadOptions& options,
+                              const primitives::Ranks& ranks) {
   if (!(options.source_column + options.target_column + options.weight_column).empty() ||
       options.count_repeats) {
     throw Error(
@@ -112,7 +130,7 @@ LoadedGraph read_binary_graph(files::InputFile& input, const ReadOptions& option
   }
   const auto [bytes, owner] = input.whole();
   Header header;
-  const auto sections = sections_of(bytes, header);
+  const auto sections = sections_of(bytes, header, ranks);
   CsrGraph csr{values_in<uint64_t>(sections[offsets]), values_in<uint32_t>(sections[targets]),
                values_in<double>(sections[weights])};
   check_rows(csr, header);
@@ -130,8 +148,9 @@ LoadedGraph read_binary_graph(files::InputFile& input, const ReadOptions& option
     graph.summary.notes.push_back("kernwell convert had dropped " +
                                   detail::counted(header.dropped_loops, "self-loop"));
   }
+  if (!ranks.is_alone()) keep_own_rows(graph, ranks);
   if (options.remove_self_loops && header.loops != 0)
-    return without_loops(std::move(graph), options);
+    return without_loops(std::move(graph), options, ranks);
   return graph;
 }
 

@@ -153,7 +153,7 @@ class BlockParser {
 }  // namespace
 
 void RowFacts::append(const RowFacts& later) {
-  for (const auto member : {&RowFacts::first_name, &RowFacts::first_bad_number, &RowFacts::fault}) {
+  for (const auto member : sightings) {
     const std::optional<Sighting>& sighting = later.*member;
     if (sighting && !(this->*member)) this->*member = {lines + sighting->line, sighting->text};
   }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <limits>
 #include <optional>
@@ -17,17 +18,23 @@ struct Sighting {
   std::string text;
 };
 
-// What was seen in a run of lines, besides the edges. Lines count from the run's start.
-struct RowFacts {
+struct RowCounts {
   std::uint64_t lines = 0;
   std::uint64_t rows = 0;
   std::uint64_t skipped_lines = 0;  // Comments and repeats of the header.
   std::uint64_t numeric_ends = 0;
   double lightest = std::numeric_limits<double>::infinity();
   double heaviest = 0;
+};
+
+// What was seen in a run of lines, besides the edges. Lines count from the run's start.
+struct RowFacts : RowCounts {
   std::optional<Sighting> first_name;
   std::optional<Sighting> first_bad_number;  // Negative, or a mark for a missing value.
   std::optional<Sighting> fault;             // The run ends here.
+
+  static constexpr std::array sightings{&RowFacts::first_name, &RowFacts::first_bad_number,
+                                        &RowFacts::fault};
 
   void append(const RowFacts& later);
 };

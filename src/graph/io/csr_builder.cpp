@@ -9,6 +9,7 @@
 #include <cmath>
 #include <kernwell/error.hpp>
 
+#include "graph/shared/edges.hpp"
 #include "runtime/parallel.hpp"
 
 namespace kernwell::graph {
@@ -40,9 +41,11 @@ struct WeightedArc {
 template <class Arc>
 class CsrBuilder {
  public:
-  CsrBuilder(uint32_t vertices, bool keep_loops) : vertices_(vertices), keep_loops_(keep_loops) {}
+  CsrBuilder(uint32_t vertices, bool keep_loops, const primitives::Ranks& ranks)
+      : vertices_(vertices), keep_loops_(keep_loops), ranks_(ranks) {}
 
   BuiltCsr build(std::vector<EdgeBlock> blocks) {
+    owned_ = edges_to_owners(blocks, vertices_, ranks_);
     csr_.offsets = HostArray<std::uint64_t>(std::size_t{vertices_} + 1);
     fill_buckets(blocks);
     tbb::enumerable_thread_specific<std::vector<Arc>> workspaces;
@@ -54,9 +57,9 @@ class CsrBuilder {
     starts.each([&](std::size_t v, std::size_t start) { csr_.offsets[v] = start; });
     csr_.targets = HostArray<uint32_t>(starts.total());
     csr_.weights = HostArray<double>(weighted ? starts.total() : 0);
-    csr_.loop_rows = loop_rows_;
-    csr_.kept_loops = kept_loops_;
-    csr_.mirrored = weighted && !lopsided_;
+    csr_.loop_rows = ranks_.sum(loop_rows_);
+    csr_.kept_loops = ranks_.sum(kept_loops_);
+    csr_.mirrored = weighted && !ranks_.any(lopsided_);
     parallel_each(buckets(), 1, [&](std::size_t bucket) { copy_bucket(bucket); });
     return std::move(csr_);
   }
@@ -64,15 +67,19 @@ class CsrBuilder {
  private:
   static constexpr bool weighted = std::is_same_v<Arc, WeightedArc>;
 
-  [[nodiscard]] std::size_t buckets() const { return (std::size_t{vertices_} >> shift_) + 1; }
+  [[nodiscard]] uint32_t owned_count() const { return owned_.end - owned_.first; }
+  [[nodiscard]] std::size_t buckets() const { return (std::size_t{owned_count()} >> shift_) + 1; }
   [[nodiscard]] std::size_t first_vertex(std::size_t bucket) const {
-    return std::min<std::size_t>(bucket << shift_, vertices_);
+    return owned_.first + std::min<std::size_t>(bucket << shift_, owned_count());
   }
 
   // Returns the number of loops.
   template <class Visit>
   std::size_t each_arc(EdgeBlock& block, const Visit& visit) const {
     std::size_t loops = 0;
+    const auto is_owned = [first = owned_.first, count = owned_count()](uint32_t vertex) {
+      return vertex - first < count;
+    };
     const std::span<const uint32_t> ends = block.ends();
     for (std::size_t i = 0; i < block.count; ++i) {
       const auto arc = [&](uint32_t source, uint32_t key) {
@@ -85,20 +92,24 @@ class CsrBuilder {
       const uint32_t u = ends[2 * i];
       const uint32_t v = ends[2 * i + 1];
       loops += u == v ? 1 : 0;
-      if (u != v || keep_loops_) visit(arc(u, v << 1));
-      if (u != v) visit(arc(v, u << 1 | 1));
+      if ((u != v || keep_loops_) && is_owned(u)) visit(arc(u, v << 1));
+      if (u != v && is_owned(v)) visit(arc(v, u << 1 | 1));
     }
     return loops;
   }
 
   void fill_buckets(std::vector<EdgeBlock>& blocks) {
     const std::size_t wanted = std::min<std::size_t>(2 * blocks.size(), 2048);
-    shift_ = static_cast<int>(std::bit_width(vertices_ / (wanted + 1)));
+    shift_ = static_cast<int>(std::bit_width(owned_count() / (wanted + 1)));
+    const auto bucket_of = [first = owned_.first, shift = shift_](const Arc& arc) {
+      return (arc.source - first) >> shift;
+    };
     std::vector<std::vector<std::size_t>> places(blocks.size());
     parallel_each(blocks.size(), 1, [&](std::size_t b) {
       places[b].resize(buckets());
-      loop_rows_ += each_arc(blocks[b], [counts = places[b].data(), shift = shift_](
-                                            const Arc& arc) { ++counts[arc.source >> shift]; });
+      loop_rows_ += each_arc(blocks[b], [counts = places[b].data(), bucket_of](const Arc& arc) {
+        ++counts[bucket_of(arc)];
+      });
     });
     bucket_starts_.assign(1, 0);
     for (std::size_t bucket = 0, total = 0; bucket < buckets(); ++bucket) {
@@ -107,8 +118,8 @@ class CsrBuilder {
     }
     arcs_ = HostArray<Arc>(bucket_starts_.back());
     parallel_each(blocks.size(), 1, [&](std::size_t b) {
-      each_arc(blocks[b], [arcs = arcs_.data(), next = places[b].data(), shift = shift_](
-                              const Arc& arc) { arcs[next[arc.source >> shift]++] = arc; });
+      each_arc(blocks[b], [arcs = arcs_.data(), next = places[b].data(),
+                           bucket_of](const Arc& arc) { arcs[next[bucket_of(arc)]++] = arc; });
       blocks[b] = {};
     });
   }
@@ -169,6 +180,8 @@ class CsrBuilder {
 
   uint32_t vertices_;
   bool keep_loops_;
+  const primitives::Ranks& ranks_;
+  VertexRange owned_;
   int shift_ = 0;
   HostArray<Arc> arcs_;
   std::vector<std::size_t> bucket_starts_;
@@ -180,10 +193,10 @@ class CsrBuilder {
 
 }  // namespace
 
-BuiltCsr build_csr(std::vector<EdgeBlock> blocks, uint32_t vertices, bool weighted,
-                   bool keep_loops) {
-  return weighted ? CsrBuilder<WeightedArc>(vertices, keep_loops).build(std::move(blocks))
-                  : CsrBuilder<PlainArc>(vertices, keep_loops).build(std::move(blocks));
+BuiltCsr build_csr(std::vector<EdgeBlock> blocks, uint32_t vertices, bool weighted, bool keep_loops,
+                   const primitives::Ranks& ranks) {
+  return weighted ? CsrBuilder<WeightedArc>(vertices, keep_loops, ranks).build(std::move(blocks))
+                  : CsrBuilder<PlainArc>(vertices, keep_loops, ranks).build(std::move(blocks));
 }
 
 }  // namespace kernwell::graph

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "graph/io/edge_block.hpp"
+#include "primitives/ranks.hpp"
 
 namespace kernwell::graph {
 
@@ -18,8 +19,9 @@ struct BuiltCsr {
 
 // Makes edges undirected, and merges repeats: to one edge without weights, and to their sum with
 // them, unless the file is mirrored. The result does not depend on the edges' order.
+// Each rank brings any edges, and gets the rows of a range of vertices, with the counts of all.
 // Throws Error, with a reason but no place.
 BuiltCsr build_csr(std::vector<EdgeBlock> blocks, std::uint32_t vertices, bool weighted,
-                   bool keep_loops);
+                   bool keep_loops, const primitives::Ranks& ranks);
 
 }  // namespace kernwell::graph

@@ -1,6 +1,7 @@
 // Tells a file's format, and hands it to that format's reader.
 #include <fmt/format.h>
 
+#include <filesystem>
 #include <unordered_map>
 
 #include "graph/io/binary_graph.hpp"
@@ -61,26 +62,38 @@ LoadedGraph load_text(TextFile& file, const ReadOptions& options) {
   FileRows rows = layout.array ? read_matrix_array(file, layout, options.monitor)
                                : read_rows(file, layout, names, options.monitor);
   note_rows(rows.facts, layout.notes);
-  VertexIds ids =
-      layout.matrix_size ? VertexIds{*layout.matrix_size, {}, {}} : index_vertices(rows, names);
+  VertexIds ids = layout.matrix_size ? VertexIds{*layout.matrix_size, {}, {}}
+                                     : index_vertices(rows, names, file.ranks());
   note_case_twins(ids.names, layout.notes);
   return assemble_graph(std::move(rows.blocks), std::move(ids), layout.weight.has_value(), options,
-                        std::move(layout.notes));
+                        std::move(layout.notes), file.ranks());
+}
+
+void require_one_file(const std::string& path, const primitives::Ranks& ranks) {
+  std::error_code unknown;
+  if (path == "-" || std::filesystem::is_other(path, unknown))
+    throw UsageError(
+        "each rank reads its own part of the graph, so it must be a file, and no pipe");
+  const std::uintmax_t bytes = std::filesystem::file_size(path, unknown);
+  if (bytes != ranks.from_first(bytes) && !unknown)
+    throw FileError(path + " has another size here than on rank 0; all nodes need the same file");
 }
 
 }  // namespace
 
-LoadedGraph load_graph(const std::string& path, const ReadOptions& options) {
+LoadedGraph load_graph(const std::string& path, const ReadOptions& options,
+                       const primitives::Ranks& ranks) {
   if (options.unweighted && !options.weight_column.empty()) {
     throw UsageError("--weight and --unweighted exclude each other");
   }
+  if (!ranks.is_alone()) require_one_file(path, ranks);
   files::InputFile input(path);
   std::string_view place = ":1";
   try {
     const bool is_binary = input.starts_with(binary_graph_magic);
     place = "";
-    if (is_binary) return read_binary_graph(input, options);
-    TextFile file(input);
+    if (is_binary) return read_binary_graph(input, options, ranks);
+    TextFile file(input, ranks);
     return load_text(file, options);
   } catch (const FileError&) {
     throw;

@@ -31,7 +31,8 @@ void note_changes(ReadSummary& summary, bool mirrored) {
 }  // namespace
 
 LoadedGraph assemble_graph(std::vector<EdgeBlock> blocks, VertexIds ids, bool weighted,
-                           const ReadOptions& options, std::vector<std::string> notes) {
+                           const ReadOptions& options, std::vector<std::string> notes,
+                           const primitives::Ranks& ranks) {
   std::uint64_t rows = 0;
   for (EdgeBlock& block : blocks) {
     rows += block.count;
@@ -41,12 +42,12 @@ LoadedGraph assemble_graph(std::vector<EdgeBlock> blocks, VertexIds ids, bool we
   }
   weighted = weighted || options.count_repeats;
   const auto csr = std::make_shared<BuiltCsr>(
-      build_csr(std::move(blocks), ids.count, weighted, !options.remove_self_loops));
-  ReadSummary summary{.edges = (csr->targets.size() + csr->kept_loops) / 2,
+      build_csr(std::move(blocks), ids.count, weighted, !options.remove_self_loops, ranks));
+  ReadSummary summary{.edges = (ranks.sum(csr->targets.size()) + csr->kept_loops) / 2,
                       .dropped_self_loops = options.remove_self_loops ? csr->loop_rows : 0,
                       .weighted = weighted,
                       .notes = std::move(notes)};
-  summary.merged_rows = rows - summary.dropped_self_loops - summary.edges;
+  summary.merged_rows = ranks.sum(rows) - summary.dropped_self_loops - summary.edges;
   note_changes(summary, csr->mirrored);
   return {
       std::move(ids), {csr->offsets, csr->targets, csr->weights}, {csr}, std::move(summary), ""};

@@ -10,6 +10,8 @@
 
 namespace kernwell::graph {
 
+// Of several ranks, each has the rows of a range of vertices, and the others empty. All else is of
+// the whole graph.
 struct LoadedGraph {
   VertexIds ids;
   CsrGraph csr;
@@ -21,10 +23,12 @@ struct LoadedGraph {
 // Merges edges between vertex indices into a graph, and adds what that changed to the notes.
 // Throws Error, with a reason but no place.
 LoadedGraph assemble_graph(std::vector<EdgeBlock> blocks, VertexIds ids, bool weighted,
-                           const ReadOptions& options, std::vector<std::string> notes);
+                           const ReadOptions& options, std::vector<std::string> notes,
+                           const primitives::Ranks& ranks = {});
 
 // Reads a file in any format. Throws FileError, naming the file and line.
-LoadedGraph load_graph(const std::string& path, const ReadOptions& options);
+LoadedGraph load_graph(const std::string& path, const ReadOptions& options,
+                       const primitives::Ranks& ranks = {});
 
 // Throws Error for a count that is over the limit, or that memory cannot hold.
 std::uint32_t checked_vertex_count(std::uint64_t promised);

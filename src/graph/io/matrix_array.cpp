@@ -31,14 +31,16 @@ double read_entry(Words& words, const Layout& layout) {
   return weight;
 }
 
-void read_entries(Words& words, const Layout& layout, std::vector<EdgeBlock>& blocks) {
+void read_entries(Words& words, const Layout& layout, const primitives::Ranks& ranks,
+                  std::vector<EdgeBlock>& blocks) {
   const auto [values_per_entry, is_triangle, has_diagonal] = *layout.array;
   words.next_line();
   for (std::uint32_t column = 0; column < *layout.matrix_size; ++column) {
     const std::uint32_t first = !is_triangle ? 0 : has_diagonal ? column : column + 1;
     for (std::uint32_t row = first; row < *layout.matrix_size; ++row) {
       const double weight = read_entry(words, layout);
-      if (weight != 0) append_edge(blocks, row, column, layout.weight ? &weight : nullptr);
+      if (weight != 0 && column % ranks.count() == ranks.own())
+        append_edge(blocks, row, column, layout.weight ? &weight : nullptr);
     }
   }
   if (next_value(words)) {
@@ -52,7 +54,7 @@ FileRows read_matrix_array(TextFile& file, const Layout& layout, const Monitor& 
   Words words(file, monitor);
   FileRows rows;
   try {
-    read_entries(words, layout, rows.blocks);
+    read_entries(words, layout, file.ranks(), rows.blocks);
   } catch (const Stopped&) {
     throw;
   } catch (const Error& error) {

@@ -22,7 +22,7 @@ std::uint64_t required_whole_number(std::string_view word) {
 class MetisReader {
  public:
   MetisReader(TextFile& file, const ReadOptions& options)
-      : words_(file, options.monitor), keeps_weights_(!options.unweighted) {}
+      : words_(file, options.monitor), ranks_(file.ranks()), keeps_weights_(!options.unweighted) {}
 
   void read() {
     read_header();
@@ -55,7 +55,7 @@ class MetisReader {
     std::vector<std::string> notes;
     if (leading_numbers_ != 0) notes.emplace_back("ignored the vertices' own sizes and weights");
     return assemble_graph(std::move(blocks_), {vertices_, {}, {}}, has_weights_ && keeps_weights_,
-                          options, std::move(notes));
+                          options, std::move(notes), ranks_);
   }
 
  private:
@@ -88,7 +88,8 @@ class MetisReader {
       ++arcs_;
       loops_ += neighbour == vertex ? 1 : 0;
       imbalance_ += arc_hash(vertex, neighbour, weight);
-      if (neighbour > vertex) continue;
+      // A line's place gives its vertex, so every rank parses all, but keeps only some.
+      if (neighbour > vertex || vertex % ranks_.count() != ranks_.own()) continue;
       append_edge(blocks_, vertex, neighbour, has_weights_ && keeps_weights_ ? &weight : nullptr);
     }
   }
@@ -101,6 +102,7 @@ class MetisReader {
   }
 
   Words words_;
+  const primitives::Ranks& ranks_;
   bool keeps_weights_;
   bool has_weights_ = false;
   std::uint32_t vertices_ = 0;

@@ -21,6 +21,13 @@ class NameTable {
   };
 
   std::uint32_t ticket_for(std::string_view name);
+  // While no thread adds any.
+  template <class Visit>
+  void each(const Visit& visit) const {
+    for (const Shard& shard : shards_) {
+      for (const std::string& name : shard.names) visit(name);
+    }
+  }
   // Empties the table.
   std::vector<Entry> take_entries();
 

@@ -19,6 +19,7 @@ struct RandomGraph {
 };
 
 // The graph depends on nothing else. Throws UsageError if it is too big.
-LoadedGraph generate_graph(const RandomGraph& wanted, const ReadOptions& options);
+LoadedGraph generate_graph(const RandomGraph& wanted, const ReadOptions& options,
+                           const primitives::Ranks& ranks = {});
 
 }  // namespace kernwell::graph

@@ -49,6 +49,26 @@ void check_rows(const TextFile& file, const Layout& layout, const RowFacts& fact
   }
 }
 
+// A rank knows its lines' numbers only once those before it have counted theirs.
+RowFacts facts_of_whole_file(const TextFile& file, const RowFacts& own) {
+  const primitives::Ranks& ranks = file.ranks();
+  std::vector<RowFacts> parts;
+  for (const RowCounts& counts : ranks.gather<RowCounts>(own))
+    parts.push_back({counts, {}, {}, {}});
+  for (const auto member : RowFacts::sightings) {
+    const Sighting seen = (own.*member).value_or(Sighting{});
+    const auto lines = ranks.gather(seen.line);
+    const auto texts = ranks.gather_texts(seen.text);
+    for (std::size_t rank = 0; rank < parts.size(); ++rank) {
+      if (lines[rank] != 0) parts[rank].*member = {lines[rank], texts[rank]};
+    }
+  }
+  RowFacts whole;
+  whole.lines = file.lines_consumed();
+  for (const RowFacts& part : parts) whole.append(part);
+  return whole;
+}
+
 }  // namespace
 
 FileRows read_rows(TextFile& file, const Layout& layout, NameTable& names, const Monitor& monitor) {
@@ -62,8 +82,9 @@ FileRows read_rows(TextFile& file, const Layout& layout, NameTable& names, const
   std::vector<Job> jobs(2 * static_cast<std::size_t>(tbb::this_task_arena::max_concurrency()));
   std::size_t started = 0;
   std::optional<std::string> read_fault;
+  std::atomic<bool> has_bad_line = false;
   FileRows rows;
-  rows.facts.lines = file.lines_consumed();
+  file.keep_own_stretch();
 
   const auto read = [&](tbb::flow_control& flow) {
     Job& job = jobs[started++ % jobs.size()];
@@ -73,7 +94,7 @@ FileRows read_rows(TextFile& file, const Layout& layout, NameTable& names, const
       read_fault = error.what();
     }
     job.share_read = file.share_read();
-    if (read_fault || job.text.empty()) flow.stop();
+    if (read_fault || has_bad_line || job.text.empty()) flow.stop();
     return &job;
   };
   const auto parse = [&](Job* job) {
@@ -82,7 +103,7 @@ FileRows read_rows(TextFile& file, const Layout& layout, NameTable& names, const
   };
   const auto collect = [&](Job* job) {
     rows.facts.append(job->parsed.facts);
-    if (const auto& fault = rows.facts.fault) throw file.error(fault->line, fault->text);
+    has_bad_line = rows.facts.fault.has_value();
     rows.blocks.push_back(std::move(job->parsed.edges));
     detail::checkpoint(monitor, "reading", job->share_read);
   };
@@ -90,7 +111,9 @@ FileRows read_rows(TextFile& file, const Layout& layout, NameTable& names, const
       jobs.size(), tbb::make_filter<void, Job*>(tbb::filter_mode::serial_in_order, read) &
                        tbb::make_filter<Job*, Job*>(tbb::filter_mode::parallel, parse) &
                        tbb::make_filter<Job*, void>(tbb::filter_mode::serial_in_order, collect));
-  if (read_fault) throw file.error(rows.facts.lines + 1, *read_fault);
+  if (read_fault && !rows.facts.fault) rows.facts.fault = {rows.facts.lines + 1, *read_fault};
+  rows.facts = facts_of_whole_file(file, rows.facts);
+  if (const auto& fault = rows.facts.fault) throw file.error(fault->line, fault->text);
   check_rows(file, layout, rows.facts);
   return rows;
 }

@@ -8,8 +8,8 @@
 namespace kernwell::graph {
 
 struct FileRows {
-  std::vector<EdgeBlock> blocks;
-  RowFacts facts;
+  std::vector<EdgeBlock> blocks;  // This rank's.
+  RowFacts facts;                 // The whole file's.
 };
 
 // Reads the rest of the file on one thread while the others parse it. Throws FileError for the

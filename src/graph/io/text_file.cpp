@@ -7,8 +7,17 @@
 #include "runtime/text.hpp"
 
 namespace kernwell::graph {
+namespace {
 
-TextFile::TextFile(files::InputFile& input) : input_(input) {
+Error line_too_long() {
+  Error error(fmt::format("the line is over {} bytes long", TextFile::block_bytes));
+  return error;
+}
+
+}  // namespace
+
+TextFile::TextFile(files::InputFile& input, primitives::Ranks ranks)
+    : input_(input), ranks_(std::move(ranks)) {
   try {
     head_ = next_block(head_room_);
   } catch (const Error& failure) {
@@ -24,9 +33,47 @@ void TextFile::consume(const Lines& lines) {
 
 std::string_view TextFile::next_block(detail::HostArray<char>& room, Cut cut) {
   if (!head_.empty()) return std::exchange(head_, {});
+  if (!skips_others_blocks_) return read_block(room, cut);
+  // A block is that rank's in whose part of the stored bytes it begins.
+  const auto next_owner = [&] {
+    return std::min(static_cast<unsigned>(share_read() * ranks_.count()), ranks_.count() - 1);
+  };
+  while (next_owner() < ranks_.own()) {
+    if (read_block(room, cut).empty()) return {};
+  }
+  return next_owner() == ranks_.own() ? read_block(room, cut) : std::string_view();
+}
+
+void TextFile::keep_own_stretch() {
+  if (ranks_.is_alone()) return;
+  if (!ranks_.is_first()) head_ = {};
+  const std::optional<std::uint64_t> size = input_.plain_size();
+  skips_others_blocks_ = !size;
+  if (!size) return;
+  const std::uint64_t start =
+      std::min(bytes_read_ - std::exchange(unfinished_line_, {}).size(), *size);
+  const primitives::Bounds bounds = ranks_.even_bounds(*size - start);
+  const auto start_of = [&](unsigned rank) {
+    return bounds[rank] == 0 ? start : start_of_line_from(start + bounds[rank], *size);
+  };
+  const std::uint64_t first = start_of(ranks_.own());
+  input_.select(first, start_of(ranks_.own() + 1));
+}
+
+std::uint64_t TextFile::start_of_line_from(std::uint64_t offset, std::uint64_t size) {
+  std::string text(block_bytes + 1, '\0');
+  input_.select(offset - 1, size);
+  text.resize(input_.read(text));
+  Lines lines(text);
+  if (lines.take().size() >= block_bytes) throw line_too_long();
+  return offset - 1 + text.size() - lines.rest().size();
+}
+
+std::string_view TextFile::read_block(detail::HostArray<char>& room, Cut cut) {
   if (room.empty()) room = detail::HostArray<char>(block_bytes);
   const std::size_t carried = unfinished_line_.copy(room.data(), block_bytes);
   std::string_view text(room.data(), carried + input_.read(std::span(room).subspan(carried)));
+  bytes_read_ += text.size() - carried;
   if (text.find('\0') != std::string_view::npos) {
     throw Error(
         "there are NUL bytes from here on: unpack an archive first, and save a "
@@ -38,7 +85,7 @@ std::string_view TextFile::next_block(detail::HostArray<char>& room, Cut cut) {
     length = text.find_last_of(cut == Cut::after_line ? "\r\n" : "\r\n \t",
                                text.size() - (text.back() == '\r' ? 2 : 1)) +
              1;
-    if (length == 0) throw Error(fmt::format("the line is over {} bytes long", block_bytes));
+    if (length == 0) throw line_too_long();
   }
   unfinished_line_ = text.substr(length);
   return text.substr(0, length);

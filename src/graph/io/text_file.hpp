@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "files/input_file.hpp"
+#include "primitives/ranks.hpp"
 #include "runtime/host_array.hpp"
 #include "runtime/text.hpp"
 
@@ -48,7 +49,7 @@ class TextFile {
 
   enum class Cut { after_line, after_word };
 
-  explicit TextFile(files::InputFile& input);
+  explicit TextFile(files::InputFile& input, primitives::Ranks ranks = {});
 
   // The first block, without a byte-order mark, for reading what comes before the data.
   [[nodiscard]] std::string_view head() const { return head_; }
@@ -60,12 +61,22 @@ class TextFile {
   // Throws Error, with a reason but no place.
   std::string_view next_block(detail::HostArray<char>& room, Cut cut = Cut::after_line);
 
+  // From now on, next_block() gives only this rank's stretch of the lines. Throws as that does.
+  void keep_own_stretch();
+
+  [[nodiscard]] const primitives::Ranks& ranks() const { return ranks_; }
   [[nodiscard]] double share_read() const { return input_.share_read(); }
   [[nodiscard]] const std::string& name() const { return input_.name(); }
   [[nodiscard]] FileError error(std::uint64_t line, std::string_view reason) const;
 
  private:
+  std::string_view read_block(detail::HostArray<char>& room, Cut cut);
+  std::uint64_t start_of_line_from(std::uint64_t offset, std::uint64_t size);
+
   files::InputFile& input_;
+  primitives::Ranks ranks_;
+  std::uint64_t bytes_read_ = 0;
+  bool skips_others_blocks_ = false;
   detail::HostArray<char> head_room_;
   std::string_view head_;
   std::string unfinished_line_;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstring>
 
 #include "runtime/parallel.hpp"
 #include "runtime/text.hpp"
@@ -35,7 +36,8 @@ std::size_t end_limit(std::vector<EdgeBlock>& blocks) {
 }
 
 // For small numbers with few gaps, which need only a table.
-VertexIds index_dense_numbers(std::vector<EdgeBlock>& blocks, std::size_t limit) {
+VertexIds index_dense_numbers(std::vector<EdgeBlock>& blocks, std::size_t limit,
+                              const primitives::Ranks& ranks) {
   HostArray<uint32_t> indices(limit);
   each_block(blocks, [&](EdgeBlock& block) {
     for (const uint32_t end : block.ends()) {
@@ -43,11 +45,12 @@ VertexIds index_dense_numbers(std::vector<EdgeBlock>& blocks, std::size_t limit)
       if (seen.load(std::memory_order_relaxed) == 0) seen.store(1, std::memory_order_relaxed);
     }
   });
-  const detail::PrefixSum ranks(limit, [&](std::size_t id) { return indices[id]; });
-  VertexIds ids{static_cast<uint32_t>(ranks.total()), HostArray<uint32_t>(ranks.total()), {}};
-  ranks.each([&](std::size_t id, std::size_t rank) {
-    if (indices[id] != 0) ids.numbers[rank] = static_cast<uint32_t>(id);
-    indices[id] = static_cast<uint32_t>(rank);
+  ranks.reduce(std::span(indices), primitives::larger);
+  const detail::PrefixSum places(limit, [&](std::size_t id) { return indices[id]; });
+  VertexIds ids{static_cast<uint32_t>(places.total()), HostArray<uint32_t>(places.total()), {}};
+  places.each([&](std::size_t id, std::size_t place) {
+    if (indices[id] != 0) ids.numbers[place] = static_cast<uint32_t>(id);
+    indices[id] = static_cast<uint32_t>(place);
   });
   translate(blocks, indices);
   return ids;
@@ -73,8 +76,21 @@ void sort_as_numbers(std::vector<NameTable::Entry>& entries) {
                   in_quotes(first), in_quotes(second)));
 }
 
-VertexIds index_names(FileRows& rows, NameTable& names) {
+// So that every rank numbers them alike. No name holds a NUL.
+void learn_all_names(NameTable& names, const primitives::Ranks& ranks) {
+  std::string own;
+  if (!ranks.is_alone())
+    names.each([&](const std::string& name) { own.append(name).push_back('\0'); });
+  for (unsigned step = 1; step < ranks.count(); ++step) {
+    const HostArray<char> theirs = ranks.pass<char>(step, own);
+    for (const char* name = theirs.begin(); name != theirs.end(); name += std::strlen(name) + 1)
+      names.ticket_for(name);
+  }
+}
+
+VertexIds index_names(FileRows& rows, NameTable& names, const primitives::Ranks& ranks) {
   each_block(rows.blocks, [&](EdgeBlock& block) { issue_tickets(block, names); });
+  learn_all_names(names, ranks);
   std::vector<NameTable::Entry> entries = names.take_entries();
   if (entries.size() > max_vertices) {
     throw Error(
@@ -89,7 +105,8 @@ VertexIds index_names(FileRows& rows, NameTable& names) {
   VertexIds ids;
   ids.names.reserve(entries.size());
   for (NameTable::Entry& entry : entries) {
-    indices[entry.ticket] = ids.count++;
+    if (entry.ticket < indices.size()) indices[entry.ticket] = ids.count;
+    ++ids.count;
     ids.names.push_back(std::move(entry.name));
   }
   translate(rows.blocks, indices);
@@ -98,12 +115,12 @@ VertexIds index_names(FileRows& rows, NameTable& names) {
 
 }  // namespace
 
-VertexIds index_vertices(FileRows& rows, NameTable& names) {
-  if (std::ranges::none_of(rows.blocks, &EdgeBlock::has_tickets)) {
-    const std::size_t limit = end_limit(rows.blocks);
-    if (limit <= 16 * rows.facts.rows + 1024) return index_dense_numbers(rows.blocks, limit);
+VertexIds index_vertices(FileRows& rows, NameTable& names, const primitives::Ranks& ranks) {
+  if (!ranks.any(std::ranges::any_of(rows.blocks, &EdgeBlock::has_tickets))) {
+    const std::size_t limit = ranks.most(end_limit(rows.blocks));
+    if (limit <= 16 * rows.facts.rows + 1024) return index_dense_numbers(rows.blocks, limit, ranks);
   }
-  return index_names(rows, names);
+  return index_names(rows, names, ranks);
 }
 
 }  // namespace kernwell::graph

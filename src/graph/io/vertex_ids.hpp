@@ -24,6 +24,6 @@ struct VertexIds {
 
 // Replaces an edge list's ends by vertex indices: ascending if all ids are numbers, else bytewise.
 // Throws Error, with a reason but no place.
-VertexIds index_vertices(FileRows& rows, NameTable& names);
+VertexIds index_vertices(FileRows& rows, NameTable& names, const primitives::Ranks& ranks);
 
 }  // namespace kernwell::graph

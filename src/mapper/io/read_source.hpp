@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "mapper/io/read_file.hpp"
 
 namespace kernwell::mapper {
@@ -21,6 +23,9 @@ class ReadSource {
   ReadBatch next(std::size_t most_reads);
 
   [[nodiscard]] const ReadFile& file() const { return first_; }
+  [[nodiscard]] std::array<std::string, 2> names() const {
+    return {first_.name(), second_ ? second_->name() : ""};
+  }
 
  private:
   // Each adds a read or a pair, or returns false at the end.

@@ -1,0 +1,89 @@
+"""Runs louvain, map and render under mpirun, with ever more ranks on this machine."""
+
+import argparse
+import gzip
+import json
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import render_scenes
+from harness import KERNWELL, Checks, Command, report
+from mapping import CHROMOSOME_X, simulate
+
+LEAST_EFFICIENCY, MOST_MEMORY_OF_FOUR = 0.75, 0.45
+
+
+def scale(job: Command, options: argparse.Namespace) -> Iterator[tuple[int, float, Any]]:
+    """Yields each count of ranks, its parallel efficiency for the whole job, and its report."""
+    launcher = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-n"]
+    flags = ["--threads", str(options.threads), "--device", options.device, "--json"]
+    first_cost = 0.0
+    for ranks in options.ranks:
+        start = time.perf_counter()
+        found = json.loads(subprocess.check_output([*launcher, str(ranks), KERNWELL, *job, *flags]))
+        seconds = time.perf_counter() - start
+        first_cost = first_cost or ranks * seconds
+        efficiency = first_cost / (ranks * seconds)
+        steps = ", ".join(f"{step} {own:.2f}" for step, own in found["seconds"].items())
+        print(f"{job[0]} on {ranks}: {seconds:.2f} s, {efficiency:.0%} efficient ({steps})")
+        yield ranks, efficiency, found
+
+
+def is_efficient(job: Command, options: argparse.Namespace) -> Checks:
+    least = min(efficiency for _, efficiency, _ in scale(job, options))
+    yield f"{job[0]} is at least 75% efficient: {least:.0%}", least >= LEAST_EFFICIENCY
+
+
+def louvain(folder: Path, options: argparse.Namespace) -> Checks:
+    graph, labels = options.graph or folder / "social.mtx", folder / "labels.tsv"
+    if not options.graph:
+        subprocess.run([KERNWELL.with_name("generate_graph"), "social", "-o", graph], check=True)
+    memory, results = {}, set()
+    for ranks, _, found in scale(["louvain", graph, "-o", labels], options):
+        memory[ranks] = found["peak_host_bytes"]
+        results.add(hash(labels.read_bytes()))
+        print(f"  {memory[ranks] / 1e6:.0f} MB a rank; sent {found.get('exchanged_bytes', [])}")
+    yield "the labels are the same", len(results) == 1
+    if {1, 4} <= memory.keys():
+        share = memory[4] / memory[1]
+        yield f"each of four ranks takes {share:.0%} of the memory", share <= MOST_MEMORY_OF_FOUR
+
+
+def mapping(folder: Path, options: argparse.Namespace) -> Checks:
+    reference = folder / "reference.fa"
+    reference.write_bytes(gzip.decompress(CHROMOSOME_X.read_bytes()))
+    subprocess.run([KERNWELL, "index", "-q", reference], check=True)
+    first, second = simulate(reference, options.pairs, 0.05)
+    job: Command = ["map", "-r", reference, "-1", first, "-2", second, "-o", folder / "out.sam"]
+    yield from is_efficient(job, options)
+
+
+def rendering(folder: Path, options: argparse.Namespace) -> Checks:
+    scene = render_scenes.write_glb(render_scenes.showcase(), folder / "showcase.glb")
+    job: Command = ["render", scene, "--samples", str(options.samples), "-o", folder / "out.png"]
+    yield from is_efficient(job, options)
+
+
+def main() -> int:
+    tools = {"louvain": louvain, "map": mapping, "render": rendering}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tools", nargs="+", choices=tools, default=tools)
+    parser.add_argument("--ranks", type=int, nargs="+", default=[1, 2, 4, 8])
+    parser.add_argument("--threads", type=int, default=2, help="of each rank")
+    parser.add_argument("--device", default="cpu")
+    parser.add_argument("--graph", type=Path, help="by default, a social one is drawn")
+    parser.add_argument("--pairs", type=int, default=1_500_000)
+    parser.add_argument("--samples", type=int, default=128)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        met = [report(tools[name](Path(folder), options)) for name in options.tools]
+    return 0 if all(met) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,154 @@
+#include "cli/job/job.hpp"
+
+#include <fmt/format.h>
+
+#include <cstdio>
+#include <filesystem>
+#include <kernwell/error.hpp>
+#include <mutex>
+#include <set>
+#include <thread>
+
+#include "cli/job/node.hpp"
+#include "cli/output_file.hpp"
+#include "primitives/mpi.hpp"
+#include "runtime/text.hpp"
+
+namespace kernwell::cli {
+namespace {
+
+using primitives::Channel;
+using primitives::Ranks;
+using namespace std::chrono_literals;
+
+void print_line(std::string_view line) {
+  std::fputs(fmt::format("kernwell: {}\n", line).c_str(), stderr);
+}
+
+class Job {
+ public:
+  explicit Job(const primitives::Launch& launch) : mpi_(primitives::Mpi::start(launch)) {
+    if (ranks_.is_first()) listener_ = std::thread([this] { listen(); });
+  }
+
+  [[nodiscard]] const Ranks& ranks() const { return ranks_; }
+
+  void say(std::string_view line) {
+    ranks_.is_first() ? print_once("", line) : tell_first(goes_on, line);
+  }
+
+  void leave() {
+    ranks_.is_first() ? listener_.join() : tell_first(has_left, "");
+    mpi_->finish();
+  }
+
+  [[noreturn]] void fail(std::string_view message, int status) {
+    if (!ranks_.is_first()) {
+      tell_first(status, message);
+      std::this_thread::sleep_for(10s);  // Rank 0 ends this one meanwhile, unless it is gone.
+    }
+    end_job(own_label(), message, status);
+  }
+
+ private:
+  // In place of a failure's exit status.
+  static constexpr int goes_on = -1;
+  static constexpr int has_left = 0;
+
+  [[nodiscard]] std::string own_label() const {
+    return fmt::format("rank {} on {}: ", ranks_.own(), node_name());
+  }
+
+  void tell_first(int status, std::string_view text) {
+    const std::lock_guard lock(mutex_);
+    ranks_.send(Channel::news, 0, std::array{status}, own_label(), text);
+  }
+
+  // On a thread of its own, so that a failure is heard in the midst of any work.
+  void listen() {
+    for (unsigned present = ranks_.count() - 1; present != 0; std::this_thread::sleep_for(5ms)) {
+      for (unsigned rank = 1; rank < ranks_.count(); ++rank) {
+        while (ranks_.has_message(Channel::news, rank)) present -= hear(rank) == has_left ? 1 : 0;
+      }
+    }
+  }
+
+  int hear(unsigned rank) {
+    const int status = ranks_.receive<std::vector<int>>(Channel::news, rank).front();
+    const auto label = ranks_.receive<std::string>(Channel::news, rank);
+    const auto text = ranks_.receive<std::string>(Channel::news, rank);
+    if (status == goes_on) print_once(label, text);
+    if (status > 0) end_job(label, text, status);
+    return status;
+  }
+
+  void print_once(const std::string& label, std::string_view line) {
+    const std::lock_guard lock(mutex_);
+    if (printed_.emplace(line).second) print_line(label + std::string(line));
+  }
+
+  [[noreturn]] void end_job(const std::string& label, std::string_view message, int status) {
+    mutex_.lock();  // For good, so that one failure is told.
+    OutputFile::abandon();
+    print_line(label + std::string(message));
+    mpi_->abort(status);
+    std::terminate();
+  }
+
+  std::shared_ptr<primitives::Mpi> mpi_;
+  Ranks ranks_{mpi_};
+  std::mutex mutex_;
+  std::set<std::string, std::less<>> printed_;
+  std::thread listener_;
+};
+
+// Never destroyed, since its thread may outlast main().
+Job* joined_job = nullptr;
+
+// Otherwise tasks that were meant to work apart would each take a part of the others' input.
+void require_one_command(const Ranks& ranks, const std::string& command_line) {
+  std::error_code unknown;
+  const std::vector<std::string> commands = ranks.gather_texts(
+      fmt::format("`{}` in {}", command_line, std::filesystem::current_path(unknown).string()));
+  const auto odd = std::ranges::adjacent_find(commands, std::not_equal_to());
+  if (odd == commands.end()) return;
+  throw UsageError(fmt::format(
+      "ranks share one command's work, but one has {}, and another {}; for tasks that work apart, "
+      "set KERNWELL_MPI=off",
+      detail::printable(odd[0]), detail::printable(odd[1])));
+}
+
+}  // namespace
+
+void join_job(const std::string& command_line) {
+  const auto launch = primitives::find_launch();
+  if (!launch) return;
+  undo_default_binding();
+  if (launch->ranks < 2) return;
+  // Open MPI's notice of an abort would bury the reason.
+  setenv("OMPI_MCA_orte_execute_quiet", "1", 0);
+  joined_job = new Job(*launch);
+  require_one_command(job_ranks(), command_line);
+  share_node(job_ranks());
+}
+
+const Ranks& job_ranks() {
+  static const Ranks alone;
+  return joined_job != nullptr ? joined_job->ranks() : alone;
+}
+
+void say(std::string_view line) {
+  joined_job != nullptr ? joined_job->say(line) : print_line(line);
+}
+
+void leave_job() {
+  if (joined_job != nullptr) joined_job->leave();
+}
+
+int fail(std::string_view message, int status) {
+  if (joined_job != nullptr) joined_job->fail(message, status);
+  print_line(message);
+  return status;
+}
+
+}  // namespace kernwell::cli

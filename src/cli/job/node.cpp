@@ -1,0 +1,73 @@
+#include "cli/job/node.hpp"
+
+#include <sched.h>
+#include <unistd.h>
+
+#include <array>
+#include <cmath>
+
+#include "runtime/host.hpp"
+#include "runtime/text.hpp"
+
+namespace kernwell::cli {
+namespace {
+
+// Room for 8,192 cores, the most that Linux takes.
+using CoreMask = std::array<cpu_set_t, 8>;
+
+CoreMask cores_of(pid_t process) {
+  CoreMask mask{};
+  sched_getaffinity(process, sizeof mask, mask.data());
+  return mask;
+}
+
+// Each core counts for as much as is left when the ranks that may use it have split it.
+double split_cores(const CoreMask& own, const std::vector<CoreMask>& neighbours) {
+  double cores = 0;
+  for (std::size_t core = 0; core < 8 * sizeof own; ++core) {
+    const auto has_it = [&](const CoreMask& mask) {
+      return CPU_ISSET_S(core, sizeof mask, mask.data());
+    };
+    if (has_it(own)) cores += 1 / static_cast<double>(std::ranges::count_if(neighbours, has_it));
+  }
+  return cores;
+}
+
+}  // namespace
+
+std::string node_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return detail::printable(name.data());
+}
+
+void undo_default_binding() {
+  const auto is_set = [](const std::string& parameter) {
+    return !detail::environment(("OMPI_MCA_" + parameter).c_str()).empty();
+  };
+  const std::array wishes{"hwloc_base_binding_policy", "hwloc_base_cpu_list",
+                          "hwloc_base_cpu_set",        "orte_rankfile",
+                          "rmaps_base_cpus_per_rank",  "rmaps_base_mapping_policy"};
+  if (!is_set("orte_bound_at_launch") || std::ranges::any_of(wishes, is_set)) return;
+  const CoreMask launchers = cores_of(getppid());
+  sched_setaffinity(0, sizeof launchers, launchers.data());
+}
+
+void share_node(const primitives::Ranks& ranks) {
+  const std::vector<std::string> nodes = ranks.gather_texts(node_name());
+  const std::vector<CoreMask> masks = ranks.gather(cores_of(0));
+  std::vector<CoreMask> neighbours;
+  unsigned place = 0;
+  for (unsigned rank = 0; rank < ranks.count(); ++rank) {
+    if (nodes[rank] != nodes[ranks.own()]) continue;
+    neighbours.push_back(masks[rank]);
+    place += rank < ranks.own() ? 1 : 0;
+  }
+  const double cores = std::min(split_cores(masks[ranks.own()], neighbours),
+                                detail::quota_cores() / static_cast<double>(neighbours.size()));
+  // What does not divide goes round.
+  const double share = std::floor(cores * (place + 1) + 1e-6) - std::floor(cores * place + 1e-6);
+  detail::node_share() = {place, std::max(static_cast<unsigned>(share), 1U)};
+}
+
+}  // namespace kernwell::cli

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <initializer_list>
+
+namespace kernwell::cli {
+
+// A signal that the caller ignores, as nohup does, stays ignored.
+void handle_signals(std::initializer_list<int> signal_numbers, void (*handler)(int));
+
+}  // namespace kernwell::cli

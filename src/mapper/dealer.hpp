@@ -1,0 +1,71 @@
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <map>
+#include <mutex>
+#include <optional>
+
+#include "mapper/io/records.hpp"
+
+namespace kernwell::mapper {
+
+template <class Batch>
+struct Numbered {
+  ulong number = 0;
+  Batch batch{};
+};
+
+// Where a thread gets its reads, and leaves their records. Many threads call it at once.
+class Counter {
+ public:
+  Counter() = default;
+  Counter(const Counter&) = delete;
+  Counter& operator=(const Counter&) = delete;
+  virtual ~Counter() = default;
+
+  // Has no reads at the end.
+  virtual Numbered<ReadBatch> take(std::size_t most_reads) = 0;
+  virtual void give(Numbered<EncodedBatch> done) = 0;
+  // After a failure: take() finds the end from now on.
+  virtual void close() = 0;
+};
+
+// Hands out batches, and writes what comes back in the same order.
+class Dealer final : public Counter {
+ public:
+  using Read = std::function<ReadBatch(std::size_t most_reads)>;
+  using Write = std::function<void(const EncodedBatch&)>;
+
+  // Each of the two is called by one thread at a time. At most `most_out` batches are taken and not
+  // yet written, which bounds the memory.
+  Dealer(Read read, Write write, std::size_t most_out)
+      : read_(std::move(read)), write_(std::move(write)), most_out_(most_out) {}
+
+  Numbered<ReadBatch> take(std::size_t most_reads) override;
+  // Unset where take() would wait for a batch to come back.
+  std::optional<Numbered<ReadBatch>> try_take(std::size_t most_reads);
+  void give(Numbered<EncodedBatch> done) override;
+  void close() override;
+  [[nodiscard]] bool is_closed() const { return is_closed_; }
+
+ private:
+  [[nodiscard]] bool has_room() const { return is_closed_ || reserved_ - written_ < most_out_; }
+  Numbered<ReadBatch> read_next(std::size_t most_reads, std::unique_lock<std::mutex> lock);
+
+  Read read_;
+  Write write_;
+  std::size_t most_out_;
+  std::atomic<bool> is_closed_ = false;
+
+  std::mutex reading_;
+  ulong next_number_ = 0;
+
+  std::mutex mutex_;
+  std::condition_variable room_;
+  ulong reserved_ = 0;
+  ulong written_ = 0;
+  std::map<ulong, EncodedBatch> waiting_;
+};
+
+}  // namespace kernwell::mapper

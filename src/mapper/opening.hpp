@@ -1,0 +1,29 @@
+#pragma once
+
+#include "mapper/io/read_source.hpp"
+#include "mapper/workers.hpp"
+
+namespace kernwell::mapper {
+
+// The reads at the start of the input, which tell what all are like.
+class Opening {
+ public:
+  Opening(ReadSource& source, const MapOptions& options);
+
+  // Of the whole input, on one core.
+  [[nodiscard]] double cpu_seconds() const;
+  // From an even sample.
+  [[nodiscard]] Library survey(Workers& workers, const Index& index) const;
+  // These reads, and then the source's; empty at the end.
+  ReadBatch next(std::size_t most_reads);
+
+ private:
+  void warn_of_phred64() const;
+
+  ReadSource& source_;
+  const MapOptions& options_;
+  ReadBatch reads_;
+  std::size_t taken_ = 0;
+};
+
+}  // namespace kernwell::mapper

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <array>
+
+#include "mapper/dealer.hpp"
+#include "primitives/ranks.hpp"
+
+// Rank 0 reads and writes for all. The others ask it for batches, so a faster one gets more.
+namespace kernwell::mapper {
+
+// Of the files of first and of second mates, for messages.
+using FileNames = std::array<std::string, 2>;
+
+// Rank 0's dealer, as another rank sees it.
+class RemoteCounter final : public Counter {
+ public:
+  RemoteCounter(primitives::Ranks ranks, FileNames files)
+      : ranks_(std::move(ranks)), files_(std::move(files)) {}
+
+  Numbered<ReadBatch> take(std::size_t most_reads) override;
+  void give(Numbered<EncodedBatch> done) override;
+  void close() override { is_closed_ = true; }
+
+ private:
+  primitives::Ranks ranks_;
+  FileNames files_;
+  std::atomic<bool> is_closed_ = false;
+  std::mutex sending_;
+  std::mutex receiving_;
+};
+
+// On rank 0: answers the other ranks until all their `threads` have been told of the end, or the
+// dealer is closed.
+void serve_ranks(Dealer& dealer, const primitives::Ranks& ranks, const FileNames& files,
+                 std::size_t threads);
+
+}  // namespace kernwell::mapper

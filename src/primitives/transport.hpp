@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstddef>
+#include <span>
+
+namespace kernwell::primitives {
+
+// Messages between two ranks keep their order within a channel.
+enum class Channel { collective, work, news };
+
+// Carries bytes between the processes of a job. Any thread may call it.
+class Transport {
+ public:
+  struct Outgoing {
+    unsigned to;
+    std::span<const std::byte> bytes;
+  };
+  struct Incoming {
+    unsigned from;
+    std::span<std::byte> bytes;
+  };
+
+  Transport() = default;
+  Transport(const Transport&) = delete;
+  Transport& operator=(const Transport&) = delete;
+  virtual ~Transport() = default;
+
+  [[nodiscard]] virtual unsigned own_rank() const = 0;
+  [[nodiscard]] virtual unsigned rank_count() const = 0;
+  // Does all at once, and waits for the end. Both sides know a message's size, which has no limit;
+  // an empty one is not sent.
+  virtual void transfer(Channel channel, std::span<const Outgoing> outgoing,
+                        std::span<const Incoming> incoming) = 0;
+  [[nodiscard]] virtual bool has_message(Channel channel, unsigned from) = 0;
+};
+
+}  // namespace kernwell::primitives

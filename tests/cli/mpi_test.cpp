@@ -1,0 +1,179 @@
+// The command under Open MPI's mpirun.
+#include <fmt/format.h>
+
+#include "runtime/host.hpp"
+#include "runtime/text.hpp"
+#include "support/genomes.hpp"
+#include "support/mock_machine.hpp"
+#include "support/mpirun.hpp"
+
+namespace kernwell::test {
+namespace {
+
+using testing::HasSubstr;
+
+class Mpirun : public MockMachine {
+ protected:
+  void SetUp() override {
+    if (!has_mpirun()) GTEST_SKIP() << "this machine has no mpirun";
+  }
+
+  std::string output_of(const std::string& script) {
+    const Outcome outcome = run(script);
+    EXPECT_EQ(outcome.status, 0) << script << "\n" << outcome.err;
+    return outcome.out;
+  }
+
+  void write_reads(std::size_t pairs) {
+    DnaDice dice(1);
+    const std::string genome = dice.genome(60'000);
+    sandbox.write("ref.fa", ">chr\n" + genome + "\n");
+    const auto reads = simulate_pairs(dice, genome, pairs, 100, 0.05);
+    sandbox.write("1.fq", as_fastq(reads, 0, 2));
+    sandbox.write("2.fq", as_fastq(reads, 1, 2));
+  }
+
+  // Three ranks, of which one also has these variables.
+  static std::string with_odd_rank(unsigned rank, const std::string& variables,
+                                   const std::string& arguments) {
+    return mpirun(3) +
+           fmt::format("bash -c '[ $OMPI_COMM_WORLD_RANK = {} ] && export {}; exec kernwell {}'",
+                       rank, variables, arguments);
+  }
+
+  // Returns the job's one message.
+  std::string failure_of(const std::string& script, int status) {
+    sandbox.write("out/result", "earlier");
+    const Outcome outcome = run(script);
+    EXPECT_EQ(outcome.status, status) << outcome.err;
+    EXPECT_EQ(run("ls -A out; cat out/result").out, "result\nearlier");
+    EXPECT_EQ(outcome.err.find("kernwell: "), outcome.err.rfind("kernwell: ")) << outcome.err;
+    return outcome.err;
+  }
+};
+
+class RankCounts : public Mpirun, public testing::WithParamInterface<unsigned> {};
+INSTANTIATE_TEST_SUITE_P(Of, RankCounts, testing::Values(1, 2, 3, 5),
+                         testing::PrintToStringParamName());
+
+TEST_P(RankCounts, GiveOneProcesssLabels) {
+  output_of("generate_graph social --scale 0.005 -o graph.mtx");
+  for (const std::string job :
+       {"louvain graph.mtx", "leiden graph.mtx --hierarchy", "leiden small.txt"}) {
+    const std::string command = "kernwell " + job + " --json -o ";
+    const Json alone = Json::parse(output_of(command + "alone"));
+    const Json shared = Json::parse(output_of(mpirun(GetParam()) + command + "shared"));
+    EXPECT_TRUE(sandbox.read("shared") == sandbox.read("alone")) << job;
+    EXPECT_EQ(shared.at("ranks"), GetParam());
+    for (const char* key : {"edges", "modularity", "levels"})
+      EXPECT_EQ(shared.at(key), alone.at(key));
+  }
+}
+
+TEST_P(RankCounts, GiveOneProcesssRecords) {
+  for (const std::size_t pairs : {1, 3000}) {
+    write_reads(pairs);
+    const std::string command =
+        "kernwell map -r ref.fa -1 - -2 2.fq --batch-size 50 -b -o out <1.fq";
+    const std::string shared = output_of(mpirun(GetParam()) + command + " && cat out");
+    EXPECT_TRUE(shared == output_of(command + " && cat out")) << pairs;
+    EXPECT_GT(shared.size(), 50 * pairs);
+  }
+}
+
+TEST_P(RankCounts, GiveOneProcesssPictureUpToRounding) {
+  sandbox.write("tent.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 2 3\nf 1 3 4\nf 1 4 2\n");
+  const std::string command = "kernwell render tent.obj --size 24x16 --samples 4 --json ";
+  const Json alone = Json::parse(output_of(command + "-o a.pfm --normal a_normal.pfm"));
+  const Json shared =
+      Json::parse(output_of(mpirun(GetParam()) + command + "-o b.pfm --normal b_normal.pfm"));
+  for (const char* key : {"rays", "samples"}) EXPECT_EQ(shared.at(key), alone.at(key));
+  const auto pixels_of = [&](const std::string& name) {
+    std::vector<float> values(std::size_t{24} * 16 * 3);
+    const std::string bytes = sandbox.read(name);
+    std::memcpy(values.data(), &bytes.at(bytes.size() - 4 * values.size()), 4 * values.size());
+    return values;
+  };
+  for (const std::string ending : {".pfm", "_normal.pfm"}) {
+    EXPECT_THAT(pixels_of("b" + ending),
+                testing::Pointwise(testing::FloatNear(1e-5F), pixels_of("a" + ending)));
+  }
+}
+
+TEST_F(Mpirun, EndsWithTheMessageOfTheRankThatFailed) {
+  write_reads(3000);
+  const std::string map = "map -r ref.fa -1 1.fq -2 2.fq --batch-size 20 -t 1 -o out/result";
+  for (const std::string& job : {map, std::string("louvain small.txt -o out/result")}) {
+    EXPECT_THAT(failure_of(with_odd_rank(2, "KERNWELL_DEVICE=cuda:7", job), 3),
+                testing::ContainsRegex("rank 2 on .*: no usable device matches 'cuda:7'"));
+  }
+  EXPECT_THAT(failure_of("sed -i '11998s/^./?/' 2.fq; " + mpirun(3) + "kernwell " + map, 2),
+              HasSubstr("2.fq: record 3000: "));
+}
+
+TEST_F(Mpirun, SaysOnceWhatEveryRankFinds) {
+  EXPECT_THAT(failure_of(mpirun(3) + "kernwell louvain absent -o out/result", 2),
+              HasSubstr("absent"));
+  EXPECT_THAT(failure_of(mpirun(3) + "kernwell louvain - <small.txt", 2), HasSubstr("no pipe"));
+  EXPECT_THAT(failure_of(mpirun(3) + "kernwell render --bogus", 2), HasSubstr("--help"));
+  sandbox.write("wide.txt", "1 2 1e30\n2 3 1e-30\n");
+  EXPECT_THAT(detail::split(run(mpirun(3) + "kernwell louvain wide.txt").err, "\n"),
+              testing::ElementsAre(HasSubstr("too light")));
+}
+
+TEST_F(Mpirun, LeavesNothingWhenARankIsKilled) {
+  write_reads(60'000);
+  for (const unsigned rank : {0, 1}) {
+    // The pipe stays open, so the job is in the midst of its work when the last read is taken.
+    const std::string script = fmt::format(R"(
+      rm -f pipe; mkfifo pipe
+      {}bash -c 'echo $$ >pid$OMPI_COMM_WORLD_RANK; exec kernwell map -r ref.fa -q pipe -t 1 -o out/result' &
+      exec 3>pipe; cat 1.fq 2.fq >&3
+      kill -KILL $(cat pid{}); wait $!)",
+                                           mpirun(3), rank);
+    EXPECT_THAT(failure_of(script, 128 + SIGKILL), HasSubstr(fmt::format("rank {} ", rank)));
+  }
+}
+
+TEST_F(Mpirun, RefusesRanksWithOtherCommandsUnlessTheyWorkApart) {
+  const std::string apart =
+      mpirun(2) + "bash -c 'kernwell louvain small.txt -o out/$OMPI_COMM_WORLD_RANK'";
+  EXPECT_THAT(failure_of(apart, 2), HasSubstr("KERNWELL_MPI=off"));
+  EXPECT_EQ(output_of("KERNWELL_MPI=off " + apart + " >log; ls out"), "0\n1\nresult\n");
+}
+
+TEST_F(Mpirun, NamesAnMpiThatIsMissingOrIsNotTheLaunchers) {
+  EXPECT_THAT(failure_of("SLURM_STEP_NUM_TASKS=4 KERNWELL_MPI=absent.so kernwell devices", 3),
+              HasSubstr("no MPI library loads"));
+  EXPECT_THAT(failure_of("SLURM_STEP_NUM_TASKS=4 kernwell devices", 3), HasSubstr("--mpi=pmix"));
+  EXPECT_EQ(run("ldd $(which kernwell) | grep -c libmpi").out, "0\n");
+}
+
+TEST_F(Mpirun, GivesEachRankOfANodeItsOwnGpuAndItsShareOfTheCores) {
+  install_cuda();
+  set("MOCK_GPUS=2");
+  sandbox.write("one.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+  const std::string render = "kernwell render one.obj -o a.png --size 4x4 --device gpu -v";
+  EXPECT_THAT(run(mpirun(2) + render).err,
+              testing::AllOf(HasSubstr("renders on cuda:0"), HasSubstr("renders on cuda:1")));
+  for (const unsigned ranks : {1, 2}) {
+    const Json report = Json::parse(output_of(mpirun(ranks) + "kernwell louvain small.txt --json"));
+    EXPECT_EQ(report.at("threads"), std::max(detail::allowed_cores() / ranks, 1U));
+  }
+}
+
+TEST_F(Mpirun, GroupsLikeNodesAndShowsTheOddOne) {
+  install_cuda();
+  EXPECT_THAT(output_of(with_odd_rank(1, "MOCK_GPUS=2", "devices")),
+              testing::ContainsRegex(
+                  "^ranks 0, 2 on [^+]*\n\nrank 1 on .*, unlike the above:\n.*\\+ 1 +cuda:1"));
+  const Outcome outcome = run(with_odd_rank(2, "MOCK_START=803", "doctor --json --root ."));
+  EXPECT_EQ(outcome.status, 1);
+  const Json groups = Json::parse(outcome.out).at("groups");
+  ASSERT_EQ(groups.size(), 2U);
+  EXPECT_EQ(groups[0].at("ranks"), Json({0, 1}));
+  EXPECT_THAT(groups[1], Says("\"error\""));
+}
+
+}  // namespace
+}  // namespace kernwell::test

@@ -1,0 +1,79 @@
+#include "support/thread_ranks.hpp"
+
+#include <condition_variable>
+#include <deque>
+#include <map>
+#include <mutex>
+#include <thread>
+
+namespace kernwell::test {
+namespace {
+
+using primitives::Channel;
+
+struct PostOffice {
+  std::mutex mutex;
+  std::condition_variable news;
+  std::map<std::tuple<Channel, unsigned, unsigned>, std::deque<std::vector<std::byte>>> boxes;
+  std::exception_ptr failure;
+};
+
+class ThreadTransport final : public primitives::Transport {
+ public:
+  ThreadTransport(PostOffice& office, unsigned own, unsigned count)
+      : office_(office), own_(own), count_(count) {}
+
+  [[nodiscard]] unsigned own_rank() const override { return own_; }
+  [[nodiscard]] unsigned rank_count() const override { return count_; }
+
+  void transfer(Channel channel, std::span<const Outgoing> outgoing,
+                std::span<const Incoming> incoming) override {
+    std::unique_lock lock(office_.mutex);
+    for (const auto& [to, bytes] : outgoing) {
+      if (!bytes.empty())
+        office_.boxes[{channel, own_, to}].emplace_back(bytes.begin(), bytes.end());
+    }
+    office_.news.notify_all();
+    for (const auto& [from, bytes] : incoming) {
+      if (bytes.empty()) continue;
+      auto& box = office_.boxes[{channel, from, own_}];
+      office_.news.wait(lock, [&] { return !box.empty() || office_.failure; });
+      if (box.empty() || box.front().size() != bytes.size())
+        throw std::logic_error("the ranks are out of step");
+      std::ranges::copy(box.front(), bytes.begin());
+      box.pop_front();
+    }
+  }
+
+  bool has_message(Channel channel, unsigned from) override {
+    const std::lock_guard lock(office_.mutex);
+    return !office_.boxes[{channel, from, own_}].empty();
+  }
+
+ private:
+  PostOffice& office_;
+  unsigned own_;
+  unsigned count_;
+};
+
+}  // namespace
+
+void run_on_ranks(unsigned count, const std::function<void(const primitives::Ranks&)>& job) {
+  PostOffice office;
+  std::vector<std::jthread> threads;
+  for (unsigned rank = 0; rank < count; ++rank) {
+    threads.emplace_back([&, rank] {
+      try {
+        job(primitives::Ranks(std::make_shared<ThreadTransport>(office, rank, count)));
+      } catch (...) {
+        const std::lock_guard lock(office.mutex);
+        if (!office.failure) office.failure = std::current_exception();
+        office.news.notify_all();
+      }
+    });
+  }
+  threads.clear();
+  if (office.failure) std::rethrow_exception(office.failure);
+}
+
+}  // namespace kernwell::test

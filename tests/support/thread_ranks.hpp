@@ -1,0 +1,12 @@
+#pragma once
+
+#include <functional>
+
+#include "primitives/ranks.hpp"
+
+namespace kernwell::test {
+
+// Runs a job on ranks that are threads of this process. A rank's exception ends all, and is thrown.
+void run_on_ranks(unsigned count, const std::function<void(const primitives::Ranks&)>& job);
+
+}  // namespace kernwell::test
