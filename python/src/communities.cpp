@@ -2,6 +2,7 @@
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 
+#include <future>
 #include <kernwell/communities.hpp>
 
 #include "calls.hpp"
@@ -38,12 +39,38 @@ nb::dict to_fields(Communities found, double seconds) {
   return fields;
 }
 
-Communities find(const HostGraph& graph, bool is_leiden, const ClusterOptions& options,
-                 const DeviceRequest& request) {
+// Unset if the graph is not as was assumed. The cores see to that while a GPU clusters.
+std::optional<Communities> try_to_find(const HostGraph& graph, bool is_leiden,
+                                       ClusterOptions options, const DeviceRequest& request) {
+  const auto look = [&] {
+    return detail::with_threads(request.threads, [&] { return graph.is_as_assumed(); });
+  };
+  std::future<bool> is_as_assumed;
+  options.monitor.progress = [&, show = options.monitor.progress](std::string_view stage,
+                                                                  double done) {
+    if (graph.is_assumed() && !is_as_assumed.valid())
+      is_as_assumed = std::async(std::launch::async, look);
+    show(stage, done);
+  };
   Clusterer clusterer(graph.loaded().csr, request);
   Communities found = is_leiden ? clusterer.leiden(options) : clusterer.louvain(options);
   keep_started(found.device);
-  return found;
+  if (is_as_assumed.valid() ? is_as_assumed.get() : look()) return found;
+  return std::nullopt;
+}
+
+Communities find(HostGraph& graph, bool is_leiden, const ClusterOptions& options,
+                 const DeviceRequest& request) {
+  for (;;) {
+    try {
+      if (auto found = try_to_find(graph, is_leiden, options, request)) return std::move(*found);
+    } catch (const graph::NotSymmetric&) {
+      if (!graph.is_in_place()) throw;
+    }
+    detail::with_threads(request.threads, [&] {
+      graph.is_assumed() ? graph.drop_assumption() : graph.make_symmetric();
+    });
+  }
 }
 
 nb::dict cluster(HostGraph& graph, bool is_leiden, ClusterOptions options,
@@ -56,13 +83,7 @@ nb::dict cluster(HostGraph& graph, bool is_leiden, ClusterOptions options,
   run(listener, [&](const Monitor& monitor) {
     options.monitor = monitor;
     detail::Stopwatch clock;
-    try {
-      found = find(graph, is_leiden, options, request);
-    } catch (const graph::NotSymmetric&) {
-      if (!graph.is_in_place()) throw;
-      detail::with_threads(threads, [&] { graph.make_symmetric(); });
-      found = find(graph, is_leiden, options, request);
-    }
+    found = find(graph, is_leiden, options, request);
     seconds = clock.lap();
   });
   return to_fields(std::move(found), seconds);

@@ -55,14 +55,16 @@ bool holds_throughout(std::size_t count, const Holds& holds) {
   return all;
 }
 
-bool are_all_ones(const Weights& weights) {
-  const auto check = [](auto values) {
-    return holds_throughout(values.size(), [&](std::size_t first, std::size_t last) {
-      // Each equals the one before it, at the speed of memory.
-      return first == last ||
-             (values[first] == 1 && std::memcmp(&values[first], &values[first] + 1,
-                                                (last - first - 1) * sizeof values[0]) == 0);
-    });
+// Of the first `count`, or of as many as there are.
+bool are_ones(const Weights& weights, std::size_t count) {
+  const auto check = [count](auto values) {
+    return holds_throughout(
+        std::min(values.size(), count), [&](std::size_t first, std::size_t last) {
+          // Each equals the one before it, at the speed of memory.
+          return first == last ||
+                 (values[first] == 1 && std::memcmp(&values[first], &values[first] + 1,
+                                                    (last - first - 1) * sizeof values[0]) == 0);
+        });
   };
   return std::visit(check, weights);
 }
@@ -102,6 +104,10 @@ bool has_plain_rows(const CsrGraph& rows, bool may_have_loops) {
     }
     return falls == 0;
   });
+}
+
+bool is_plain_with_ones(const CsrGraph& rows, const Weights& weights, const ReadOptions& options) {
+  return are_ones(weights, rows.offsets.back()) && has_plain_rows(rows, !options.remove_self_loops);
 }
 
 struct Edges {
@@ -168,14 +174,28 @@ HostGraph HostGraph::of_rows(const Indices& offsets, const Indices& targets,
   if (weights &&
       std::visit([](auto values) { return values.size(); }, *weights) != rows.targets.size())
     throw UsageError("the matrix needs as many values as indices");
-  if (weights && !are_all_ones(*weights))
-    rows.weights = values_as<double>(*weights, loaded.storage);
 
-  const bool is_plain = has_plain_rows(rows, !options.remove_self_loops);
+  constexpr std::size_t sampled_rows = 1024;
+  const CsrGraph start{
+      rows.offsets.first(std::min(rows.offsets.size(), sampled_rows + 1)), rows.targets, {}};
+  const bool is_promising = start.vertex_count() < rows.vertex_count() &&
+                            is_plain_with_ones(start, weights.value_or(Weights{}), options);
   HostGraph graph(std::move(loaded));
   graph.matrix_rules_ = {weights.has_value(), options};
-  if (!is_plain) graph.make_symmetric();
+  graph.assumed_ones_ = weights.value_or(Weights{});
+  if (!is_promising) graph.drop_assumption();
   return graph;
+}
+
+bool HostGraph::is_as_assumed() const {
+  return !assumed_ones_ || is_plain_with_ones(loaded_.csr, *assumed_ones_, matrix_rules_->options);
+}
+
+void HostGraph::drop_assumption() {
+  const Weights weights = std::exchange(assumed_ones_, {}).value();
+  if (!are_ones(weights, SIZE_MAX))
+    loaded_.csr.weights = values_as<double>(weights, loaded_.storage);
+  if (!has_plain_rows(loaded_.csr, !matrix_rules_->options.remove_self_loops)) make_symmetric();
 }
 
 void HostGraph::make_symmetric() {

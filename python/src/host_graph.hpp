@@ -28,6 +28,13 @@ class HostGraph {
   static HostGraph of_rows(const Indices& offsets, const Indices& targets,
                            const std::optional<Weights>& weights, const ReadOptions& options);
 
+  // A large matrix that starts with plain rows and weights of 1 is assumed to go on so, since
+  // looking would take a quarter of a GPU's time. Any thread may look meanwhile; if the assumption
+  // is wrong, drop it.
+  [[nodiscard]] bool is_assumed() const { return assumed_ones_.has_value(); }
+  [[nodiscard]] bool is_as_assumed() const;
+  void drop_assumption();
+
   // The library checks every graph's symmetry, so of_rows() spares itself that pass. This is the
   // remedy if the library objects.
   void make_symmetric();
@@ -41,7 +48,8 @@ class HostGraph {
     bool is_weighted;
     ReadOptions options;
   };
-  std::optional<Rules> matrix_rules_;  // Set while the rows are still the matrix's own.
+  std::optional<Weights> assumed_ones_;  // Empty for a matrix without values.
+  std::optional<Rules> matrix_rules_;    // Set while the rows are still the matrix's own.
 };
 
 }  // namespace kernwell::python

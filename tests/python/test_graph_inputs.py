@@ -287,3 +287,20 @@ def test_a_bad_file_gives_the_commands_message(content):
         kernwell.louvain("bad.txt")
     done = subprocess.run([PROGRAM, "louvain", "bad.txt"], capture_output=True)
     assert done.stderr.decode(errors="replace") == f"kernwell: {raised.value}\n"
+
+
+@pytest.mark.parametrize(
+    "last_edges",
+    [
+        [(2990, 2500, 50), (2500, 2990, 50)],
+        [(2990, 2500, 50)],
+        [(2990, 2500, 1)],
+        [(2999, 2999, 1)],
+    ],
+)
+def test_what_only_a_large_matrixs_last_rows_show_still_counts(last_edges):
+    ring = [(v, (v + step) % 3000, 1) for v in range(3000) for step in (1, -1)]
+    sources, targets, weights = np.array(ring + last_edges).T
+    by_entries = scipy.sparse.coo_array((weights.astype(float), (sources, targets)))
+    found, expected = kernwell.louvain(by_entries.tocsr()), kernwell.louvain(by_entries)
+    assert found.modularity == expected.modularity
