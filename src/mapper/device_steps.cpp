@@ -54,7 +54,7 @@ class DeviceIndex::Worker final : public Steps {
                 std::vector<ulong>(reads.size() * effort.most_candidates)};
     const std::size_t scratch = MOST_SEEDS * sizeof(Seed) + 2 * sizeof(ulong) * effort.most_hits;
     in_slices(reads.size(), scratch, [&](std::size_t first, uint count) {
-      find_slice(reads.subspan(first, count), effort, {&found.findings[first], count},
+      find_slice(reads.subspan(first, count), effort, &found.findings[first],
                  &found.candidates[first * effort.most_candidates]);
     });
     for (Findings& each : found.findings)
@@ -68,7 +68,9 @@ class DeviceIndex::Worker final : public Steps {
     queue_.launch(index_.scan_windows_, windows.size(), queue_.upload(windows),
                   static_cast<uint>(windows.size()), reads_, words_, index_.reference_,
                   index_.shape_.is_bisulfite, sightings);
-    return queue_.download(sightings);
+    std::vector<Sightings> found(windows.size());
+    fetch(sightings, found.data());
+    return found;
   }
 
   std::vector<Ending> score(std::span<const Task> tasks, uint band) override {
@@ -77,7 +79,7 @@ class DeviceIndex::Worker final : public Steps {
       const auto endings = queue_.allocate<Ending>(count);
       queue_.launch(aligners(band).score, count, queue_.upload(tasks.subspan(first, count)), count,
                     reads_, words_, index_.reference_, scoring_, endings);
-      queue_.read(endings, {&all[first], count});
+      fetch(endings, &all[first]);
     });
     return all;
   }
@@ -95,14 +97,21 @@ class DeviceIndex::Worker final : public Steps {
       queue_.zero(steps);
       queue_.launch(aligners(band).trace, count, queue_.upload(tasks.subspan(first, count)), count,
                     reads_, words_, index_.reference_, scoring_, moves, paths, steps, words);
-      queue_.read(paths, {&traced.paths[first], count});
-      queue_.read(steps, {&traced.steps[first * words], steps.size()});
+      fetch(paths, &traced.paths[first]);
+      fetch(steps, &traced.steps[first * words]);
     });
     return traced;
   }
 
  private:
-  void find_slice(std::span<const uint> reads, Effort effort, std::span<Findings> findings_out,
+  // A driver may keep other threads' copies out while one waits for its kernels.
+  template <class T>
+  void fetch(const Buffer<T>& from, T* to) {
+    queue_.finish();
+    queue_.read(from, {to, from.size()});
+  }
+
+  void find_slice(std::span<const uint> reads, Effort effort, Findings* findings_out,
                   ulong* candidates_out) {
     const std::size_t count = reads.size();
     const auto wanted = queue_.upload(reads);
@@ -121,8 +130,8 @@ class DeviceIndex::Worker final : public Steps {
     queue_.launch(index_.cluster_hits_, in_groups, wanted, reads_, effort, hits, hit_counts,
                   clusters, findings);
     queue_.launch(index_.rank_clusters_, in_groups, effort, clusters, findings, candidates);
-    queue_.read(findings, findings_out);
-    queue_.read(candidates, {candidates_out, candidates.size()});
+    fetch(findings, findings_out);
+    fetch(candidates, candidates_out);
   }
 
   [[nodiscard]] const Aligners& aligners(uint band) const {
