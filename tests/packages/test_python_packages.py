@@ -25,9 +25,7 @@ else:
 
 def install(folder, requirement):
     run(sys.executable, "-m", "venv", folder / "venv")
-    # Unoptimised, a source builds in half the time. The wheel is built as it is shipped.
-    pip = [folder / "venv/bin/pip", "install", "--no-cache-dir", requirement]
-    run(*pip, SKBUILD_CMAKE_BUILD_TYPE="None")
+    run(folder / "venv/bin/pip", "install", "--no-cache-dir", requirement)
     return folder / "venv"
 
 
@@ -71,7 +69,14 @@ def conda(repository, tmp_path_factory):
 def wheel_environment(conda, repository, tmp_path_factory):
     folder = tmp_path_factory.mktemp("wheel")
     source = shutil.copytree(repository, folder / "source")
-    run("micromamba", "run", "-p", conda, "python", "packaging/build_wheel.py", cwd=source)
+    # No cache has this compiler's objects, and unoptimised it takes half the time.
+    command = ["micromamba", "run", "-p", conda, "python", "packaging/build_wheel.py"]
+    run(
+        *command,
+        cwd=source,
+        SKBUILD_CMAKE_BUILD_TYPE="None",
+        SKBUILD_CMAKE_DEFINE="CMAKE_CXX_FLAGS_NONE=-O0",
+    )
     (wheel,) = source.glob("dist/*-manylinux_2_28_*.whl")
     return install(folder, wheel)
 

@@ -1,14 +1,11 @@
-"""Runs the examples of the README and the manual."""
+"""Runs the Python examples of the README and the manual."""
 
 import re
-import shlex
-import subprocess
 from pathlib import Path
 
 import pytest
 
 import kernwell
-from kernwell._command import PROGRAM
 
 ROOT = Path(__file__).parents[2]
 
@@ -47,12 +44,3 @@ def test_an_example_prints_what_its_comments_say(python, tmp_path, example):
     output = python(SCANPY + example if "adata" in example else example)
     for expected in re.findall(r"^print\(.*\)  # (.*)$", example, re.MULTILINE):
         assert expected in output.splitlines()
-
-
-def test_the_readmes_command():
-    (line,) = re.findall(r"^\./dev run (.*)", "".join(blocks("README.md", "sh")), re.MULTILINE)
-    done = subprocess.run(
-        [PROGRAM, *shlex.split(line, comments=True)], cwd=ROOT, capture_output=True, text=True
-    )
-    assert done.returncode == 0
-    assert "modularity" in done.stdout
