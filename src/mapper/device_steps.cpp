@@ -2,15 +2,12 @@
 
 #include "embedded/mapper_align_sources.hpp"
 #include "embedded/mapper_search_sources.hpp"
-#include "runtime/program_state.hpp"
+#include "primitives/group_size.hpp"
 
 namespace kernwell::mapper {
 namespace {
 
-// Work-items finish at very different times, so groups are small.
-unsigned group_size_for(const Device& device) {
-  return min(64U, detail::default_group_size(device.info()));
-}
+using primitives::small_group_size;
 
 // Lanes that run in step wait for each other's branches, so a few reads are best spread out.
 uint spacing_for(const DeviceInfo& device, std::size_t reads) {
@@ -125,7 +122,7 @@ class DeviceIndex::Worker final : public Steps {
     queue_.launch(index_.find_hits_, count * spacing, wanted, static_cast<uint>(count), spacing,
                   reads_, words_, index_.bucket_starts_, index_.entries_, index_.shape_, effort,
                   seeds, hits, hit_counts, findings);
-    const std::size_t in_groups = count * group_size_for(queue_.device());
+    const std::size_t in_groups = count * small_group_size(queue_.device());
     queue_.launch(index_.sort_hits_, in_groups, effort, hit_counts, hits);
     queue_.launch(index_.cluster_hits_, in_groups, wanted, reads_, effort, hits, hit_counts,
                   clusters, findings);
@@ -152,14 +149,14 @@ DeviceIndex::DeviceIndex(const Device& device, const Index& index)
       entries_(queue_.upload(index.entries)),
       bucket_starts_(queue_.upload(index.bucket_starts)),
       reference_(queue_.upload(index.reference.words)),
-      search_(search_recipe(group_size_for(device)).build(device)),
+      search_(search_recipe(small_group_size(device)).build(device)),
       narrow_(aligners_for(device, narrow_band)),
       wide_(aligners_for(device, wide_band)) {
   queue_.finish();
 }
 
 DeviceIndex::Aligners DeviceIndex::aligners_for(const Device& device, uint band) {
-  const Program program = align_recipe(band, group_size_for(device)).build(device);
+  const Program program = align_recipe(band, small_group_size(device)).build(device);
   return {program.kernel("score_tasks"), program.kernel("trace_tasks")};
 }
 

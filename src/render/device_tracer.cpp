@@ -4,9 +4,9 @@
 #include "embedded/render_base_sources.hpp"
 #include "embedded/render_mega_sources.hpp"
 #include "embedded/render_split_sources.hpp"
+#include "primitives/group_size.hpp"
 #include "render/integrator.hpp"
 #include "render/tracer.hpp"
-#include "runtime/program_state.hpp"
 
 namespace kernwell::render {
 namespace {
@@ -72,9 +72,8 @@ class DeviceTracer : public Tracer {
         images(bundled_images(job, layout).upload(queue)),
         film(queue.allocate<Sums>(size_t{shot.width} * shot.height)),
         guides(queue.allocate<GuideSums>(job.has_guides ? film.size() : 0)),
-        // Paths end at very different times, so groups are small.
         program(tracer_recipe(job.kernel, job.stage().facts.features, job.world.geometry.depth,
-                              min(64U, detail::default_group_size(device.info())))
+                              primitives::small_group_size(device))
                     .build(device)) {
     layout.facts = job.stage().facts;
     queue.zero(film);

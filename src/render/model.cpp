@@ -24,16 +24,7 @@ void check_triangle_count(size_t triangles) {
     throw Error(
         fmt::format("it has {} triangles or more, and the limit is {}", triangles, most_triangles));
   }
-  check_memory(triangles * peak_bytes_each, "its triangles need at least");
-}
-
-void check_memory(size_t bytes, std::string_view what_needs) {
-  constexpr size_t always_there = size_t{64} << 20;
-  if (bytes <= always_there) return;
-  static const std::uint64_t allowed = detail::allowed_memory_bytes();
-  if (bytes <= allowed) return;
-  throw Error(
-      fmt::format("{} {} bytes of memory, and this job may use {}", what_needs, bytes, allowed));
+  detail::require_memory(triangles * peak_bytes_each, "its triangles need at least");
 }
 
 }  // namespace kernwell::render

@@ -111,8 +111,7 @@ inline Material matte_material() {
   return material;
 }
 
-// Both throw Error, if a scene is past the limits or this job's memory.
+// Throws Error if a scene is past the limits or this job's memory.
 void check_triangle_count(size_t triangles);
-void check_memory(size_t bytes, std::string_view what_needs);
 
 }  // namespace kernwell::render

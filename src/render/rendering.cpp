@@ -38,7 +38,7 @@ std::pair<uint, uint> size_of(const RenderOptions& options, const std::optional<
     throw UsageError(fmt::format("a picture has from 1 to {} pixels, and at most {} a side",
                                  most_pixels, longest_side));
   }
-  check_memory(pixels * (options.guides ? 120 : 48), "a picture of that size needs");
+  detail::require_memory(pixels * (options.guides ? 120 : 48), "a picture of that size needs");
   return {options.width, options.height};
 }
 

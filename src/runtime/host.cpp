@@ -81,6 +81,15 @@ std::uint64_t allowed_memory_bytes(const fs::path& root) {
   return bytes;
 }
 
+void require_memory(std::uint64_t bytes, std::string_view what_needs) {
+  constexpr std::uint64_t always_there = std::uint64_t{64} << 20;
+  if (bytes <= always_there) return;
+  static const std::uint64_t allowed = allowed_memory_bytes();
+  if (bytes <= allowed) return;
+  throw Error(
+      fmt::format("{} {} bytes of memory, and this job may use {}", what_needs, bytes, allowed));
+}
+
 unsigned resolve_threads(unsigned requested) {
   constexpr unsigned most = 4096;
   if (requested > most) {

@@ -11,6 +11,10 @@ namespace kernwell::detail {
 unsigned allowed_cores(const std::filesystem::path& root = "/");
 std::uint64_t allowed_memory_bytes(const std::filesystem::path& root = "/");
 
+// Throws Error if that is more than allowed. `what_needs` starts the message, as in "the tree
+// needs".
+void require_memory(std::uint64_t bytes, std::string_view what_needs);
+
 // This process's place among the ranks of its job that run on this machine.
 struct NodeShare {
   unsigned rank = 0;

@@ -1,7 +1,6 @@
 // Tells a file's format, and hands it to that format's reader.
 #include <fmt/format.h>
 
-#include <filesystem>
 #include <unordered_map>
 
 #include "graph/io/binary_graph.hpp"
@@ -69,16 +68,6 @@ LoadedGraph load_text(TextFile& file, const ReadOptions& options) {
                         std::move(layout.notes), file.ranks());
 }
 
-void require_one_file(const std::string& path, const primitives::Ranks& ranks) {
-  std::error_code unknown;
-  if (path == "-" || std::filesystem::is_other(path, unknown))
-    throw UsageError(
-        "each rank reads its own part of the graph, so it must be a file, and no pipe");
-  const std::uintmax_t bytes = std::filesystem::file_size(path, unknown);
-  if (bytes != ranks.from_first(bytes) && !unknown)
-    throw FileError(path + " has another size here than on rank 0; all nodes need the same file");
-}
-
 }  // namespace
 
 LoadedGraph load_graph(const std::string& path, const ReadOptions& options,
@@ -86,7 +75,6 @@ LoadedGraph load_graph(const std::string& path, const ReadOptions& options,
   if (options.unweighted && !options.weight_column.empty()) {
     throw UsageError("--weight and --unweighted exclude each other");
   }
-  if (!ranks.is_alone()) require_one_file(path, ranks);
   files::InputFile input(path);
   std::string_view place = ":1";
   try {

@@ -58,11 +58,8 @@ std::uint32_t checked_vertex_count(std::uint64_t promised) {
     throw Error(
         fmt::format("the header promises {} vertices; the limit is {}", promised, max_vertices));
   }
-  const std::uint64_t needed = promised * host_bytes_per_vertex;
-  if (const auto memory = detail::allowed_memory_bytes(); needed > memory) {
-    throw Error(fmt::format("{} vertices need at least {} bytes of memory, and there are {}",
-                            promised, needed, memory));
-  }
+  detail::require_memory(promised * host_bytes_per_vertex,
+                         fmt::format("{} vertices need at least", promised));
   return static_cast<std::uint32_t>(promised);
 }
 

@@ -101,10 +101,8 @@ LoadedGraph generate_graph(const RandomGraph& wanted, const ReadOptions& options
   }
   const double needed = static_cast<double>(wanted.vertices * host_bytes_per_vertex) +
                         static_cast<double>(wanted.edges) * host_bytes_per_edge / ranks.count();
-  if (const auto memory = detail::allowed_memory_bytes(); needed > static_cast<double>(memory)) {
-    throw UsageError(fmt::format(
-        "that graph needs at least {:.0f} bytes of memory, and there are {}", needed, memory));
-  }
+  detail::require_memory(static_cast<uint64_t>(std::min(needed, 0x1p63)),
+                         "that graph needs at least");
   const auto vertices = static_cast<uint32_t>(wanted.vertices);
   const auto draw = wanted.kind == RandomGraph::Kind::rmat        ? draw_rmat
                     : wanted.kind == RandomGraph::Kind::geometric ? draw_geometric

@@ -74,10 +74,7 @@ Image::Image(std::uint64_t width, std::uint64_t height, unsigned channels, Sampl
   check_size(width, height);
   const std::size_t count = width * height * channels;
   const std::uint64_t needed = 2 * (count << static_cast<unsigned>(type));  // With its result.
-  if (needed > (std::uint64_t{64} << 20) && needed > detail::allowed_memory_bytes()) {
-    throw Error(fmt::format("its {} x {} pixels need {} bytes of memory, and this job may use {}",
-                            width, height, needed, detail::allowed_memory_bytes()));
-  }
+  detail::require_memory(needed, fmt::format("its {} x {} pixels need", width, height));
   if (type == SampleType::uint8) samples = Array<std::uint8_t>(count);
   if (type == SampleType::uint16) samples = Array<std::uint16_t>(count);
   if (type == SampleType::float32) samples = Array<float>(count);

@@ -90,6 +90,8 @@ Index build_index(Reference reference, const IndexOptions& options, const Monito
   });
   if (total > std::numeric_limits<uint>::max())
     throw Error("the reference has over 2^32 seeds, which is more than an index holds");
+  detail::require_memory(total * sizeof(ulong) + buckets * sizeof(uint),
+                         "the index needs at least");
   detail::PrefixSum(buckets, [&](std::size_t i) {
     return cursors[i];
   }).each([&](std::size_t i, std::size_t start) { cursors[i] = static_cast<uint>(start); });

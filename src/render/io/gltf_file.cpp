@@ -8,6 +8,7 @@
 #include <kernwell/error.hpp>
 #include <nlohmann/json.hpp>
 
+#include "runtime/host.hpp"
 #include "runtime/text.hpp"
 
 namespace kernwell::render {
@@ -228,7 +229,8 @@ std::vector<T> GltfFile::values_of(const Field& accessor, uint width) {
   const size_t count = accessor["count"].count();
   if (count > 3 * most_triangles)
     accessor["count"].fail(fmt::format("is out of range: the limit is {}", 3 * most_triangles));
-  check_memory(decoded_bytes_ += count * width * sizeof(T), "its accessors need at least");
+  detail::require_memory(decoded_bytes_ += count * width * sizeof(T),
+                         "its accessors need at least");
   std::vector<T> values;
   if (accessor["bufferView"].exists()) {
     values = read_run<T>(run_of(accessor, count, width), type, is_normalized);

@@ -58,7 +58,7 @@ void Textures::decode_into(Props& props) {
   if (starts.back() > NONE)
     throw Error(
         fmt::format("its textures have {} pixels, and the limit is {}", starts.back(), NONE));
-  check_memory(2 * starts.back() * sizeof(uint), "its textures need");
+  detail::require_memory(2 * starts.back() * sizeof(uint), "its textures need");
   props.texels = detail::HostArray<uint>(starts.back());
   detail::parallel_each(images.size(), 1, [&](size_t i) {
     write_texels(images[i], sources_[i].is_opacity,
