@@ -10,6 +10,7 @@
 #include "cli/cluster_report.hpp"
 #include "cli/commands.hpp"
 #include "cli/job/job.hpp"
+#include "cli/job/same_file.hpp"
 #include "cli/output_file.hpp"
 #include "graph/clustering.hpp"
 #include "graph/estimates.hpp"
@@ -65,7 +66,8 @@ bool check_outputs(const ClusterFlags& flags) {
 void refuse_what_ranks_cannot_do(const ClusterFlags& flags) {
   if (flags.validation != Validation::none)
     throw UsageError("no rank has the whole graph to validate; check with `kernwell modularity`");
-  if (flags.initial == "-") throw UsageError("every rank reads --initial, so it must be a file");
+  require_same_file(flags.input.file);
+  require_same_file(flags.initial);
 }
 
 Result cluster(graph::Clustering& clustering, const CsrGraph& csr, const ClusterFlags& flags) {

@@ -13,10 +13,6 @@
 
 namespace {
 
-constexpr int problem_found = 1;
-constexpr int bad_request = 2;
-constexpr int device_failure = 3;
-
 // The others run by themselves on each rank, as any serial program would.
 void let_ranks_share(CLI::App& app, const std::string& arguments) {
   const std::set<std::string> shared{"devices", "doctor", "leiden", "louvain", "map", "render"};
@@ -67,27 +63,22 @@ int run(int argc, char** argv) {
       return kernwell::cli::job_ranks().is_first() ? app.exit(error) : 0;
     throw kernwell::UsageError(std::string(error.what()) + "; see --help");
   } catch (const kernwell::cli::ProblemFound&) {
-    return problem_found;
+    return kernwell::cli::problem_found;
   }
   if (!app.get_subcommands().empty()) return 0;
   std::fputs(app.help().c_str(), stderr);
-  return bad_request;
+  return kernwell::cli::bad_request;
 }
 
 }  // namespace
 
 int main(int argc, char** argv) {
-  using kernwell::cli::fail;
   kernwell::detail::serve_probes(argc, argv);
   try {
     const int status = run(argc, argv);
     kernwell::cli::leave_job();
     return status;
-  } catch (const kernwell::DeviceError& error) {
-    return fail(error.what(), device_failure);
-  } catch (const std::bad_alloc&) {
-    return fail("the host is out of memory; give the job more", device_failure);
-  } catch (const std::exception& error) {
-    return fail(error.what(), bad_request);
+  } catch (const std::exception&) {
+    return kernwell::cli::fail();
   }
 }

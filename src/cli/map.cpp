@@ -4,6 +4,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/job/job.hpp"
+#include "cli/job/same_file.hpp"
 #include "cli/map_flags.hpp"
 #include "cli/output_file.hpp"
 #include "mapper/run.hpp"
@@ -20,13 +21,15 @@ struct MapOutcome : mapper::MapSummary {
 
 MapOutcome map_files(const MapFlags& flags) {
   const Monitor& monitor = flags.options.monitor;
-  OutputFile::check(flags.output);
+  if (OutputFile::check(flags.output) && !job_ranks().is_alone())
+    detail::log(monitor, LogLevel::warning,
+                "mpirun may lose standard output unnoticed; give -o FILE");
   mapper::ReadSource source(flags.inputs);
   if (flags.options.records.keeps_tags && !source.file().is_bam())
     detail::log(monitor, LogLevel::warning, "--keep-tags has no effect, since only BAM has tags");
   detail::Stopwatch clock;
   const mapper::Index index = open_index(flags.index, monitor);
-  job_ranks().wait_for_all();
+  std::ignore = job_ranks().from_first(index.shape.length);
   const double index_seconds = clock.lap();
   OutputFile output(flags.output);
   const auto summary = map_reads(source, index, flags.options, flags.device, job_ranks(),
@@ -37,13 +40,12 @@ MapOutcome map_files(const MapFlags& flags) {
 
 // Rank 0 goes first, so that a missing index is built once.
 void help_first_rank(MapFlags flags) {
-  std::error_code absent;
-  if (!std::filesystem::is_regular_file(flags.index.reference, absent))
-    throw UsageError("every rank opens the reference, so it must be a file that all nodes have");
   flags.index.skips_saving = true;
-  job_ranks().wait_for_all();
-  help_to_map(open_index(flags.index, flags.options.monitor), flags.options, flags.device,
-              job_ranks());
+  const auto seed_length = job_ranks().from_first(0U);
+  const mapper::Index index = open_index(flags.index, flags.options.monitor);
+  if (index.shape.length != seed_length)
+    throw FileError(flags.index.path() + " has another length of seed than rank 0's; delete it");
+  help_to_map(index, flags.options, flags.device, job_ranks(), fail);
 }
 
 nlohmann::ordered_json map_json(const MapOutcome& outcome, unsigned threads) {
@@ -85,6 +87,7 @@ void run_map(MapFlags flags) {
   if (flags.hides_progress) monitor.progress = nullptr;
   for (const std::string& warning : flags.warnings)
     detail::log(monitor, LogLevel::warning, warning);
+  require_same_file(flags.index.reference);
   if (!job_ranks().is_first())
     return detail::with_threads(flags.device.threads, [&] { help_first_rank(flags); });
   const MapOutcome outcome =

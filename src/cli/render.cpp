@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/job/job.hpp"
+#include "cli/job/same_file.hpp"
 #include "cli/output_file.hpp"
 #include "cli/render_flags.hpp"
 #include "cli/signals.hpp"
@@ -84,7 +85,11 @@ void render_scene(RenderFlags flags) {
   Console console(flags.report.quiet, flags.report.verbosity);
   flags.options.monitor = console.monitor();
   detail::Stopwatch clock;
+  require_same_file(flags.scene);
+  if (const auto* sky = std::get_if<std::string>(&flags.options.environment))
+    require_same_file(*sky);
   const render::World world = render::read_world(flags.scene, flags.options.monitor);
+  for (const std::string& input : world.props.files) require_same_file(input);
   const double read_seconds = clock.lap();
   bool uses_standard_output = false;
   for (const RenderOutput& output : flags.outputs) {

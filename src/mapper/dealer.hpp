@@ -27,7 +27,7 @@ class Counter {
   // Has no reads at the end.
   virtual Numbered<ReadBatch> take(std::size_t most_reads) = 0;
   virtual void give(Numbered<EncodedBatch> done) = 0;
-  // After a failure: take() finds the end from now on.
+  // While a failure is being handled: stops the other threads.
   virtual void close() = 0;
 };
 

@@ -87,17 +87,11 @@ class Server {
 
 // Any answer suits any thread.
 Numbered<ReadBatch> RemoteCounter::take(std::size_t most_reads) {
-  if (is_closed_) return {};
   {
     const std::lock_guard lock(sending_);
     ranks_.send(Channel::work, 0, std::array{Visit{.wanted_reads = most_reads}});
   }
   const std::lock_guard lock(receiving_);
-  // After a failure here, rank 0 may be waiting for the lost batch.
-  while (!ranks_.has_message(Channel::work, 0)) {
-    if (is_closed_) return {};
-    std::this_thread::sleep_for(polling_pause);
-  }
   return receive_reads(ranks_, files_);
 }
 

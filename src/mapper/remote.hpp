@@ -14,17 +14,18 @@ using FileNames = std::array<std::string, 2>;
 // Rank 0's dealer, as another rank sees it.
 class RemoteCounter final : public Counter {
  public:
-  RemoteCounter(primitives::Ranks ranks, FileNames files)
-      : ranks_(std::move(ranks)), files_(std::move(files)) {}
+  RemoteCounter(primitives::Ranks ranks, FileNames files, std::function<void()> end_job)
+      : ranks_(std::move(ranks)), files_(std::move(files)), end_job_(std::move(end_job)) {}
 
   Numbered<ReadBatch> take(std::size_t most_reads) override;
   void give(Numbered<EncodedBatch> done) override;
-  void close() override { is_closed_ = true; }
+  // The other threads cannot be called back, since they may be waiting for rank 0.
+  void close() override { end_job_(); }
 
  private:
   primitives::Ranks ranks_;
   FileNames files_;
-  std::atomic<bool> is_closed_ = false;
+  std::function<void()> end_job_;
   std::mutex sending_;
   std::mutex receiving_;
 };

@@ -106,10 +106,10 @@ MapSummary map_reads(ReadSource& source, const Index& index, const MapOptions& o
 }
 
 void help_to_map(const Index& index, const MapOptions& options, const DeviceRequest& request,
-                 const Ranks& ranks) {
+                 const Ranks& ranks, const std::function<void()>& end_job) {
   Workers workers(weighed(request, 0, ranks), index, options);
   const Library library = ranks.from_first(Library{});
-  RemoteCounter counter(ranks, shared_names({}, ranks));
+  RemoteCounter counter(ranks, shared_names({}, ranks), end_job);
   std::ignore = ranks.sum(workers.most_jobs());
   work_at(counter, workers, index, options, library);
 }

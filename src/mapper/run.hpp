@@ -22,7 +22,8 @@ using ByteSink = std::function<void(std::string_view)>;
 MapSummary map_reads(ReadSource& source, const Index& index, const MapOptions& options,
                      const DeviceRequest& request, const primitives::Ranks& ranks,
                      const ByteSink& write);
+// A thread that fails calls `end_job` while it handles the exception, which must not return.
 void help_to_map(const Index& index, const MapOptions& options, const DeviceRequest& request,
-                 const primitives::Ranks& ranks);
+                 const primitives::Ranks& ranks, const std::function<void()>& end_job);
 
 }  // namespace kernwell::mapper

@@ -73,7 +73,6 @@ class Ranks {
   [[nodiscard]] std::uint64_t sum(std::uint64_t value) const;
   [[nodiscard]] std::uint64_t most(std::uint64_t value) const;
   [[nodiscard]] bool any(bool holds) const { return most(holds ? 1 : 0) != 0; }
-  void wait_for_all() const { std::ignore = sum(0); }
 
   // All ranks' vectors or strings, one after the other.
   template <class Array>

@@ -111,6 +111,29 @@ TEST_F(Mpirun, EndsWithTheMessageOfTheRankThatFailed) {
               HasSubstr("2.fq: record 3000: "));
 }
 
+TEST_F(Mpirun, EndsWhenOneOfARanksManyThreadsFails) {
+  write_reads(30'000);
+  for (const unsigned record : {9000, 13'000, 17'000, 21'000}) {
+    const std::string job = fmt::format(
+        "sed '{}s/^./?/' 1.fq >bad.fq; {}kernwell map -r ref.fa -q bad.fq -t 6 --batch-size 500 -o "
+        "out/result",
+        4 * record - 2, mpirun(3));
+    EXPECT_THAT(failure_of(job, 2), HasSubstr(fmt::format("bad.fq: record {}: ", record)));
+  }
+}
+
+TEST_F(Mpirun, RefusesAFileThatDiffersBetweenNodes) {
+  sandbox.write("0/input", "1 2\n");
+  sandbox.write("1/input", "1 3\n");
+  for (const std::string job : {"louvain", "louvain small.txt --initial", "render -o a.png",
+                                "map -q small.txt -o a.sam -r"}) {
+    EXPECT_THAT(failure_of(mpirun(2) + "bash -c 'exec 7<$OMPI_COMM_WORLD_RANK; exec kernwell " +
+                               job + " /dev/fd/7/input'",
+                           2),
+                HasSubstr("input differs between ranks 0 and 1"));
+  }
+}
+
 TEST_F(Mpirun, SaysOnceWhatEveryRankFinds) {
   EXPECT_THAT(failure_of(mpirun(3) + "kernwell louvain absent -o out/result", 2),
               HasSubstr("absent"));

@@ -167,6 +167,8 @@ TEST_F(SharedReading, NamesTheSameFirstBadLine) {
   for (const std::string packing : {"cat", "gzip -1"}) {
     EXPECT_THAT(expect_same("sed '6000s/.*/7/; 8999s/.*/7/' edges | " + packing + " >in"),
                 HasSubstr("in:6000: "));
+    EXPECT_THAT(expect_same("sed '7000s/ /\\x00/' edges | " + packing + " >in"),
+                HasSubstr("in:7000: there are NUL"));
   }
   EXPECT_THAT(expect_same("(echo '# Nodes: 2000 Edges: 9001'; cat edges) >in"),
               HasSubstr("in:9001: the file ends after 9000 edges"));

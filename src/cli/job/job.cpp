@@ -105,6 +105,12 @@ class Job {
 // Never destroyed, since its thread may outlast main().
 Job* joined_job = nullptr;
 
+int fail_with(std::string_view message, int status) {
+  if (joined_job != nullptr) joined_job->fail(message, status);
+  print_line(message);
+  return status;
+}
+
 // Otherwise tasks that were meant to work apart would each take a part of the others' input.
 void require_one_command(const Ranks& ranks, const std::string& command_line) {
   std::error_code unknown;
@@ -145,10 +151,12 @@ void leave_job() {
   if (joined_job != nullptr) joined_job->leave();
 }
 
-int fail(std::string_view message, int status) {
-  if (joined_job != nullptr) joined_job->fail(message, status);
-  print_line(message);
-  return status;
+int fail() try { throw; } catch (const DeviceError& error) {
+  return fail_with(error.what(), device_failure);
+} catch (const std::bad_alloc&) {
+  return fail_with("the host is out of memory; give the job more", device_failure);
+} catch (const std::exception& error) {
+  return fail_with(error.what(), bad_request);
 }
 
 }  // namespace kernwell::cli

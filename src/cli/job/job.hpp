@@ -8,6 +8,8 @@
 // The command as one of the ranks that `mpirun` or `srun` has started. Rank 0 speaks for all.
 namespace kernwell::cli {
 
+enum ExitStatus { problem_found = 1, bad_request = 2, device_failure = 3 };
+
 // Throws UsageError if the ranks' command lines differ, and DeviceError if MPI does not work.
 void join_job(const std::string& command_line);
 // Just this process, unless it has joined a job.
@@ -16,8 +18,9 @@ const primitives::Ranks& job_ranks();
 // Prints a line on standard error; in a job, only once if several ranks have it.
 void say(std::string_view line);
 
-// The two ways for main() to end. A failure is told, and ends every rank with that status.
+// The two ways for main() to end. fail() tells the exception that is being handled, and returns its
+// exit status; in a job it ends every rank with that instead.
 void leave_job();
-int fail(std::string_view message, int status);
+int fail();
 
 }  // namespace kernwell::cli

@@ -74,7 +74,13 @@ std::string_view TextFile::read_block(detail::HostArray<char>& room, Cut cut) {
   const std::size_t carried = unfinished_line_.copy(room.data(), block_bytes);
   std::string_view text(room.data(), carried + input_.read(std::span(room).subspan(carried)));
   bytes_read_ += text.size() - carried;
-  if (text.find('\0') != std::string_view::npos) {
+  if (const std::size_t nul = text.find('\0'); nul != std::string_view::npos) {
+    // The lines before it come first, so that its own is named; but no head of an archive is text.
+    const std::size_t good = text.find_last_of("\r\n", nul) + 1;
+    if (good != 0 && &room != &head_room_) {
+      unfinished_line_ = text.substr(good);
+      return text.substr(0, good);
+    }
     throw Error(
         "there are NUL bytes from here on: unpack an archive first, and save a "
         "spreadsheet or UTF-16 text as UTF-8 text");
