@@ -1,8 +1,12 @@
 """Indexes a made-up reference of a human genome's size, with repeats, and maps reads to it."""
 
 import argparse
+import shutil
+import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -47,6 +51,20 @@ def write_pairs(out: BinaryIO, name: str, contig: Codes) -> None:
             out.write(LETTERS[read].tobytes() + b"\n")
 
 
+@contextmanager
+def gpu_megabytes() -> Iterator[list[float]]:
+    """Afterwards the list has what nvidia-smi saw in use, if there is one."""
+    samples = [0.0]
+    query = "nvidia-smi --query-gpu=memory.used --format=csv,noheader,nounits -lms 100"
+    command = query.split() if shutil.which("nvidia-smi") else ["true"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as watcher:
+        try:
+            yield samples
+        finally:
+            watcher.terminate()
+        samples += [int(line) * 2**20 / 1e6 for line in watcher.communicate()[0].split()]
+
+
 def check(folder: Path, contigs: int) -> Checks:
     reference, reads = folder / "reference.fa", folder / "reads.fa"
     families = [random.integers(0, 4, length, np.uint8) for length, _, _ in FAMILIES]
@@ -59,8 +77,11 @@ def check(folder: Path, contigs: int) -> Checks:
     yield f"the index takes {seconds:.0f} s and {megabytes:.0f} MB", megabytes <= MOST_MEGABYTES
     for device in timed_devices(KERNWELL):
         command: Command = [KERNWELL, "map", "-r", reference, "-p", "-q", reads, "--device", device]
-        run = show(device, 2 * PAIRS_A_CONTIG * contigs, measure(command, folder / "out.sam", 1))
-        yield f"{device} maps in {run.seconds:.0f} s", run.megabytes <= MOST_MEGABYTES
+        with gpu_megabytes() as on_gpu:
+            run = measure(command, folder / "out.sam", 1)
+        show(device, 2 * PAIRS_A_CONTIG * contigs, run)
+        figures = f"{run.seconds:.1f} s, with {max(on_gpu):.0f} MB on NVIDIA's GPUs"
+        yield f"{device} maps in {figures}", max(run.megabytes, *on_gpu) <= MOST_MEGABYTES
 
 
 def main() -> int:

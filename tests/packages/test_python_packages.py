@@ -9,6 +9,7 @@ import pytest
 
 from commands import GRAPH, attempt, labels_from, run
 
+COMPILER = os.environ.get("CXX", "c++")
 JOB = f"""
 import numpy, kernwell
 found = kernwell.louvain({str(GRAPH)!r}, threads=2)
@@ -25,7 +26,8 @@ else:
 
 def install(folder, requirement):
     run(sys.executable, "-m", "venv", folder / "venv")
-    run(folder / "venv/bin/pip", "install", "--no-cache-dir", requirement)
+    # By CMake's name for the compiler, a compiler cache finds the checkout's objects.
+    run(folder / "venv/bin/pip", "install", "--no-cache-dir", requirement, CXX=COMPILER)
     return folder / "venv"
 
 
