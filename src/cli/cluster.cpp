@@ -112,7 +112,7 @@ std::uint64_t peak_host_bytes() {
 
 void log_afterwards(const ClusterFlags& flags, const ClusterReport& report) {
   const Communities& found = report.results.back().found;
-  const auto& log = flags.options.monitor.log;
+  const auto log = std::bind_front(detail::log, flags.options.monitor);
   if (!flags.idle_flags.empty())
     log(LogLevel::warning,
         fmt::format("accepted, but with no effect: {}", fmt::join(flags.idle_flags, ", ")));

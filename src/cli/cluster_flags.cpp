@@ -110,6 +110,8 @@ void add_gunrock_options(CLI::App& command, ClusterFlags& flags, GunrockChoices&
 
 void settle(const CLI::App& command, const GunrockChoices& choices, ClusterFlags& flags) {
   flags.input.resolve();
+  if (command.count("--output") != 0 && flags.output.empty())
+    throw UsageError("the name after -o is empty");
   for (const double resolution : flags.resolutions) {
     graph::check_resolution(resolution);
     if (std::ranges::count(flags.resolutions, resolution) > 1)

@@ -10,6 +10,7 @@
 #include "graph/io/binary_graph.hpp"
 #include "graph/io/random_graph.hpp"
 #include "runtime/parallel.hpp"
+#include "runtime/reporting.hpp"
 
 namespace kernwell::cli {
 namespace {
@@ -66,7 +67,7 @@ std::optional<graph::LoadedGraph> load_copy(const std::string& path, const std::
   } catch (const FileError& error) {
     fault = error.what();
   }
-  monitor.log(LogLevel::warning, "the binary copy is not used: " + fault);
+  detail::log(monitor, LogLevel::warning, "the binary copy is not used: " + fault);
   return std::nullopt;
 }
 

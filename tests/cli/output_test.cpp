@@ -17,6 +17,23 @@ Outcome run_and_lose_nothing(const std::string& script) {
   return outcome;
 }
 
+TEST(Output, IsNothingWhenQuietAlsoIfThereIsMuchToSay) {
+  const Outcome outcome = run(Sandbox(), R"(
+    set -e
+    echo 1 2 >in
+    kernwell leiden in -q -v --undirected=false --advance-mode LB --store-to-binary
+    echo 2 3 >>in
+    kernwell louvain in -q --read-from-binary)");
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_EQ(outcome.out + outcome.err, "");
+}
+
+TEST(Output, NeedsAName) {
+  const Outcome outcome = run(Sandbox(), "echo 1 2 | kernwell louvain - -o ''");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, HasSubstr("-o is empty"));
+}
+
 TEST(Output, SurvivesBadInput) {
   const Outcome outcome =
       run_and_lose_nothing("printf '1 2\n3\n' >in; kernwell louvain in -o out/labels.tsv");
