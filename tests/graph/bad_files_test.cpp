@@ -31,6 +31,24 @@ TEST(BadFiles, ColumnsThatCouldBeTheEndsAreNotGuessed) {
   expect_refusal("user friend\n1 5 6\n2 6 7\n", 1, "row numbers");
 }
 
+TEST(BadFiles, TablesWhoseRowsAreNoEdgesAreNamed) {
+  expect_refusal("0,1,1,0\n1,0,1,0\n1,1,0,1\n0,0,1,0\n", 1, "adjacency matrix");
+  expect_refusal("0 1 0 0\n0 0 1 0\n0 0 0 1\n1 0 0 0\n", 1, "adjacency matrix");
+  expect_refusal(",A,B,C,D\nA,2,1,1,0\nB,1,0,1,0\nC,1,1,0,1\nD,0,0,1,3\n", 1, "adjacency matrix");
+  std::string ring;
+  for (int row = 0; row < 300; ++row) {
+    for (int column = 0; column < 300; ++column) ring += column == (row + 1) % 300 ? "1 " : "0 ";
+    ring += '\n';
+  }
+  expect_refusal(ring, 1, "adjacency matrix");
+  expect_refusal("A pp B\nB pp C\n", 1, "--source 1 --target 3", "cell.sif");
+  expect_refusal("0 1 {'weight': 4}\n1 2 {'weight': 2}\n", 1, "write_weighted_edgelist");
+
+  const std::string square = "1 2 1 50\n2 3 1 60\n3 4 2 70\n4 5 1 80\n";
+  const GraphFile timed(Sandbox().write("timed.txt", square));
+  EXPECT_EQ(timed.csr().offsets.size(), 6);
+}
+
 TEST(BadFiles, MatricesAreRefusedAtTheirLine) {
   const std::string banner = "%%MatrixMarket matrix coordinate real general\n";
   expect_refusal(banner, 1, "ends before");

@@ -157,6 +157,8 @@ Layout table_layout(std::vector<std::string> header, const ReadOptions& options)
 
 Layout edge_list_layout(TextFile& file, const ReadOptions& options) {
   Sample sample(file.head());
+  if (options.source_column.empty() && options.target_column.empty())
+    refuse_other_tables(file, sample);
   if (options.header != false) restore_unnamed_column(sample, options.header.has_value(), file);
   const Preamble preamble = find_preamble(sample, options, file);
   const bool has_edges = preamble.first_edge < sample.rows.size();

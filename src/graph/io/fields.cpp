@@ -118,6 +118,11 @@ double parse_weight(std::string_view field, char separator) {
   auto weight = parse_number(field);
   if (!weight) weight = parse_decimal_comma(field, separator);
   if (weight && std::isfinite(*weight) && *weight >= 0) return *weight;
+  if (field.starts_with('{')) {
+    throw Error(
+        "the third column holds NetworkX's attributes; save with write_weighted_edgelist, or "
+        "ignore them with --unweighted");
+  }
   const char* fault = !weight || std::isnan(*weight) ? "not a number"
                       : *weight < 0                  ? "negative"
                                                      : "infinite";

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "graph/io/fields.hpp"
+#include "graph/io/sample.hpp"
 #include "graph/io/text_file.hpp"
 
 namespace kernwell::graph {
@@ -40,6 +41,9 @@ struct Layout {
 
 // Throws FileError for a format that is known, and would be misread as an edge list.
 void refuse_other_formats(const TextFile& file);
+
+// The same for tables whose first two columns are no edge's ends.
+void refuse_other_tables(const TextFile& file, const Sample& sample);
 
 bool is_matrix_market(const TextFile& file);
 

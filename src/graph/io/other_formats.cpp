@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <span>
 
 #include "graph/io/layout.hpp"
 #include "runtime/text.hpp"
@@ -56,7 +57,46 @@ std::string_view format_by_line(std::string_view line) {
   return "";
 }
 
+// Numbers in a square, with one value on its diagonal or mirrored about it. Under four columns,
+// that is as likely to be an edge list.
+bool is_adjacency_matrix(std::span<const SampleRow> rows, std::size_t label_columns) {
+  constexpr std::size_t wider_than_edges = 32;  // Of a wide matrix, the sample has only the top.
+  const std::size_t side = rows.empty() ? 0 : rows.front().fields.size() - label_columns;
+  if (side < 4 || rows.size() > side || (rows.size() < side && side < wider_than_edges))
+    return false;
+  const auto at = [&](std::size_t row, std::size_t column) {
+    return parse_number(rows[row].fields[label_columns + column]);
+  };
+  bool has_even_diagonal = true;
+  bool is_symmetric = true;
+  for (std::size_t row = 0; row < rows.size(); ++row) {
+    has_even_diagonal &= at(row, row) == at(0, 0);
+    for (std::size_t column = 0; column < side; ++column) {
+      if (!at(row, column)) return false;
+      is_symmetric &= column >= row || at(row, column) == at(column, row);
+    }
+  }
+  return rows.size() > 1 && (has_even_diagonal || is_symmetric);
+}
+
 }  // namespace
+
+void refuse_other_tables(const TextFile& file, const Sample& sample) {
+  if (extension_of(file.name()) == "sif" && sample.usual_fields > 2) {
+    throw file.error(1,
+                     "a SIF file's second column is no vertex; with one target a line, give "
+                     "--source 1 --target 3");
+  }
+  std::vector<SampleRow> rows = sample.rows;
+  std::erase_if(rows, [&](const auto& row) { return row.fields.size() != sample.usual_fields; });
+  for (std::size_t headers = 0; headers < std::min<std::size_t>(2, rows.size()); ++headers) {
+    const auto below = std::span(rows).subspan(headers);
+    if (!is_adjacency_matrix(below, 0) && !is_adjacency_matrix(below, 1)) continue;
+    throw file.error(rows.front().line,
+                     "this looks like an adjacency matrix; save it as Matrix Market, or give "
+                     "--source and --target if its rows are edges");
+  }
+}
 
 void refuse_other_formats(const TextFile& file) {
   constexpr std::uint64_t lines_searched = 30;
