@@ -24,7 +24,7 @@ detail::SharedLibrary load_mpi(const Launch& launch) {
   // PMI without PMIx is MPICH's way to start.
   const bool is_for_mpich = !launch.is_by_open_mpi && detail::environment("PMIX_RANK").empty() &&
                             !detail::environment("PMI_RANK").empty();
-  if (is_for_mpich) std::ranges::rotate(names, names.begin() + 1);
+  if (is_for_mpich) std::rotate(names.begin(), names.begin() + 1, names.end());
   if (launch.is_by_open_mpi) names.resize(1);
   if (const std::string named = detail::environment("KERNWELL_MPI"); !named.empty())
     names = {named};

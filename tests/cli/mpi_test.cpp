@@ -71,7 +71,7 @@ TEST_P(RankCounts, GiveOneProcesssLabels) {
 }
 
 TEST_P(RankCounts, GiveOneProcesssRecords) {
-  for (const std::size_t pairs : {1, 3000}) {
+  for (const std::size_t pairs : {1U, 3000U}) {
     write_reads(pairs);
     const std::string command =
         "kernwell map -r ref.fa -1 - -2 2.fq --batch-size 50 -b -o out <1.fq";
@@ -113,7 +113,7 @@ TEST_F(Mpirun, EndsWithTheMessageOfTheRankThatFailed) {
 
 TEST_F(Mpirun, EndsWhenOneOfARanksManyThreadsFails) {
   write_reads(30'000);
-  for (const unsigned record : {9000, 13'000, 17'000, 21'000}) {
+  for (const int record : {9000, 13'000, 17'000, 21'000}) {
     const std::string job = fmt::format(
         "sed '{}s/^./?/' 1.fq >bad.fq; {}kernwell map -r ref.fa -q bad.fq -t 6 --batch-size 500 -o "
         "out/result",
@@ -146,7 +146,7 @@ TEST_F(Mpirun, SaysOnceWhatEveryRankFinds) {
 
 TEST_F(Mpirun, LeavesNothingWhenARankIsKilled) {
   write_reads(60'000);
-  for (const unsigned rank : {0, 1}) {
+  for (const unsigned rank : {0U, 1U}) {
     // The pipe stays open, so the job is in the midst of its work when the last read is taken.
     const std::string script = fmt::format(R"(
       rm -f pipe; mkfifo pipe
@@ -179,7 +179,7 @@ TEST_F(Mpirun, GivesEachRankOfANodeItsOwnGpuAndItsShareOfTheCores) {
   const std::string render = "kernwell render one.obj -o a.png --size 4x4 --device gpu -v";
   EXPECT_THAT(run(mpirun(2) + render).err,
               testing::AllOf(HasSubstr("renders on cuda:0"), HasSubstr("renders on cuda:1")));
-  for (const unsigned ranks : {1, 2}) {
+  for (const unsigned ranks : {1U, 2U}) {
     const Json report = Json::parse(output_of(mpirun(ranks) + "kernwell louvain small.txt --json"));
     EXPECT_EQ(report.at("threads"), std::max(detail::allowed_cores() / ranks, 1U));
   }

@@ -26,7 +26,7 @@ double split_cores(const CoreMask& own, const std::vector<CoreMask>& neighbours)
   double cores = 0;
   for (std::size_t core = 0; core < 8 * sizeof own; ++core) {
     const auto has_it = [&](const CoreMask& mask) {
-      return CPU_ISSET_S(core, sizeof mask, mask.data());
+      return CPU_ISSET_S(core, sizeof mask, mask.data()) != 0;
     };
     if (has_it(own)) cores += 1 / static_cast<double>(std::ranges::count_if(neighbours, has_it));
   }
