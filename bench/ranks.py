@@ -77,8 +77,8 @@ def main() -> int:
     parser.add_argument("--threads", type=int, default=2, help="of each rank")
     parser.add_argument("--device", default="cpu")
     parser.add_argument("--graph", type=Path, help="by default, a social one is drawn")
-    parser.add_argument("--pairs", type=int, default=1_500_000)
-    parser.add_argument("--samples", type=int, default=128)
+    parser.add_argument("--pairs", type=int, default=3_000_000)
+    parser.add_argument("--samples", type=int, default=48)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         met = [report(tools[name](Path(folder), options)) for name in options.tools]

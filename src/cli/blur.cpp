@@ -27,6 +27,13 @@ struct Outcome {
   double write_seconds = 0;
 };
 
+std::vector<std::string> losses_in(const Image& image, image::Format format,
+                                   const std::string& output) try {
+  return image::check_writable(image, format);
+} catch (const UsageError& error) {
+  throw FileError(fmt::format("cannot write {}: {}", output, error.what()));
+}
+
 // Keeps the device and its kernels from one image to the next.
 class Worker {
  public:
@@ -41,7 +48,7 @@ class Worker {
     auto [source, own_format] = image::decode_image(bytes.view(), bytes.name());
     const image::Format format = job.format.value_or(own_format);
     warn(bytes.name(), source.notes);
-    if (!job.output.empty()) warn(job.output, image::check_writable(source, format));
+    if (!job.output.empty()) warn(job.output, losses_in(source, format, job.output));
     Outcome outcome{.layout = source.layout, .type = source.type(), .read_seconds = clock.lap()};
 
     Image result(source.layout.width, source.layout.height, source.layout.channels, source.type());
@@ -159,7 +166,7 @@ void run(BlurFlags flags) {
     } catch (const FileError& error) {
       failures.emplace_back(error.what());
     } catch (const Error& error) {
-      failures.push_back(fmt::format("cannot write {}: {}", job.output, error.what()));
+      failures.push_back(fmt::format("cannot blur {}: {}", job.input, error.what()));
     }
   }
   if (flags.report.json) print_json({{"images", images}, {"failures", failures}});

@@ -88,6 +88,8 @@ BlurJob job_into_folder(const BlurFlags& flags, const std::string& input) {
   if (!flags.format.empty()) name.replace_extension(flags.format);
   // A blurred bitmap is grey.
   if (detail::lower_case(extension_of(name)) == "pbm") name.replace_extension("pgm");
+  // Radiance's format is only read.
+  if (detail::lower_case(extension_of(name)) == "hdr") name.replace_extension("pfm");
   return {input, fs::path(flags.output) / name, image::format_named(extension_of(name))};
 }
 
@@ -114,7 +116,7 @@ void add_blur_command(CLI::App& command, void (*run)(BlurFlags)) {
   add_method(command, flags->options);
   command.add_option("--format", flags->format,
                      fmt::format("{}; by default the output's extension", format_names));
-  add_count(command, "--quality", flags->quality, 1U, "Of a JPEG, up to 100")
+  add_count(command, "--quality", flags->quality, 1U, "Of a JPEG, up to 100", 100U)
       ->capture_default_str();
   command.add_flag("--verify", flags->verifies,
                    "Compare the result with fp64 sums, and with the CPU's");
@@ -125,7 +127,6 @@ void add_blur_command(CLI::App& command, void (*run)(BlurFlags)) {
     if (command.count("--sigma") + command.count("--variance") == 0)
       throw UsageError("give --sigma or --variance");
     if (flags->output.empty() && !flags->verifies) throw UsageError("name the output with -o");
-    if (flags->quality > 100) throw UsageError("--quality is at most 100");
     if (!flags->format.empty() && !image::format_named(flags->format))
       throw UsageError(fmt::format("--format is {}", format_names));
     run(*flags);

@@ -61,7 +61,10 @@ int run(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     if (error.get_exit_code() == 0)
       return kernwell::cli::job_ranks().is_first() ? app.exit(error) : 0;
-    throw kernwell::UsageError(std::string(error.what()) + "; see --help");
+    const bool is_misspelt = app.get_subcommands().empty() && argc > 1 && words[1][0] != '-';
+    throw kernwell::UsageError(
+        (is_misspelt ? fmt::format("'{}' is no subcommand", words[1]) : error.what()) +
+        "; see --help");
   } catch (const kernwell::cli::ProblemFound&) {
     return kernwell::cli::problem_found;
   }

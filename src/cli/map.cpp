@@ -35,6 +35,8 @@ MapOutcome map_files(const MapFlags& flags) {
   const auto summary = map_reads(source, index, flags.options, flags.device, job_ranks(),
                                  [&](std::string_view bytes) { output.append(bytes); });
   output.commit();
+  if (summary.counts.reads == 0)
+    detail::log(monitor, LogLevel::warning, source.file().name() + " has no reads");
   return {summary, index_seconds, clock.lap()};
 }
 

@@ -59,6 +59,7 @@ void run_index(const IndexFlags& flags, const OutputFlags& report) {
   const Fingerprint reference = Fingerprint::of(flags.reference);
   if (!is_plain_file(flags.reference) || names_standard_output(flags.path()))
     throw UsageError("an index and its reference are both files, and no pipes");
+  protect_input(flags.reference, flags.path());
   std::optional<Index> index = saved_index(flags, reference, monitor);
   const bool is_new = !index;
   if (is_new) {

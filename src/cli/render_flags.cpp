@@ -107,8 +107,7 @@ void add_render_command(CLI::App& command, void (*run)(RenderFlags)) {
   add_count(command, "--samples", options.samples, 1U,
             "For each pixel; default 64, or all that --time allows");
   command.add_option("--time", options.seconds, "Stop after so many seconds of tracing")
-      ->type_name("S")
-      ->check(CLI::PositiveNumber.description(""));
+      ->type_name("S");
   command
       .add_option("--env", words->environment,
                   "A panorama (HDR, EXR), a uniform sky as R,G,B, or studio; default: the studio, "
@@ -141,6 +140,8 @@ void add_render_command(CLI::App& command, void (*run)(RenderFlags)) {
   add_output_flags(command, flags->report);
   command.callback([&command, flags, words, bounces, run] {
     if (command.count("--bounces") != 0) flags->options.bounces = *bounces;
+    if (command.count("--time") != 0 && !(flags->options.seconds > 0))
+      throw UsageError("--time takes a number of seconds above 0");
     run(completed(*flags, *words));
   });
 }

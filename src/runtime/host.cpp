@@ -91,9 +91,9 @@ void require_memory(std::uint64_t bytes, std::string_view what_needs) {
 }
 
 unsigned resolve_threads(unsigned requested) {
-  constexpr unsigned most = 4096;
-  if (requested > most) {
-    throw UsageError(fmt::format("{} threads were asked for; the limit is {}", requested, most));
+  if (requested > most_threads) {
+    throw UsageError(
+        fmt::format("{} threads were asked for; the limit is {}", requested, most_threads));
   }
   if (requested != 0) return requested;
   return node_share().cores != 0 ? node_share().cores : allowed_cores();

@@ -26,6 +26,8 @@ NodeShare& node_share();
 // The cores that the cgroup's quota is worth; without one, more than any machine has.
 unsigned quota_cores(const std::filesystem::path& root = "/");
 
+constexpr unsigned most_threads = 4096;
+
 // 0 means the share of a rank, or else allowed_cores(). Throws UsageError for an absurd count.
 unsigned resolve_threads(unsigned requested);
 

@@ -40,6 +40,12 @@ TEST_F(BlurCommand, PassesItsOptionsOn) {
   EXPECT_THAT(pixels("--sigma 1000 --linear"), testing::Each(72));
 }
 
+TEST_F(BlurCommand, NamesAFileInAFolderForTheFormatThatItGets) {
+  sandbox.write("sky.hdr", "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 1\n\x80\x80\x80\x80");
+  EXPECT_EQ(run("kernwell blur -q sky.hdr -o out/ --sigma 1; ls out; head -1 out/*").out,
+            "sky.pfm\nPF\n");
+}
+
 TEST_F(BlurCommand, ReadsStandardInputFromWhereItStands) {
   const Outcome outcome =
       run("(echo title; cat dot.pgm) >in; (read -r; kernwell blur - -o - --sigma 0) <in");

@@ -63,6 +63,7 @@ TEST_F(RenderCommand, RefusesWhatIsUnclearAndLosesNoFile) {
            {"-o a.png --size 60000x60000", "a picture has from 1"},
            {"-o a.png --samples 99999999", "at most 16777216 samples"},
            {"-o a.png --time nan", "seconds"},
+           {"-o a.png --time 0", "seconds above 0"},
            {"-o a.png --env 1,2", "R,G,B"},
            {"-o a.png --env 1,-2,1", "radiance is from 0"},
            {"-o a.png --env lost.hdr", "lost.hdr"},

@@ -136,6 +136,7 @@ TEST_F(ReadFiles, OfABadReferenceByLine) {
 TEST_F(ReadFiles, ThatAreEmptyGiveAHeader) {
   EXPECT_THAT(output_of("kernwell map -r ref.fa -p -q /dev/null"),
               testing::MatchesRegex("@HD[^\n]*\n@SQ\tSN:chr\tLN:60000\n@PG[^\n]*\n"));
+  EXPECT_THAT(run(sandbox, "kernwell map -r ref.fa -q /dev/null").err, HasSubstr("has no reads"));
 }
 
 }  // namespace
