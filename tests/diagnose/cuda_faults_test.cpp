@@ -145,7 +145,7 @@ TEST_F(CudaFaults, ARealNvrtcThatSuitsNeitherGpuNorDriver) {
 }
 
 TEST_F(CudaFaults, AForkAfterTheDriverStarted) {
-  const Outcome outcome = run("kernwell_tests --gtest_filter='*Forked*/cuda'");
+  const Outcome outcome = run("kernwell_tests --gtest_filter='*RefusedInAForked*/cuda'");
   EXPECT_THAT(outcome.out, HasSubstr("[  PASSED  ] 1 test"));
 }
 

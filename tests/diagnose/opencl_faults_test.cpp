@@ -35,6 +35,12 @@ class OpenClFaults : public MockMachine {
   }
 };
 
+TEST_F(OpenClFaults, AForkAfterTheDriverStarted) {
+  install_opencl("healthy");
+  EXPECT_THAT(run("kernwell_tests --gtest_filter='*Forked*/opencl_gpu'").out,
+              HasSubstr("[  PASSED  ] 2 tests"));
+}
+
 TEST_F(OpenClFaults, ALibraryWithoutAnIcdFile) {
   const Json found = finding("icd-missing");
   EXPECT_THAT(found.at("evidence"), Says("libpocl"));

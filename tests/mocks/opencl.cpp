@@ -180,6 +180,16 @@ void forward_the_rest(cl_icd_dispatch& table) {
   };
 }
 
+// As NVIDIA's driver does.
+template <auto release>
+void crash_in_a_forked_child(cl_icd_dispatch& table) {
+  static const pid_t owner = getpid();
+  table.*release = [](auto* object) {
+    if (getpid() != owner) std::raise(SIGSEGV);
+    return (driver().real->*release)(object);
+  };
+}
+
 Driver::Driver() {
   Dl_info self{};
   dladdr(reinterpret_cast<void*>(&driver), &self);
@@ -204,6 +214,12 @@ Driver::Driver() {
   dispatch.clCreateProgramWithSource = create_program;
   dispatch.clBuildProgram = build_program;
   forward_the_rest(dispatch);
+  crash_in_a_forked_child<&cl_icd_dispatch::clReleaseCommandQueue>(dispatch);
+  crash_in_a_forked_child<&cl_icd_dispatch::clReleaseContext>(dispatch);
+  crash_in_a_forked_child<&cl_icd_dispatch::clReleaseEvent>(dispatch);
+  crash_in_a_forked_child<&cl_icd_dispatch::clReleaseKernel>(dispatch);
+  crash_in_a_forked_child<&cl_icd_dispatch::clReleaseMemObject>(dispatch);
+  crash_in_a_forked_child<&cl_icd_dispatch::clReleaseProgram>(dispatch);
 }
 
 cl_int get_platform_ids(cl_uint room, cl_platform_id* ids, cl_uint* count) {

@@ -53,7 +53,9 @@ import kernwell
 kernwell.Program("", device="cuda")
 print(open("/proc/self/maps").read())
 """
-    assert str(library) in python(script, MOCK_VERSION=major * 1000, **mock_cuda)
+    # Importing the package here may have announced a real wheel.
+    variables = {"MOCK_VERSION": major * 1000, "KERNWELL_NVRTC_PATH": "", **mock_cuda}
+    assert str(library) in python(script, **variables)
 
 
 def test_the_stub_has_the_compiled_parts_names():

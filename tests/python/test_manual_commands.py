@@ -29,6 +29,8 @@ REPLACEMENTS = {
     r"\./dev run": "kernwell",
     r"\./dev test": "true",
     r"module load": "true",
+    # Status 1 is a finding about this machine.
+    r"(?m)(kernwell doctor) *(#.*)?$": r"\1 || test $? = 1",
     r"srun( --\S+)*|mpirun -n \d+": "mpirun --allow-run-as-root --oversubscribe -n 2",
     r"kernwell render": "kernwell render --bounces 0 --samples 1",
 }

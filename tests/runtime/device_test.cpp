@@ -98,5 +98,21 @@ TEST_P(Devices, AreRefusedInAForkedChildWhileTheCpuStillWorks) {
   EXPECT_NO_THROW(queue().finish());
 }
 
+TEST_P(Devices, MayBeDroppedByAForkedChild) {
+  pid_t child = -1;
+  {
+    Queue own{Device({.selector = device().info().id})};
+    const Kernel idle = Program(own.device(), "KW_KERNEL void idle() {}").kernel("idle");
+    const auto staged = own.upload(std::vector<char>(simulated() ? 1 : std::size_t{9} << 20));
+    own.launch(idle, 1);
+    own.finish();
+    child = fork();
+  }
+  if (child == 0) _exit(0);
+  int status = -1;
+  waitpid(child, &status, 0);
+  EXPECT_EQ(status, 0);
+}
+
 }  // namespace
 }  // namespace kernwell::test

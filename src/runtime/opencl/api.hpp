@@ -1,6 +1,7 @@
 #pragma once
 
 #include <CL/cl_icd.h>
+#include <unistd.h>
 
 #include <string>
 
@@ -10,6 +11,14 @@ namespace kernwell::detail::opencl {
 template <class Object>
 const cl_icd_dispatch& api(Object* object) {
   return **reinterpret_cast<const cl_icd_dispatch* const*>(object);
+}
+
+// A deleter that does nothing in a forked child, where NVIDIA's driver would crash.
+template <class Release>
+auto unless_forked(Release release) {
+  return [release, owner = getpid()](auto* object) {
+    if (getpid() == owner) release(object);
+  };
 }
 
 // As in "CL_INVALID_VALUE (-30)".

@@ -76,7 +76,7 @@ std::vector<std::string> Compiler::accepted_options(Precision precision) {
 
 Compiler::Built Compiler::own(cl_program program, cl_int status, const char* call) const {
   check(status, call, label_);
-  return {program, api_.clReleaseProgram};
+  return {program, unless_forked(api_.clReleaseProgram)};
 }
 
 Compiler::Built Compiler::create(cl_context context, const std::string& source) const {

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <array>
+#include <map>
 #include <mutex>
 
 #include "runtime/device_state.hpp"
@@ -19,28 +20,30 @@ cl_event cl(NativeEvent* event) { return reinterpret_cast<cl_event>(event); }
 cl_program cl(NativeModule* module) { return reinterpret_cast<cl_program>(module); }
 cl_kernel cl(NativeKernel* kernel) { return reinterpret_cast<cl_kernel>(kernel); }
 
+// PoCL aborts when one kernel runs in two queues at once, on grids of different sizes: it counts
+// the end of one run against the other's code.
+bool needs_one_queue(const DeviceInfo& info) {
+  return info.platform == "Portable Computing Language";
+}
+
 class OpenClContext final : public Context {
  public:
   // `owner` keeps a sub-device, and what it was split from, alive.
   OpenClContext(DeviceInfo info, const NativeDevice& device, std::shared_ptr<void> owner)
       : info_(std::move(info)), device_(device), owner_(std::move(owner)) {}
-  OpenClContext(const OpenClContext&) = delete;
-  OpenClContext& operator=(const OpenClContext&) = delete;
-  ~OpenClContext() override {
-    if (context_ != nullptr) api_.clReleaseContext(context_);
-  }
 
   // Made at first use, since a partition can have thousands of parts.
   cl_context context() {
     const std::lock_guard lock(context_mutex_);
-    if (context_ != nullptr) return context_;
+    if (context_ != nullptr) return context_.get();
     const std::array<cl_context_properties, 3> properties{
         CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(device_.platform), 0};
     cl_int status = CL_SUCCESS;
     cl_context made =
         api_.clCreateContext(properties.data(), 1, &device_.id, nullptr, nullptr, &status);
     check(status, "clCreateContext", label_);
-    return context_ = made;
+    context_ = {made, unless_forked(api_.clReleaseContext)};
+    return made;
   }
 
   std::vector<Part> partition(const Partition& how) override {
@@ -71,11 +74,11 @@ class OpenClContext final : public Context {
         api_.clEnqueueMapBuffer(cl(queue.get()), cl(buffer.get()), CL_TRUE,
                                 CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0, nullptr, nullptr, &status);
     check(status, "clEnqueueMapBuffer", label_);
-    return {static_cast<std::byte*>(mapped), [this, buffer, queue](std::byte* done) {
+    return {static_cast<std::byte*>(mapped), unless_forked([this, buffer, queue](std::byte* done) {
               api_.clEnqueueUnmapMemObject(cl(queue.get()), cl(buffer.get()), done, 0, nullptr,
                                            nullptr);
               api_.clFinish(cl(queue.get()));
-            }};
+            })};
   }
 
   std::string preamble(Precision precision) override { return compiler_.preamble(precision); }
@@ -115,15 +118,13 @@ class OpenClContext final : public Context {
     return {std::move(kernel), std::vector<std::size_t>(count)};
   }
 
-  // PoCL aborts when one kernel runs in two queues at once, on grids of different sizes: it counts
-  // the end of one run against the other's code. So there all queues are one.
   Handle<NativeQueue> create_queue() override {
     const std::lock_guard lock(queue_mutex_);
     if (auto shared = shared_queue_.lock()) return shared;
     auto queue = create<NativeQueue>("clCreateCommandQueue", api_.clCreateCommandQueue,
                                      api_.clReleaseCommandQueue, context(), device_.id,
                                      cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE});
-    if (info_.platform == "Portable Computing Language") shared_queue_ = queue;
+    if (needs_one_queue(info_)) shared_queue_ = queue;
     return queue;
   }
 
@@ -199,8 +200,9 @@ class OpenClContext final : public Context {
  private:
   template <class Native, class Object>
   Handle<Native> own(Object* object, cl_int (*release)(Object*)) {
-    return {reinterpret_cast<Native*>(object),
-            [alive = shared_from_this(), release](Native* done) { release(cl(done)); }};
+    return {
+        reinterpret_cast<Native*>(object),
+        unless_forked([alive = shared_from_this(), release](Native* done) { release(cl(done)); })};
   }
 
   template <class Native, class Create, class Object, class... Arguments>
@@ -246,11 +248,21 @@ class OpenClContext final : public Context {
   const cl_icd_dispatch& api_ = api(device_.platform);
   Compiler compiler_{device_, info_};
   std::mutex context_mutex_;
-  cl_context context_ = nullptr;
+  std::shared_ptr<_cl_context> context_;
   std::mutex arguments_mutex_;
   std::mutex queue_mutex_;
   std::weak_ptr<NativeQueue> shared_queue_;
 };
+
+std::shared_ptr<OpenClContext> context_for(const DeviceInfo& info, const NativeDevice& device) {
+  static std::mutex mutex;
+  static std::map<cl_device_id, std::weak_ptr<OpenClContext>> shared;
+  const std::lock_guard lock(mutex);
+  if (auto known = shared[device.id].lock()) return known;
+  auto made = std::make_shared<OpenClContext>(info, device, nullptr);
+  if (needs_one_queue(info)) shared[device.id] = made;
+  return made;
+}
 
 }  // namespace
 
@@ -260,7 +272,7 @@ std::shared_ptr<Context> open_context(const DeviceInfo& info, const NativeDevice
       driver.clEnqueueBarrierWithWaitList == nullptr) {
     throw DeviceError("its driver lacks functions of OpenCL 1.2; update it");
   }
-  auto opened = std::make_shared<OpenClContext>(info, device, nullptr);
+  auto opened = context_for(info, device);
   opened->context();
   return opened;
 }

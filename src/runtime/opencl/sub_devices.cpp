@@ -64,7 +64,7 @@ std::vector<SubDevice> split_device(const DeviceInfo& info, const NativeDevice& 
   create(count, ids.data(), nullptr);
 
   std::vector<SubDevice> parts(count);
-  for (cl_uint i = 0; i < count; ++i) parts[i].id = {ids[i], driver.clReleaseDevice};
+  for (cl_uint i = 0; i < count; ++i) parts[i].id = {ids[i], unless_forked(driver.clReleaseDevice)};
   for (SubDevice& part : parts) {
     part.compute_units = NativeDevice{device.platform, part.id.get()}.get<cl_uint>(
         CL_DEVICE_MAX_COMPUTE_UNITS, label(info));
