@@ -151,7 +151,7 @@ void run(ClusterFlags flags) {
                        .with_gunrocks_lines = flags.speaks_gunrock};
 
   detail::Stopwatch step;
-  const std::future<Device> warm = warm_up(flags);
+  [[maybe_unused]] const std::future<Device> warm = warm_up(flags);
   const graph::LoadedGraph loaded = flags.input.load(job_ranks());
   std::vector<std::uint32_t> initial;
   if (!flags.initial.empty())

@@ -79,15 +79,17 @@ CLI::Option* add_choice(CLI::App& command, const std::string& name, Value& value
                         const std::string& help) {
   std::string words;
   for (const auto& choice : choices) words += (words.empty() ? "" : "|") + choice.first;
-  const auto choose = [=, &value](const std::string& text) {
+  const auto choose = [=, &value](const CLI::results_t& given) {
+    const std::string& text = given.front();
     const auto found = std::ranges::find(choices, detail::lower_case(text), [](const auto& choice) {
       return detail::lower_case(choice.first);
     });
     if (found == choices.end())
       throw UsageError(name + " takes one of " + words + ", not '" + text + "'");
     value = found->second;
+    return true;
   };
-  return command.add_option_function<std::string>(name, choose, help)->type_name(words);
+  return command.add_option(name, CLI::callback_t(choose), help)->type_name(words);
 }
 
 }  // namespace kernwell::cli

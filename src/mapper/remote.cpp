@@ -21,6 +21,7 @@ struct Visit {
 void send_reads(const Ranks& ranks, unsigned to, const Numbered<ReadBatch>& reads,
                 const FileNames& files) {
   std::vector<uchar> file_numbers;
+  file_numbers.reserve(reads.batch.records.size());
   for (const ReadRecord& record : reads.batch.records)
     file_numbers.push_back(*record.file == files[0] ? 0 : 1);
   ranks.send(Channel::work, to, std::array{reads.number}, reads.batch.text, reads.batch.records,

@@ -32,6 +32,7 @@ std::vector<std::string> Ranks::gather_texts(const std::string& text) const {
   const Bounds bounds = bounds_of_sizes(text.size());
   const std::string all = joined(text);
   std::vector<std::string> texts;
+  texts.reserve(count());
   for (unsigned rank = 0; rank < count(); ++rank)
     texts.push_back(all.substr(bounds[rank], bounds[rank + 1] - bounds[rank]));
   return texts;

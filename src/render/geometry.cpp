@@ -149,6 +149,7 @@ class GeometryBuilder {
     built_.depth = top.depth + deepest;
 
     std::vector<uint> roots;
+    roots.reserve(meshes.size());
     for (size_t i = 0; i < meshes.size(); ++i) roots.push_back(append(trees[i], meshes[i]));
     for (size_t i = 0; i < instanced.size(); ++i)
       built_.instances[i].root = roots[instanced[i]->mesh];

@@ -18,6 +18,7 @@ const FoundDevice& host_device() {
 
 std::vector<PhysicalDevice> number_devices(const Discovery& cuda, const Discovery& opencl) {
   std::vector<PhysicalDevice> physical;
+  physical.reserve(cuda.devices.size());
   for (const FoundDevice& device : cuda.devices) physical.push_back({&device});
   physical.push_back({&host_device()});
   for (const FoundDevice& device : opencl.devices) {

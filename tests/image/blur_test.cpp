@@ -173,6 +173,7 @@ TEST(Blur, WorksInPlaceOnAPartOfAnImageAndLeavesTheRest) {
   const auto place = [&](std::size_t i) {
     return part.first + i / part.width * part.row_stride + i % part.width;
   };
+  packed.reserve(200);
   for (std::size_t i = 0; i < 200; ++i) packed.push_back(whole[place(i)]);
   packed = blurred_on_cpu(packed, {20, 10}, options);
   for (std::size_t i = 0; i < 200; ++i) expected[place(i)] = packed[i];

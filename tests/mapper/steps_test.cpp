@@ -167,6 +167,7 @@ std::vector<std::string> results_of(mapper::Steps& steps, const StepsCase& made)
   std::vector<unsigned> reads(made.tasks.size());
   std::iota(reads.begin(), reads.end(), 0);
   std::vector<mapper::Window> windows;
+  windows.reserve(made.tasks.size());
   for (const mapper::Task& task : made.tasks)
     windows.push_back({task.first_locus, 1 + 7 * task.read % 90, task.read});
   steps.load(made.reads);

@@ -65,6 +65,7 @@ TEST_P(Queues, ServeSeveralThreadsAtOnce) {
     return chosen.download(values);
   };
   std::vector<std::future<std::vector<std::uint32_t>>> results;
+  results.reserve(8);
   for (std::uint32_t step = 0; step < 8; ++step) {
     results.push_back(std::async(std::launch::async, count_up, step));
   }

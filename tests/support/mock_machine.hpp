@@ -42,6 +42,7 @@ class MockMachine : public testing::Test {
   std::string prelude_;
 };
 
+// NOLINTNEXTLINE(*-identifier-naming): named as gMock's own.
 MATCHER_P(Says, text, "") { return arg.dump().find(text) != std::string::npos; }
 
 }  // namespace kernwell::test

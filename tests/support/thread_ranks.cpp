@@ -61,6 +61,7 @@ class ThreadTransport final : public primitives::Transport {
 void run_on_ranks(unsigned count, const std::function<void(const primitives::Ranks&)>& job) {
   PostOffice office;
   std::vector<std::jthread> threads;
+  threads.reserve(count);
   for (unsigned rank = 0; rank < count; ++rank) {
     threads.emplace_back([&, rank] {
       try {

@@ -35,6 +35,7 @@ std::string table_of(const Arithmetic& arithmetic) {
   text += "             worst ULP  allowed  misrounded  worst input\n";
   for (const auto& [operation, accuracy, allowed, is_broken] : arithmetic.functions) {
     std::vector<std::string> input;
+    input.reserve(accuracy.worst_input.size());
     for (const double value : accuracy.worst_input)
       input.push_back(arithmetic.is_fp64 ? fmt::to_string(value)
                                          : fmt::to_string(static_cast<float>(value)));

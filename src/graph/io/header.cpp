@@ -37,8 +37,8 @@ std::optional<std::string> stem_of(const std::string& first_name, const std::str
   const std::string second = detail::lower_case(second_name);
   for (const auto& [one, other] : end_marks) {
     if (first.size() < one.size()) continue;
-    const std::string before = first.substr(0, first.size() - one.size());
-    const std::string after = first.substr(one.size());
+    std::string before = first.substr(0, first.size() - one.size());
+    std::string after = first.substr(one.size());
     if (one.size() > 1 && first.starts_with(one) && second == std::string(other) + after)
       return after;
     // A one-letter mark needs a word before it: "a" and "b", or "v1" and "v2", are vertices.

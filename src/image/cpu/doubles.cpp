@@ -79,6 +79,7 @@ class DoubleBlur {
     };
     std::vector<double> padded(samples(axis.length + 2 * axis.radius));
     std::vector<Tap> taps;
+    taps.reserve(plan_.x.exact_weights.size());
     for (const double weight : plan_.x.exact_weights)
       taps.push_back({weight, padded.data() + taps.size() * plan_.channels});
     for (std::size_t row = first; row < end; ++row) {

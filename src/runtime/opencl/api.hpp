@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <string>
+#include <utility>
 
 namespace kernwell::detail::opencl {
 
@@ -16,7 +17,7 @@ const cl_icd_dispatch& api(Object* object) {
 // A deleter that does nothing in a forked child, where NVIDIA's driver would crash.
 template <class Release>
 auto unless_forked(Release release) {
-  return [release, owner = getpid()](auto* object) {
+  return [release = std::move(release), owner = getpid()](auto* object) {
     if (getpid() == owner) release(object);
   };
 }
