@@ -157,6 +157,14 @@ cl_int build_program(cl_program program, cl_uint, const cl_device_id* id, const 
   return driver().real->clBuildProgram(program, 1, &mock(*id).real, options, nullptr, nullptr);
 }
 
+// It has no binaries, which PoCL takes very long to make.
+cl_int get_program_info(cl_program program, cl_program_info property, std::size_t room, void* value,
+                        std::size_t* size) {
+  if (property == CL_PROGRAM_BINARY_SIZES) return give(bytes_of(std::size_t{0}), room, value, size);
+  if (property == CL_PROGRAM_BINARIES) return CL_SUCCESS;
+  return driver().real->clGetProgramInfo(program, property, room, value, size);
+}
+
 // These only swap a mock's device for PoCL's.
 void forward_the_rest(cl_icd_dispatch& table) {
   table.clReleaseDevice = [](cl_device_id id) {
@@ -168,10 +176,6 @@ void forward_the_rest(cl_icd_dispatch& table) {
   };
   table.clCreateCommandQueue = [](cl_context context, cl_device_id id, auto... rest) {
     return driver().real->clCreateCommandQueue(context, mock(id).real, rest...);
-  };
-  table.clCreateProgramWithBinary = [](cl_context context, cl_uint, const cl_device_id* id,
-                                       auto... rest) {
-    return driver().real->clCreateProgramWithBinary(context, 1, &mock(*id).real, rest...);
   };
   table.clGetProgramBuildInfo = [](cl_program program, cl_device_id id,
                                    cl_program_build_info property, auto... rest) {
@@ -213,6 +217,7 @@ Driver::Driver() {
   dispatch.clCreateSubDevices = create_sub_devices;
   dispatch.clCreateProgramWithSource = create_program;
   dispatch.clBuildProgram = build_program;
+  dispatch.clGetProgramInfo = get_program_info;
   forward_the_rest(dispatch);
   crash_in_a_forked_child<&cl_icd_dispatch::clReleaseCommandQueue>(dispatch);
   crash_in_a_forked_child<&cl_icd_dispatch::clReleaseContext>(dispatch);

@@ -20,11 +20,11 @@ cl_event cl(NativeEvent* event) { return reinterpret_cast<cl_event>(event); }
 cl_program cl(NativeModule* module) { return reinterpret_cast<cl_program>(module); }
 cl_kernel cl(NativeKernel* kernel) { return reinterpret_cast<cl_kernel>(kernel); }
 
-// PoCL aborts when one kernel runs in two queues at once, on grids of different sizes: it counts
-// the end of one run against the other's code.
-bool needs_one_queue(const DeviceInfo& info) {
-  return info.platform == "Portable Computing Language";
-}
+bool is_pocl(const DeviceInfo& info) { return info.platform == "Portable Computing Language"; }
+
+// Asked for a binary, PoCL compiles every kernel for any group size, which takes most of a first
+// run and is never used. So its cached form is the source, by which it finds its own cache.
+constexpr std::string_view cached_as_source = "source\n";
 
 class OpenClContext final : public Context {
  public:
@@ -89,10 +89,13 @@ class OpenClContext final : public Context {
 
   BuiltModule build(const std::string& source, Precision precision) override {
     const Compiler::Built program = compiler_.from_source(context(), source, precision);
-    return {as_module(program), compiler_.binary_of(program)};
+    return {as_module(program),
+            is_pocl(info_) ? std::string(cached_as_source) + source : compiler_.binary_of(program)};
   }
 
   Handle<NativeModule> load(const std::string& binary, Precision precision) override {
+    if (binary.starts_with(cached_as_source))
+      return build(binary.substr(cached_as_source.size()), precision).handle;
     return as_module(compiler_.from_binary(context(), binary, precision));
   }
 
@@ -118,13 +121,15 @@ class OpenClContext final : public Context {
     return {std::move(kernel), std::vector<std::size_t>(count)};
   }
 
+  // PoCL aborts when one kernel runs in two queues at once, on grids of different sizes: it counts
+  // the end of one run against the other's code. So there all queues are one.
   Handle<NativeQueue> create_queue() override {
     const std::lock_guard lock(queue_mutex_);
     if (auto shared = shared_queue_.lock()) return shared;
     auto queue = create<NativeQueue>("clCreateCommandQueue", api_.clCreateCommandQueue,
                                      api_.clReleaseCommandQueue, context(), device_.id,
                                      cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE});
-    if (needs_one_queue(info_)) shared_queue_ = queue;
+    if (is_pocl(info_)) shared_queue_ = queue;
     return queue;
   }
 
@@ -254,13 +259,14 @@ class OpenClContext final : public Context {
   std::weak_ptr<NativeQueue> shared_queue_;
 };
 
+// On PoCL all Devices share a context, and so its one queue.
 std::shared_ptr<OpenClContext> context_for(const DeviceInfo& info, const NativeDevice& device) {
   static std::mutex mutex;
   static std::map<cl_device_id, std::weak_ptr<OpenClContext>> shared;
   const std::lock_guard lock(mutex);
   if (auto known = shared[device.id].lock()) return known;
   auto made = std::make_shared<OpenClContext>(info, device, nullptr);
-  if (needs_one_queue(info)) shared[device.id] = made;
+  if (is_pocl(info)) shared[device.id] = made;
   return made;
 }
 
