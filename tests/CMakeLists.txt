@@ -2,6 +2,9 @@ find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
+# clang-tidy looks for it beside the batches of sources.
+configure_file(.clang-tidy .clang-tidy COPYONLY)
+
 # One library plays both the CUDA driver and NVRTC.
 add_library(mock_cuda SHARED mocks/cuda.cpp)
 set_target_properties(mock_cuda PROPERTIES OUTPUT_NAME cuda SUFFIX .so.1)
