@@ -94,14 +94,14 @@ void add_gunrock_options(CLI::App& command, ClusterFlags& flags, GunrockChoices&
         add_count(command, "--omp-threads", choices.omp_threads, 0U, "As --threads"),
         command.add_flag("--pass-stats", flags.pass_stats, "Show each level's time and quality"),
         command.add_flag("--iter-stats", flags.iteration_stats, "Show each iteration's"),
-        command.add_flag_function(
-            "--v", [&flags](std::int64_t votes) { flags.report.verbosity += votes > 0 ? 1 : 0; },
-            "As -v"),
         command.add_option("--jsonfile", flags.json_file, "Write the JSON document here")
             ->type_name("FILE"),
         command.add_flag("--undirected", choices.undirected, "Every graph is")}) {
     option->group(gunrock_group);
   }
+  // CLI11 2.4 takes --v for -v, unless it stands in a group of its own.
+  command.add_option_group("")->add_flag_function(
+      "--v", [&flags](std::int64_t votes) { flags.report.verbosity += votes > 0 ? 1 : 0; });
   for (const char* name : idle_switches)
     command.add_flag(name)->description("No effect")->group(gunrock_group);
   for (const char* name : idle_options)
@@ -118,7 +118,7 @@ void settle(const CLI::App& command, const GunrockChoices& choices, ClusterFlags
       throw UsageError(fmt::format("--resolution lists {} twice", resolution));
   }
   if (flags.resolutions.empty()) throw UsageError("--resolution needs a number");
-  flags.speaks_gunrock = !flags.input.type.empty();
+  flags.speaks_gunrock = !flags.input.type.empty() || command.count("--v") != 0;
   for (const CLI::Option* option : command.get_options()) {
     if (option->count() == 0 || option->get_group() != gunrock_group) continue;
     flags.speaks_gunrock = true;

@@ -97,6 +97,13 @@ TEST_F(GunrocksCommandLine, ShowsStatistics) {
   EXPECT_EQ(louvain("market g.mtx --quiet=true").out, "");
 }
 
+TEST_F(GunrocksCommandLine, HasASwitchForVerbosityBesideKernwellsFlag) {
+  EXPECT_THAT(louvain("g.mtx --v").out, HasSubstr(computed));
+  EXPECT_THAT(louvain("g.mtx -v").out, Not(HasSubstr(computed)));
+  EXPECT_THAT(louvain("--v=true g.mtx").err, HasSubstr("peak memory"));
+  EXPECT_THAT(louvain("g.mtx --v=false").err, Not(HasSubstr("peak memory")));
+}
+
 TEST_F(GunrocksCommandLine, UsesABinaryCopyOnlyWhileItIsFresh) {
   louvain("market g.mtx --store-to-binary --binary-prefix=copy");
   const std::string again = "market g.mtx --read-from-binary=true --binary-prefix=copy";
