@@ -4,6 +4,7 @@
 #include <future>
 #include <kernwell/communities.hpp>
 
+#include "runtime/device_state.hpp"
 #include "runtime/text.hpp"
 #include "support/devices.hpp"
 #include "support/graphs.hpp"
@@ -47,6 +48,17 @@ TEST_P(Devices, RunKernelsOnTheirPartsAtOnce) {
     counts.push_back(std::async(std::launch::async, count_on, parts.size() - 1 - i));
   }
   for (auto& count : counts) EXPECT_EQ(count.get(), 1U << 20);
+}
+
+TEST_P(Devices, GiveUpTheirContextWithTheirLastQueue) {
+  std::weak_ptr<detail::Context> context;
+  {
+    // With a limit on threads, it is a sub-device on PoCL, whose context no other Device shares.
+    const Queue own{Device({.selector = device().info().id, .threads = 1})};
+    context = detail::DeviceState::of(own.device()).opened;
+  }
+  if (context.lock() == detail::DeviceState::of(device()).opened) GTEST_SKIP() << "needs two cores";
+  EXPECT_TRUE(context.expired());
 }
 
 TEST(FirstUse, OfADriverMayComeFromSeveralThreads) {

@@ -129,8 +129,11 @@ class OpenClContext final : public Context {
     auto queue = create<NativeQueue>("clCreateCommandQueue", api_.clCreateCommandQueue,
                                      api_.clReleaseCommandQueue, context(), device_.id,
                                      cl_command_queue_properties{CL_QUEUE_PROFILING_ENABLE});
-    if (is_pocl(info_)) shared_queue_ = queue;
-    return queue;
+    if (!is_pocl(info_)) return queue;
+    // A weak pointer to `queue` itself would keep its deleter, and so this context, for ever.
+    Handle<NativeQueue> shared(std::make_shared<Handle<NativeQueue>>(queue), queue.get());
+    shared_queue_ = shared;
+    return shared;
   }
 
   void write(NativeQueue* queue, NativeMemory* to, std::size_t offset,
