@@ -3,7 +3,9 @@
 import itertools
 from collections import deque
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal
+
+import networkx as nx
 
 from kernwell import _core
 from kernwell._communities import Options, cluster
@@ -42,7 +44,8 @@ def louvain_partitions(
 ) -> Iterator[Partition]:
     method = _core.ClusterOptions()
     method.least_pass_gain = max(float(threshold), 0.0)
-    return _partitions(G, False, method, weight, resolution, seed, device)
+    options = Options(resolution=resolution, device=device)
+    return _partitions(G, False, method, weight, seed, options)
 
 
 def leiden_partitions(
@@ -51,9 +54,15 @@ def leiden_partitions(
     resolution: float = 1,
     seed: Any = None,
     *,
+    metric: Literal["modularity", "cpm"] = "modularity",
+    theta: float | None = None,
     device: str | None = None,
 ) -> Iterator[Partition]:
-    return _partitions(G, True, _core.ClusterOptions(), weight, resolution, seed, device)
+    """NetworkX 3.7 always passes `metric`, whose default there is "cpm". `theta` has no effect."""
+    if metric not in ("cpm", "modularity"):
+        raise nx.NetworkXError(f"metric takes one of cpm|modularity, not {metric!r}")
+    options = Options(objective=metric, resolution=resolution, device=device)
+    return _partitions(G, True, _core.ClusterOptions(), weight, seed, options)
 
 
 def louvain_communities(
@@ -78,9 +87,13 @@ def leiden_communities(
     max_level: int | None = None,
     seed: Any = None,
     *,
+    metric: Literal["modularity", "cpm"] = "modularity",
+    theta: float | None = None,
     device: str | None = None,
 ) -> Partition:
-    return _last(leiden_partitions(G, weight, resolution, seed, device=device), max_level)
+    return _last(
+        leiden_partitions(G, weight, resolution, seed, metric=metric, device=device), max_level
+    )
 
 
 def _partitions(
@@ -88,13 +101,12 @@ def _partitions(
     is_leiden: bool,
     method: _core.ClusterOptions,
     weight: Any,
-    resolution: float,
     random: Any,
-    device: str | None,
+    options: Options,
 ) -> Iterator[Partition]:
     # At the next call, NetworkX would warn of a conversion in its cache, where there is none.
     (getattr(graph, "__networkx_cache__", None) or {}).get("backends", {}).pop("kernwell", None)
-    options = Options(resolution=resolution, hierarchy=True, remove_self_loops=False, device=device)
+    options.update({"hierarchy": True, "remove_self_loops": False})
     # NetworkX has made a generator of the seed, and takes an absent attribute as 1.
     options["seed"] = 0 if random is None else int(random.randrange(2**31 - 1))
     has_weights = weight is not None and any(weight in data for *_, data in graph.edges(data=True))

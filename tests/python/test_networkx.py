@@ -7,12 +7,23 @@ import networkx as nx
 import numpy as np
 import pytest
 
+HAS_ITS_OWN_LEIDEN = hasattr(nx.community, "constant_potts_model")  # From version 3.7.
+
 # docs/python.md says how each depends on NetworkX's shuffle.
 ASSUME_ITS_ORDER = {
-    "test_multigraph",
-    "test_karate_club_partition",
-    "test_undirected_selfloops",
-    "test_none_weight_param",
+    "test_louvain": {
+        "test_karate_club_partition",
+        "test_multigraph",
+        "test_none_weight_param",
+        "test_petersen",
+        "test_undirected_selfloops",
+    },
+    "test_leiden": {
+        "test_cpm_node_weights_on_G",
+        "test_expected_stable_across_code_changes_cpm",
+        "test_undirected_selfloops[cpm]",
+        "test_weights_matter[modularity]",
+    },
 }
 
 
@@ -36,12 +47,38 @@ def failures_in(module, folder):
     return set(re.findall(r"^(?:FAILED|ERROR|SKIPPED|XFAIL) (?:\S*::)?(\S+)", output, re.MULTILINE))
 
 
-def test_networkxs_own_tests_of_louvain(tmp_path):
-    assert failures_in("test_louvain", tmp_path) == ASSUME_ITS_ORDER
+@pytest.mark.parametrize("module", ASSUME_ITS_ORDER)
+def test_networkxs_own_tests(module, tmp_path):
+    assert failures_in(module, tmp_path) <= ASSUME_ITS_ORDER[module]
 
 
-def test_networkxs_own_tests_of_leiden(tmp_path):
-    assert failures_in("test_leiden", tmp_path) == set()
+def test_leiden_optimises_the_metric_that_is_named():
+    graph = nx.barbell_graph(4, 0)
+
+    def count(**options):
+        return len(nx.community.leiden_communities(graph, backend="kernwell", **options))
+
+    # Under CPM two cliques with one edge between them join below a density of 1/16.
+    assert count(metric="cpm", resolution=0.06, theta=0.1) == 1
+    assert count(metric="cpm", resolution=0.07) == 2
+    assert count(metric="cpm", resolution=1.1) == 8
+    assert count(metric="modularity", resolution=1.1) == 2
+    assert count(resolution=1.1) == (8 if HAS_ITS_OWN_LEIDEN else 2)
+    with pytest.raises(nx.NetworkXError):
+        count(metric="surprise")
+
+
+@pytest.mark.skipif(not HAS_ITS_OWN_LEIDEN, reason="needs NetworkX 3.7")
+@pytest.mark.parametrize(("weight", "seed"), [("weight", 3), (None, 170)])
+def test_leiden_is_as_good_as_networkxs_under_cpm(weight, seed):
+    graph = nx.karate_club_graph()
+
+    def quality(backend):
+        options = {"weight": weight, "resolution": 0.2}
+        found = nx.community.leiden_communities(graph, seed=seed, backend=backend, **options)
+        return nx.community.constant_potts_model(graph, found, **options)
+
+    assert quality("kernwell") >= quality("networkx")
 
 
 def louvain(graph, **options):
@@ -84,10 +121,10 @@ def test_a_weight_that_was_changed_in_place_counts(seed):
     for heavy, expected in ((0, [{0, 1}, {2, 3}]), (1, [{0, 3}, {1, 2}])):
         for u, v in graph.edges:
             graph[u][v]["weight"] = 9 if (u + v in (1, 5)) != heavy else 1
-        assert (
-            nx.community.leiden_communities(graph, seed=seed, backend="kernwell", device="cpu")
-            == expected
+        found = nx.community.leiden_communities(
+            graph, metric="modularity", seed=seed, backend="kernwell", device="cpu"
         )
+        assert found == expected
 
 
 def test_a_directed_graph_is_not_taken_for_another():
