@@ -9,10 +9,15 @@
 #include <system_error>
 
 #include "cli/job/job.hpp"
+#include "cli/job/node.hpp"
 
 namespace kernwell::cli {
 
-Console::Console(bool quiet, int verbosity) : quiet_(quiet), verbosity_(verbosity) {}
+Console::Console(bool quiet, int verbosity) : quiet_(quiet), verbosity_(verbosity) {
+  if (quiet || !pinning_leaves_cores_idle()) return;
+  log(LogLevel::warning,
+      "mpirun has pinned the ranks to half of the cores or fewer; give it --bind-to none for all");
+}
 
 Monitor Console::monitor() {
   Monitor monitor;

@@ -63,7 +63,8 @@ class StoredBytes {
   using category = io::source_tag;
 
   explicit StoredBytes(const std::string& path)
-      : file_(path == "-" ? stdin : std::fopen(path.c_str(), "rbe"), close_file) {
+      : file_(path == "-" ? detail::standard_input() : std::fopen(path.c_str(), "rbe"),
+              close_file) {
     struct stat status {};
     if (!file_ || fstat(fileno(file_.get()), &status) != 0) fail();
     size_ = static_cast<double>(status.st_size);

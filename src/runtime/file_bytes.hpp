@@ -7,6 +7,9 @@
 
 namespace kernwell::detail {
 
+// Throws FileError under Open MPI 5, whose launcher may repeat stretches of what it passes on.
+std::FILE* standard_input();
+
 // Null if the file cannot be mapped, or is standard input, of which some may have been read.
 std::shared_ptr<const void> map_whole(std::FILE* file, std::size_t size);
 

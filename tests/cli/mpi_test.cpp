@@ -1,5 +1,6 @@
 // The command under Open MPI's mpirun.
 #include <fmt/format.h>
+#include <sched.h>
 
 #include "runtime/host.hpp"
 #include "runtime/text.hpp"
@@ -44,7 +45,8 @@ class Mpirun : public MockMachine {
   // Returns the job's one message.
   std::string failure_of(const std::string& script, int status) {
     sandbox.write("out/result", "earlier");
-    const Outcome outcome = run(script);
+    Outcome outcome = run(script);
+    std::erase(outcome.err, '\0');  // Open MPI 5 ends a notice with one.
     EXPECT_EQ(outcome.status, status) << outcome.err;
     EXPECT_EQ(run("ls -A out; cat out/result").out, "result\nearlier");
     EXPECT_EQ(outcome.err.find("kernwell: "), outcome.err.rfind("kernwell: ")) << outcome.err;
@@ -73,10 +75,13 @@ TEST_P(RankCounts, GiveOneProcesssLabels) {
 TEST_P(RankCounts, GiveOneProcesssRecords) {
   for (const std::size_t pairs : {1U, 3000U}) {
     write_reads(pairs);
-    const std::string command =
-        "kernwell map -r ref.fa -1 - -2 2.fq --batch-size 50 -b -o out <1.fq";
-    const std::string shared = output_of(mpirun(GetParam()) + command + " && cat out");
-    EXPECT_TRUE(shared == output_of(command + " && cat out")) << pairs;
+    const auto records_under = [&](const std::string& launcher) {
+      return output_of(
+          "rm -f pipe; mkfifo pipe; timeout 120 cp 1.fq pipe & " + launcher +
+          "kernwell map -r ref.fa -1 pipe -2 2.fq --batch-size 50 -b -o out && cat out");
+    };
+    const std::string shared = records_under(mpirun(GetParam()));
+    EXPECT_TRUE(shared == records_under("")) << pairs;
     EXPECT_GT(shared.size(), 50 * pairs);
   }
 }
@@ -183,6 +188,28 @@ TEST_F(Mpirun, GivesEachRankOfANodeItsOwnGpuAndItsShareOfTheCores) {
     const Json report = Json::parse(output_of(mpirun(ranks) + "kernwell louvain small.txt --json"));
     EXPECT_EQ(report.at("threads"), std::max(detail::allowed_cores() / ranks, 1U));
   }
+}
+
+TEST_F(Mpirun, WarnsWhereOpenMpi5HasPinnedTheRanksToFewCores) {
+  if (detail::allowed_cores() < 2) GTEST_SKIP() << "needs two cores";
+  set("PRTE_LAUNCHED=1 OMPI_COMM_WORLD_LOCAL_SIZE=1");
+  const std::string louvain = "kernwell louvain small.txt";
+  const std::string pinned = fmt::format("taskset -c {} {}", sched_getcpu(), louvain);
+  EXPECT_THAT(run(pinned).err, HasSubstr("--bind-to none"));
+  EXPECT_EQ(run(louvain).err, "");
+  EXPECT_EQ(run(pinned + " -q").err, "");
+  EXPECT_EQ(run("OMPI_COMM_WORLD_LOCAL_SIZE=8192 " + pinned).err, "");
+  EXPECT_EQ(run("PRTE_LAUNCHED= " + pinned).err, "");
+}
+
+TEST_F(Mpirun, RefusesTheStandardInputThatOpenMpi5WouldPassOn) {
+  write_reads(1);
+  set("PRTE_LAUNCHED=1");
+  for (const std::string job : {"map -r ref.fa -q - -o out/result <1.fq", "louvain - <small.txt",
+                                "blur - -o a.png --sigma 1 <small.txt"}) {
+    EXPECT_THAT(failure_of("kernwell " + job, 2), HasSubstr("can damage standard input"));
+  }
+  EXPECT_THAT(output_of("cat small.txt | kernwell louvain /dev/stdin"), HasSubstr("0.500000"));
 }
 
 TEST_F(Mpirun, GroupsLikeNodesAndShowsTheOddOne) {

@@ -53,6 +53,16 @@ void undo_default_binding() {
   sched_setaffinity(0, sizeof launchers, launchers.data());
 }
 
+bool pinning_leaves_cores_idle() {
+  const auto ranks = detail::parse_unsigned(detail::environment("OMPI_COMM_WORLD_LOCAL_SIZE"));
+  if (!ranks || detail::environment("PRTE_LAUNCHED").empty()) return false;
+  const auto count_for = [](pid_t process) -> double {
+    return CPU_COUNT_S(sizeof(CoreMask), cores_of(process).data());
+  };
+  const double taken = static_cast<double>(*ranks) * count_for(0);
+  return 2 * taken <= std::min<double>(count_for(getppid()), detail::quota_cores());
+}
+
 void share_node(const primitives::Ranks& ranks) {
   const std::vector<std::string> nodes = ranks.gather_texts(node_name());
   const std::vector<CoreMask> masks = ranks.gather(cores_of(0));

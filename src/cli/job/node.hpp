@@ -12,6 +12,10 @@ std::string node_name();
 // its launcher's cores back, and leaves alone what the user asked for. Call it before any thread.
 void undo_default_binding();
 
+// Open MPI 5 pins them too, but does not tell whether it was asked to, so that is left as it is.
+// This says whether half of its launcher's cores or more then have no rank.
+bool pinning_leaves_cores_idle();
+
 // Sets detail::node_share().
 void share_node(const primitives::Ranks& ranks);
 
