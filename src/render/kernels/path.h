@@ -119,7 +119,8 @@ KW_FUNCTION bool aim_at_light(const Stage* stage, const Path* path, const Surfac
       is_pane(stage, surface->flags, surface->material, surface->spot))
     return false;
   const Response response = respond(bsdf, light.direction);
-  const float weight = light.is_lamp ? 1 : weight_against(light.density, response.density);
+  // No bounce finds a lamp. A branch around the call would abort PoCL 6 with LLVM 18.
+  const float weight = weight_against(light.density, light.is_lamp ? 0 : response.density);
   Vec3 gain = loaded(path->throughput) * response.value * light.radiance * (weight / light.density);
   if (largest(gain) <= 0) return false;
 
