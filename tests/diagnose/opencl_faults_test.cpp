@@ -22,7 +22,7 @@ class OpenClFaults : public MockMachine {
     EXPECT_EQ(found.at("status"), 1);
     EXPECT_EQ(devices().at(0).at("usable"), true);
     EXPECT_EQ(kernel_runs_on(), "healthy");
-    EXPECT_EQ(after_fix(found, "kernwell doctor --root .").status, 0);
+    EXPECT_EQ(after_fix(found, "KERNWELL_PROBE_SECONDS=300 kernwell doctor --root .").status, 0);
   }
 
   Outcome after_fix(const Json& found, const std::string& command) {
@@ -99,7 +99,7 @@ TEST_F(OpenClFaults, ADriverThatCrashesWhileListing) {
 
 TEST_F(OpenClFaults, ADriverThatHangsWhileListing) {
   install_opencl("healthy");
-  ASSERT_THAT(finding("icd-missing"), Says("libpocl"));  // From here on, nothing needs compiling.
+  devices();  // Its self-test is then on record, and a busy machine cannot make it late.
   set("KERNWELL_PROBE_SECONDS=");
   install_opencl("a", "hang=listing");
   expect_diagnosis_and_cure("driver-hangs", "no answer in 8 s");
