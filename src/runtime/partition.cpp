@@ -18,8 +18,8 @@ Partition Partition::parse(std::string_view text) {
   }
   const std::string kind = units.size() + 1 == words.size() ? words.front() : "";
   if (kind == "numa" && units.empty()) return {Kind::numa};
-  if (kind == "equally" && units.size() == 1) return {Kind::equally, units};
-  if (kind == "counts" && !units.empty()) return {Kind::counts, units};
+  if (kind == "equally" && units.size() == 1) return {Kind::equally, std::move(units)};
+  if (kind == "counts" && !units.empty()) return {Kind::counts, std::move(units)};
   throw UsageError(fmt::format(
       "partition '{}': write equally:N, counts:A,B or numa, with numbers from 1", text));
 }
