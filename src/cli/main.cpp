@@ -24,6 +24,8 @@ void let_ranks_share(CLI::App& app, const std::string& arguments) {
 
 int run(int argc, char** argv) {
   CLI::App app("GPU computing that runs, and is right, on the machine you have", "kernwell");
+  // There is no configuration file, in which CLI11 2.7 would take -v and --v for one name.
+  app.option_defaults()->configurable(false);
   app.set_version_flag("--version", "kernwell " KERNWELL_VERSION);
   app.require_subcommand(0, 1);
 #ifdef KERNWELL_GRAPH
