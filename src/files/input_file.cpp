@@ -62,9 +62,7 @@ class StoredBytes {
   using char_type = char;
   using category = io::source_tag;
 
-  explicit StoredBytes(const std::string& path)
-      : file_(path == "-" ? detail::standard_input() : std::fopen(path.c_str(), "rbe"),
-              close_file) {
+  explicit StoredBytes(const std::string& path) : file_(detail::open_to_read(path)) {
     struct stat status {};
     if (!file_ || fstat(fileno(file_.get()), &status) != 0) fail();
     size_ = static_cast<double>(status.st_size);
@@ -107,9 +105,6 @@ class StoredBytes {
   }
 
  private:
-  static void close_file(std::FILE* file) {
-    if (file != nullptr && file != stdin) std::fclose(file);
-  }
   [[noreturn]] static void fail() { throw Error(std::generic_category().message(errno)); }
 
   std::size_t read_file(char* to, std::size_t wanted) {

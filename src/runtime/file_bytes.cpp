@@ -12,11 +12,16 @@
 
 namespace kernwell::detail {
 
-std::FILE* standard_input() {
-  if (environment("PRTE_LAUNCHED").empty()) return stdin;
-  throw FileError(
-      "Open MPI 5's mpirun can damage standard input; name a file or a named pipe, or /dev/stdin "
-      "for a pipe that the rank itself sets up");
+std::shared_ptr<std::FILE> open_to_read(const std::string& path) {
+  if (path == "-" && !environment("PRTE_LAUNCHED").empty()) {
+    throw FileError(
+        "Open MPI 5's mpirun can damage standard input; name a file or a named pipe, or /dev/stdin "
+        "for a pipe that the rank itself sets up");
+  }
+  const auto close_file = [](std::FILE* file) {
+    if (file != nullptr && file != stdin) std::fclose(file);
+  };
+  return {path == "-" ? stdin : std::fopen(path.c_str(), "rbe"), close_file};
 }
 
 std::shared_ptr<const void> map_whole(std::FILE* file, std::size_t size) {
@@ -30,10 +35,7 @@ FileBytes::FileBytes(const std::string& path) : name_(path == "-" ? "standard in
   const auto failure = [&] {
     return FileError("cannot read " + name_ + ": " + std::generic_category().message(errno));
   };
-  const std::shared_ptr<std::FILE> file(
-      path == "-" ? standard_input() : std::fopen(path.c_str(), "rbe"), [](std::FILE* opened) {
-        if (opened != nullptr && opened != stdin) std::fclose(opened);
-      });
+  const std::shared_ptr<std::FILE> file = open_to_read(path);
   struct stat status {};
   if (!file || fstat(fileno(file.get()), &status) != 0) throw failure();
   const auto size = static_cast<std::size_t>(status.st_size);

@@ -7,8 +7,9 @@
 
 namespace kernwell::detail {
 
-// Throws FileError under Open MPI 5, whose launcher may repeat stretches of what it passes on.
-std::FILE* standard_input();
+// Null, with errno set, on failure. "-" is standard input, which stays open. That throws FileError
+// under Open MPI 5, whose launcher may repeat stretches of what it passes on.
+std::shared_ptr<std::FILE> open_to_read(const std::string& path);
 
 // Null if the file cannot be mapped, or is standard input, of which some may have been read.
 std::shared_ptr<const void> map_whole(std::FILE* file, std::size_t size);
