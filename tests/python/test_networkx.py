@@ -15,16 +15,18 @@ ASSUME_ITS_ORDER = {
         "test_karate_club_partition",
         "test_multigraph",
         "test_none_weight_param",
-        "test_petersen",
         "test_undirected_selfloops",
     },
-    "test_leiden": {
+    "test_leiden": set(),
+}
+if HAS_ITS_OWN_LEIDEN:
+    ASSUME_ITS_ORDER["test_louvain"].add("test_petersen")
+    ASSUME_ITS_ORDER["test_leiden"] = {
         "test_cpm_node_weights_on_G",
         "test_expected_stable_across_code_changes_cpm",
         "test_undirected_selfloops[cpm]",
         "test_weights_matter[modularity]",
-    },
-}
+    }
 
 
 def failures_in(module, folder):
@@ -49,7 +51,7 @@ def failures_in(module, folder):
 
 @pytest.mark.parametrize("module", ASSUME_ITS_ORDER)
 def test_networkxs_own_tests(module, tmp_path):
-    assert failures_in(module, tmp_path) <= ASSUME_ITS_ORDER[module]
+    assert failures_in(module, tmp_path) == ASSUME_ITS_ORDER[module]
 
 
 def test_leiden_optimises_the_metric_that_is_named():
