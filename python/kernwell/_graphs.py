@@ -46,6 +46,10 @@ class Loader:
             return self._igraph(graph)
         if is_a(graph, "scipy.sparse", "sparray") or is_a(graph, "scipy.sparse", "spmatrix"):
             return self._matrix(graph)
+        if is_a(graph, "networkx.classes.reportviews", "OutMultiEdgeView"):
+            return self._table(_tables.of_list(graph()))  # Without the keys.
+        if np.ma.is_masked(graph):
+            raise UsageError("some of these edges are masked; numpy.ma.compress_rows drops those")
         if hasattr(graph, "__array__"):
             return self._table(_tables.of_array(np.asarray(graph)))
         # NetworkX's view of edges is a mapping too.
@@ -101,6 +105,8 @@ class Loader:
         source, target, weight, are_ends_assumed, notes = _core.choose_columns(
             table.names or [""] * len(table.columns), self.options
         )
+        if are_ends_assumed:
+            table.refuse_named_index()
         accounted_for = 2 + (weight is not None or (self.options.unweighted and not table.names))
         has_row_labels = source == 1 and table.names is not None and not table.names[0]
         if are_ends_assumed and len(table.columns) > accounted_for + has_row_labels:

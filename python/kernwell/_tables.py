@@ -1,8 +1,8 @@
 """Edges in a pandas table, a list or an array, as columns."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -20,6 +20,8 @@ ROW_LABELS = rf"{UNNAMED}|index|level_0"
 class Table:
     columns: list[Any]
     names: list[str] | None = None
+    index_names: list[str] = field(default_factory=list)
+    """Of the last columns, which were the table's index."""
 
     def values(self, number: int) -> Array:
         """With None for each of pandas's kinds of gap."""
@@ -30,6 +32,13 @@ class Table:
             column.to_numpy(object, na_value=None) if column.hasnans else column.to_numpy()
         )
         return values
+
+    def refuse_named_index(self) -> None:
+        if self.index_names:
+            raise UsageError(
+                f"the index {self.index_names[0]!r} could be row labels or an edge's end; "
+                "give source= and target="
+            )
 
     def refuse_row_labels(self, number: int) -> None:
         name = self.names[number] if self.names else ""
@@ -42,26 +51,46 @@ class Table:
 
 def of_frame(frame: Any, options: _core.ReadOptions) -> Table:
     names = [str(name) for name in frame.columns]
-    if len(names) < 2:
+    levels = _index_columns(frame.index, names)
+    if len(names) + len(levels) < 2:
         raise UsageError("a table of edges needs two columns for their ends")
-    if _is_adjacency(frame.index, names) or _is_adjacency(frame.iloc[:, 0], names[1:]):
+    columns = [frame.iloc[:, i] for i in range(len(names))]
+    if names and (_is_adjacency(frame.index, names) or _is_adjacency(columns[0], names[1:])):
         raise UsageError(
             "this table looks like an adjacency matrix; give its numbers to scipy.sparse.csr_array"
         )
-    columns = [frame.iloc[:, i] for i in range(len(names))]
-    if names != [str(number) for number in range(len(names))]:
-        return Table(columns, ["" if re.fullmatch(UNNAMED, names[0]) else names[0], *names[1:]])
-    # Without a header, pandas labels the columns from 0, while a file's count from 1.
+    names += levels
+    _number_labels(names, options)
+    if names == [str(number) for number in range(len(names))]:  # As pandas has it without a header.
+        return Table(columns)
+    names[0] = "" if re.fullmatch(UNNAMED, names[0]) else names[0]
+    return Table([*columns, *levels.values()], names, list(levels))
+
+
+def _index_columns(index: Any, taken: list[str]) -> dict[str, Any]:
+    """What set_index, groupby or stack has moved into the index."""
+    levels = {
+        f"level_{i}" if name is None else str(name): index.get_level_values(i)
+        for i, name in enumerate(index.names)
+        if name is not None or index.nlevels > 1
+    }
+    return {name: values for name, values in levels.items() if name not in taken}
+
+
+def _number_labels(names: list[str], options: _core.ReadOptions) -> None:
+    """The library would take a label of digits for a column's number."""
     for option in ("source_column", "target_column", "weight_column"):
-        if label := getattr(options, option):
-            if label not in names:
-                raise UsageError(f"the table has no column {label}")
-            setattr(options, option, str(int(label) + 1))
-    return Table(columns)
+        label = getattr(options, option)
+        if label in names and label.isdigit():
+            setattr(options, option, str(names.index(label) + 1))
+        elif label and all(name.isdigit() for name in names):
+            raise UsageError(f"the table has no column {label}")
 
 
 def of_list(given: Iterable[Any]) -> Table:
     edges = list(given)
+    if any(isinstance(edge, Mapping) for edge in edges):
+        raise UsageError("these edges are dictionaries; give them as pandas.DataFrame(edges)")
     try:
         if any(isinstance(edge, str | bytes) for edge in edges):
             raise TypeError

@@ -148,6 +148,7 @@ def test_the_same_edges_in_any_container():
     graph = nx.gnp_random_graph(60, 0.1, seed=1)
     table = pd.DataFrame(graph.edges, columns=["x", "y"])
     unlabelled = pd.DataFrame([("note", *edge) for edge in graph.edges])
+    named = table.set_axis(["source", "target"], axis=1).assign(score=2)
     expected = kernwell.louvain(list(graph.edges)).labels
     for found in (
         kernwell.louvain(graph.edges),
@@ -157,6 +158,12 @@ def test_the_same_edges_in_any_container():
         kernwell.louvain(through_csv(table)),
         kernwell.louvain(table.set_axis(["source", "target"], axis=1).reset_index()),
         kernwell.louvain(unlabelled, source=1, target=2),
+        kernwell.louvain(unlabelled.set_axis([3, 0, 1], axis=1), source=0, target=1),
+        kernwell.louvain(table.assign(**{"1": 0, "2020": 1}), source="x", target=2, weight=2020),
+        kernwell.louvain(named.set_index("source")),
+        kernwell.louvain(named.groupby(["source", "target"]).score.agg(["sum", "count"])),
+        kernwell.louvain(table.set_index("x"), source="x", target="y"),
+        kernwell.louvain(nx.MultiGraph(2 * list(graph.edges)).edges),
     ):
         assert (found.labels == expected).all()
 
@@ -268,6 +275,10 @@ def damaged(**arrays):
         (through_csv(nx.to_pandas_adjacency(nx.path_graph(5)), index_col=0), {}, "adjacency"),
         (pd.DataFrame({"x": [5, 5], "y": [6, 7]}).reset_index(), {}, "'index' could be row labels"),
         (pd.DataFrame([(1, 2)]), {"target": 2}, "no column 2"),
+        (pd.DataFrame({"x": [5], "y": [6], "z": [7]}).set_index("x"), {}, "the index 'x' could"),
+        (pd.DataFrame({"weight": [5], "y": [6], "z": [7]}), {}, "weight stands where the ends"),
+        ([{"source": 0, "target": 1}], {}, "dictionaries"),
+        (np.ma.masked_equal([(0, 1), (1, 9)], 9), {}, "masked"),
         ([[0, 1, 1], [1, 0, 0], [1, 0, 0]], {}, "three edges or a matrix"),
         ([("a", pd.NA)], {}, "edge 0 lacks an end"),
         ([(0, 1)], {"weight": np.ones(1)}, "names a column"),

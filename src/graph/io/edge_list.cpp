@@ -68,7 +68,9 @@ void choose_weight(Layout& layout, const ReadOptions& options) {
                                std::max(layout.source, layout.target) < 2;
     layout.weight = layout.weight_is_assumed ? 2 : find_column(layout.header, "weight");
     if (layout.weight == layout.source || layout.weight == layout.target) {
-      throw Error("an edge needs two columns for its ends, beside the weight");
+      throw Error(layout.most_fields > 2
+                      ? "the weight stands where the ends were expected; give --source and --target"
+                      : "an edge needs two columns for its ends, beside the weight");
     }
     return;
   }
