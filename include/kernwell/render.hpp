@@ -14,8 +14,8 @@ namespace kernwell {
 
 /// A perspective camera in the scene's coordinates, with +y up.
 struct LookAt {
-  std::array<float, 3> eye{};
-  std::array<float, 3> target{};
+  std::array<double, 3> eye{};
+  std::array<double, 3> target{};
   float degrees = 40;  ///< From the picture's top to its bottom.
 };
 

@@ -15,8 +15,9 @@ struct RenderWords {
 };
 
 // Empty unless every part is a number.
-std::vector<float> numbers_in(const std::string& text) {
-  std::vector<float> numbers;
+template <class Real>
+std::vector<Real> numbers_in(const std::string& text) {
+  std::vector<Real> numbers;
   for (const std::string& word : detail::split(text, ",:; ")) {
     if (!CLI::detail::lexical_cast(word, numbers.emplace_back())) return {};
   }
@@ -37,7 +38,7 @@ void read_size(const std::string& text, RenderOptions& options) {
 }
 
 void read_camera(const std::string& text, RenderOptions& options) {
-  const std::vector<float> n = numbers_in(text);
+  const auto n = numbers_in<double>(text);
   options.camera = text;
   if (n.size() < 2) return;
   if (n.size() != 6 && n.size() != 7)
@@ -45,12 +46,12 @@ void read_camera(const std::string& text, RenderOptions& options) {
         "--camera takes a name, a number, auto, or an eye, a target and degrees as in "
         "0,1,4:0,1,0:40");
   LookAt look{{n[0], n[1], n[2]}, {n[3], n[4], n[5]}};
-  if (n.size() == 7) look.degrees = n[6];
+  if (n.size() == 7) look.degrees = static_cast<float>(n[6]);
   options.camera = look;
 }
 
 void read_environment(const std::string& text, RenderOptions& options) {
-  const std::vector<float> n = numbers_in(text);
+  const auto n = numbers_in<float>(text);
   options.environment = text;
   if (n.empty()) return;
   if (n.size() != 1 && n.size() != 3)

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <kernwell/error.hpp>
+#include <span>
 
 #include "runtime/text.hpp"
 
@@ -17,9 +18,12 @@ Frame axes_of(Vec3 forward, Vec3 up) {
   return {right, crossed(right, forward), -forward};
 }
 
-Camera camera_looking(const LookAt& look) {
-  const Vec3 eye{look.eye[0], look.eye[1], look.eye[2]};
-  const Vec3 target{look.target[0], look.target[1], look.target[2]};
+Camera camera_looking(const LookAt& look, const Imath::V3d& origin) {
+  const auto place_of = [&](const std::array<double, 3>& point) {
+    return vec_of(Imath::V3d(point[0], point[1], point[2]) - origin);
+  };
+  const Vec3 eye = place_of(look.eye);
+  const Vec3 target = place_of(look.target);
   const Vec3 forward = unit(target - eye);
   if (!is_unit(forward) || largest(magnitudes(eye)) > farthest_coordinate) {
     throw UsageError(
@@ -36,13 +40,17 @@ Camera camera_looking(const LookAt& look) {
 }
 
 Camera camera_named(const std::vector<Camera>& cameras, const std::string& name) {
-  const auto named = std::ranges::find(cameras, name, &Camera::name);
-  if (named != cameras.end()) return *named;
-  const size_t number = detail::parse_unsigned(name).value_or(cameras.size());
-  if (number < cameras.size()) return cameras[number];
+  for (const auto found :
+       {std::ranges::find(cameras, name, &Camera::name),
+        std::ranges::find(cameras, name, &Camera::node_name),
+        std::ranges::find(cameras, detail::parse_unsigned(name).value_or(NONE), &Camera::number)}) {
+    if (found != cameras.end()) return *found;
+  }
   std::string choices;
-  for (size_t i = 0; i < min<size_t>(cameras.size(), 20); ++i)
-    choices += fmt::format(", {} {}", i, detail::in_quotes(cameras[i].name));
+  for (const Camera& camera : std::span(cameras).first(min<size_t>(cameras.size(), 20))) {
+    choices += fmt::format(", {} {}", camera.number,
+                           detail::in_quotes(camera.name.empty() ? camera.node_name : camera.name));
+  }
   throw UsageError(
       fmt::format("the scene has no camera {}; it has auto{}", detail::in_quotes(name), choices));
 }
@@ -72,7 +80,8 @@ Vec3 direction_from(Viewpoint viewpoint, const Box& bounds) {
 }  // namespace
 
 std::optional<Camera> chosen_camera(const Props& props, const RenderOptions& options) {
-  if (const auto* look = std::get_if<LookAt>(&options.camera)) return camera_looking(*look);
+  if (const auto* look = std::get_if<LookAt>(&options.camera))
+    return camera_looking(*look, props.origin);
   const auto& name = std::get<std::string>(options.camera);
   if (detail::lower_case(name) == "auto" || (name.empty() && props.cameras.empty())) return {};
   return name.empty() ? props.cameras.front() : camera_named(props.cameras, name);

@@ -77,7 +77,8 @@ struct Placement {
 };
 
 struct Camera {
-  std::string name{};
+  size_t number = 0;  // In its file, where several nodes may share it.
+  std::string name{}, node_name{};
   Vec3 eye{}, forward{}, up{};
   float half_height = 0;  // Of the view, at a distance of 1.
   float aspect = 0;       // 0 if any will do.
@@ -92,6 +93,7 @@ struct Props {
   std::vector<Lamp> lamps;
   std::vector<Camera> cameras;
   std::vector<std::string> files;
+  Imath::V3d origin{0};  // In the file's coordinates.
 };
 
 struct Model {

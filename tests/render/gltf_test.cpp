@@ -134,6 +134,31 @@ TEST_F(GltfReading, PosesMorphTargetsAndSkins) {
                        gltf.accessor({1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, -2, 0, 1}, 16)));
   gltf.document["nodes"][1].merge_patch({{"skin", 0}, {"translation", {9, 9, 9}}});
   EXPECT_THAT(quarters(), are({1, 0, 0, 0}));
+  gltf.document["nodes"][2].merge_patch({{"scale", {-1, 1, 1}}, {"translation", {1, 3, 0}}});
+  EXPECT_THAT(quarters(), are({0, 1, 0, 0}));
+}
+
+TEST_F(GltfReading, GivesTheSamePictureFarFromTheOrigin) {
+  gltf.place(gltf.ball(matte()), R"({"scale":[0.2,0.2,0.2],"translation":[0.1,0,0]})");
+  gltf.lamp(R"({"type":"point"})", R"({"translation":[0.3,0.1,1]})");
+  const std::vector<float> near = picture().colour;
+  ASSERT_GT(mean_of(near)[0], 1e-3);
+  gltf.add("nodes", R"({"children":[0,1,2],"translation":[4000000.3,5000000.1,-3000000.7]})");
+  EXPECT_THAT(picture().colour, testing::Pointwise(testing::FloatNear(1e-5F), near));
+}
+
+TEST_F(GltfReading, KnowsACameraByItsNumberInTheFileAndByItsNode) {
+  gltf.place(gltf.square(matte()));
+  for (int i = 0; i < 2; ++i) gltf.add("cameras", gltf.document["cameras"][0].dump());
+  gltf.document["cameras"][2]["name"] = "lens";
+  gltf.add("nodes", R"({"camera":2,"name":"right","translation":[1,0,5]})");
+  gltf.add("nodes", R"({"camera":2,"name":"left","translation":[-1,0,5]})");
+  options.camera = "2";
+  EXPECT_THAT(quarters(), are({1, 0, 1, 0}));
+  options.camera = "left";
+  EXPECT_THAT(quarters(), are({0, 1, 0, 1}));
+  options.camera = "1";
+  EXPECT_THROW(picture(), UsageError);
 }
 
 TEST_F(GltfReading, ChoosesCamerasAndFramesAModelAnywhere) {

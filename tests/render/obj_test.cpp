@@ -34,6 +34,7 @@ TEST_F(ObjReading, GivesOnePictureHoweverTheFilesWereSaved) {
                                                         {R"((\d)\.(\d))", "$1,$2"},
                                                         {" 1 1 0", " +1e0 \\\n 1. .0"},
                                                         {"Kd", "KD"},
+                                                        {"Kd", "illum 1 #matte\nKd"},
                                                         {"my looks", "My Looks"},
                                                         {"my looks", R"(C:\Users\me\my looks)"},
                                                         {"my looks.mtl", R"(".\my looks.mtl")"},
@@ -57,6 +58,16 @@ TEST_F(ObjReading, LeavesTheNotchOfAConcaveFaceOpen) {
   }
 }
 
+TEST_F(ObjReading, KeepsTheDetailOfSurveyorsCoordinates) {
+  options.camera = LookAt{{500000.1, 5400000.1, 300.1}, {500000.1, 5400000.1, 300}, 90};
+  const Picture seen = render_obj(
+      "v 0 0 0\nv 500000.1 5400000.1 300\nv 500000.2 5400000.1 300\n"
+      "v 500000.2 5400000.2 300\nv 500000.1 5400000.2 300\nf 2 3 4 5",
+      "");
+  for (std::size_t i = 0; i < 4; ++i)
+    EXPECT_NEAR(pixel_of(seen.albedo, i)[0], i == 1 ? 0.8 : 0, 1e-5);
+}
+
 TEST_F(ObjReading, ShowsTexturesUprightAndTakesTheirOptions) {
   sandbox.write("maps/Top Left.pgm", "P2 4 4 255  255 255 0 0  255 255 0 0  0 0 0 0  0 0 0 0");
   const auto brightest_quarter = [&](const std::string& lines) {
@@ -66,6 +77,9 @@ TEST_F(ObjReading, ShowsTexturesUprightAndTakesTheirOptions) {
   EXPECT_EQ(brightest_quarter(R"(map_Kd Maps\top left.pgm)"), 0);
   EXPECT_EQ(brightest_quarter("map_Kd -blendu off -o 0 0.5 maps/Top Left.pgm"), 2);
   EXPECT_EQ(brightest_quarter("map_d -s -1 1 1 maps/Top Left.pgm"), 1);
+  EXPECT_EQ(brightest_quarter("map_Kd -blendu off maps/Top Left.pgm -o 0 0.5 #moved"), 2);
+  EXPECT_EQ(brightest_quarter(R"(map_Kd C:\Users\me\Maps\top left.pgm -clamp)"), 0);
+  EXPECT_EQ(brightest_quarter("map_Kd ../../me/maps/Top Left.pgm"), 0);
   brightest_quarter("map_Bump -bm 2 maps/Top Left.pgm");
   EXPECT_THAT(warnings, HasSubstr("maps of heights are left out"));
 }
@@ -107,6 +121,7 @@ TEST_F(ObjReading, NamesWhatIsWrongAndItsLine) {
            {"v 1 2 three\n", "", "line 1: 'three' is not a number"},
            {"solid part\nfacet normal 0 0 1\n", "", "as OBJ it has no faces"},
            {"", "", "empty"},
+           {"v 0 0 0\nv 3e-9 0 0\nv 0 4e-9 0\nf 1 2 3", "", "it is 5e-09 units across"},
            {std::string("\xFF\xFEv\0", 4), "", "UTF-16"},
            {"mtllib lost.mtl\n" + square, "", "lost.mtl, which is missing"},
            {square, paint + "map_Kd lost.png", "lost.png, which is missing"},

@@ -8,6 +8,7 @@
 
 #include "render/io/gltf_materials.hpp"
 #include "render/io/gltf_meshes.hpp"
+#include "render/origin.hpp"
 
 namespace kernwell::render {
 namespace {
@@ -83,7 +84,9 @@ std::vector<bool> shown_nodes(const GltfFile& file, const Forest& forest) {
 }
 
 Camera read_camera(const Field& field, const Field& node, const Affine& to_world) {
-  Camera camera{.name = std::string(field["name"].text_or(node["name"].text_or(""))),
+  Camera camera{.number = node["camera"].count(),
+                .name = std::string(field["name"].text_or("")),
+                .node_name = std::string(node["name"].text_or("")),
                 .eye = loaded(to_world.origin),
                 .forward = unit(-loaded(to_world.z)),
                 .up = unit(loaded(to_world.y)),
@@ -129,21 +132,17 @@ class GltfReader {
 
   Model read() {
     const std::vector<bool> is_shown = shown_nodes(file_, forest_);
-    std::multimap<size_t, Camera> cameras;
     for (size_t number = 0; number < is_shown.size(); ++number) {
-      if (!is_shown[number]) continue;
-      const Field node = file_["nodes"].at(number);
-      const Affine to_world = affine_of(forest_.to_world[number]);
-      if (node["mesh"].exists()) place_meshes(node, forest_.to_world[number]);
-      if (const Field index = node["camera"]; index.exists())
-        cameras.emplace(index.count(),
-                        read_camera(index.element_of(file_["cameras"]), node, to_world));
-      if (const Field index = node["extensions"]["KHR_lights_punctual"]["light"]; index.exists()) {
-        const Field lights = file_["extensions"]["KHR_lights_punctual"]["lights"];
-        model_.props.lamps.push_back(read_lamp(index.element_of(lights), to_world));
-      }
+      if (is_shown[number]) place_meshes(file_["nodes"].at(number), forest_.to_world[number]);
     }
-    for (const auto& numbered : cameras) model_.props.cameras.push_back(numbered.second);
+    model_.props.origin = origin_for(bounds_of(model_));
+    const Transform shift = Transform().setTranslation(-model_.props.origin);
+    for (Placement& placement : model_.placements) placement.to_world *= shift;
+    for (size_t number = 0; number < is_shown.size(); ++number) {
+      if (is_shown[number])
+        place_props(file_["nodes"].at(number), affine_of(forest_.to_world[number] * shift));
+    }
+    std::ranges::stable_sort(model_.props.cameras, {}, &Camera::number);
     materials_.move_into(model_.props);
     return std::move(model_);
   }
@@ -152,19 +151,34 @@ class GltfReader {
   // From the first to behind the last.
   using MeshNumbers = std::pair<uint, uint>;
 
-  void place_meshes(const Field& node, const Transform& to_world) {
+  void place_props(const Field& node, const Affine& to_world) {
+    if (const Field index = node["camera"]; index.exists())
+      model_.props.cameras.push_back(
+          read_camera(index.element_of(file_["cameras"]), node, to_world));
+    if (const Field index = node["extensions"]["KHR_lights_punctual"]["light"]; index.exists()) {
+      const Field lights = file_["extensions"]["KHR_lights_punctual"]["lights"];
+      model_.props.lamps.push_back(read_lamp(index.element_of(lights), to_world));
+    }
+  }
+
+  void place_meshes(const Field& node, Transform to_world) {
+    if (!node["mesh"].exists()) return;
     const size_t index = node["mesh"].index_into(file_["meshes"]);
+    std::vector<Transform> joints;
+    if (node["skin"].exists()) {
+      joints = joints_of(node["skin"].element_of(file_["skins"]));
+      to_world = split_off_frame(joints);
+    }
     const bool is_deformed = node["skin"].exists() || node["weights"].exists();
-    if (!is_deformed && !shared_.contains(index)) shared_[index] = read_meshes(node);
-    const auto [first, end] = is_deformed ? read_meshes(node) : shared_[index];
+    if (!is_deformed && !shared_.contains(index)) shared_[index] = read_meshes(node, joints);
+    const auto [first, end] = is_deformed ? read_meshes(node, joints) : shared_[index];
     if (model_.placements.size() + (end - first) > most_placements)
       throw Error(
           fmt::format("it places more than {} meshes, which is the limit", most_placements));
-    for (uint mesh = first; mesh < end; ++mesh)
-      model_.placements.push_back({mesh, node["skin"].exists() ? Transform() : to_world});
+    for (uint mesh = first; mesh < end; ++mesh) model_.placements.push_back({mesh, to_world});
   }
 
-  MeshNumbers read_meshes(const Field& node) {
+  MeshNumbers read_meshes(const Field& node, const std::vector<Transform>& joints) {
     const Field field = node["mesh"].element_of(file_["meshes"]);
     const auto first = static_cast<uint>(model_.meshes.size());
     for (const Field& primitive : field["primitives"].elements()) {
@@ -172,8 +186,7 @@ class GltfReader {
       if (!mesh) continue;
       check_triangle_count(triangles_ += mesh->triangles());
       morph(file_, primitive, node["weights"].exists() ? node["weights"] : field["weights"], *mesh);
-      if (node["skin"].exists())
-        pose(file_, primitive, joints_of(node["skin"].element_of(file_["skins"])), *mesh);
+      if (node["skin"].exists()) pose(file_, primitive, joints, *mesh);
       mesh->material = materials_.number_of(primitive["material"]);
       model_.meshes.push_back(std::move(*mesh));
     }

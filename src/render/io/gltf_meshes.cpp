@@ -118,6 +118,17 @@ void morph(GltfFile& file, const Field& primitive, const Field& weights, Mesh& m
   }
 }
 
+Transform split_off_frame(std::vector<Transform>& joints) {
+  if (joints.empty()) return {};
+  const auto mirrors = [](const Transform& joint) { return joint.determinant() < 0; };
+  const bool is_mirrored = 2 * std::ranges::count_if(joints, mirrors) > std::ssize(joints);
+  const Transform frame = Transform().setScale(Imath::V3d(is_mirrored ? -1 : 1, 1, 1)) *
+                          Transform().setTranslation(joints.front().translation());
+  const Transform into_frame = frame.inverse();
+  for (Transform& joint : joints) joint *= into_frame;
+  return frame;
+}
+
 void pose(GltfFile& file, const Field& primitive, const std::vector<Transform>& joints,
           Mesh& mesh) {
   if (!primitive["attributes"]["JOINTS_0"].exists()) primitive.fail("has a skin, but no joints");

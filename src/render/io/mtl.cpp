@@ -74,6 +74,12 @@ Material material_of(const Values& values) {
   return material;
 }
 
+bool is_map_option(std::string_view word) {
+  return is_one_of(detail::lower_case(word),
+                   {"-blendu", "-blendv", "-bm", "-boost", "-cc", "-clamp", "-imfchan", "-mm", "-o",
+                    "-s", "-t", "-texres", "-type"});
+}
+
 // A map of heights is grey, and one of normals is mostly blue.
 bool holds_normals(const Props& props, const Map& map) {
   const Vec3 mean = mean_colour(props, map, false);
@@ -87,19 +93,25 @@ MaterialLibraries::MapUse MaterialLibraries::map_use(const Statements& line,
   MapUse use;
   const auto& words = line.words();
   size_t next = 0;
+  // The options come before or after the file's name.
+  const auto has_value = [&] { return next + (use.path.empty() ? 1 : 0) < words.size(); };
   // Up to three numbers, of which the third has no meaning here.
   const auto numbers = [&](float otherwise) {
     std::array<float, 3> parts{otherwise, otherwise, otherwise};
     for (float& part : parts) {
-      if (next + 1 < words.size() && Statements::number_in(words[next])) part = line.number(next++);
+      if (has_value() && Statements::number_in(words[next])) part = line.number(next++);
     }
     return Uv{parts[0], parts[1]};
   };
   Uv scale{1, 1};
   Uv offset{0, 0};
-  while (next + 1 < words.size() && words[next].starts_with('-')) {
+  while (next < words.size()) {
     const std::string option = detail::lower_case(words[next++]);
-    if (option == "-s") {
+    if (use.path.empty() && (!option.starts_with('-') || next == words.size())) {
+      const size_t first = next - 1;
+      while (next < words.size() && !is_map_option(words[next])) ++next;
+      use.path = locate(folder, line.rest(first, next));
+    } else if (option == "-s") {
       scale = numbers(1);
     } else if (option == "-o") {
       offset = numbers(0);
@@ -107,12 +119,11 @@ MaterialLibraries::MapUse MaterialLibraries::map_use(const Statements& line,
       use.strength = numbers(1).u;
     } else if (is_one_of(option, {"-t", "-mm", "-boost", "-texres"})) {
       numbers(0);
-    } else if (detail::lower_case(words[next++]) == "on" && option == "-clamp") {
+    } else if (has_value() && detail::lower_case(words[next++]) == "on" && option == "-clamp") {
       use.map.wrap_u = use.map.wrap_v = CLAMP;
     }
   }
-  if (next >= words.size()) line.fail("the map names no file");
-  use.path = locate(folder, line.rest(next));
+  if (use.path.empty()) line.fail("the map names no file");
   // The file's v runs up.
   use.map.along_u.u = scale.u;
   use.map.along_v.v = scale.v;

@@ -8,6 +8,7 @@
 #include "image/plan.hpp"
 #include "render/io/mtl.hpp"
 #include "render/io/polygon.hpp"
+#include "render/origin.hpp"
 #include "runtime/text.hpp"
 
 namespace kernwell::render {
@@ -43,11 +44,14 @@ class ObjReader {
       files_.warn(fmt::format("its {} statements are left out", detail::in_quotes(keyword)));
     if (!colours_.empty()) make_colours_linear();
     Model model;
+    model.props.origin = origin_for(bounds_);
+    const auto positions = take_positions_from(model.props.origin);
     std::vector<std::string> names;
     for (auto& [name, corners] : faces_) {
       if (corners.empty()) continue;
       model.placements.push_back({static_cast<uint>(names.size()), {}});
-      model.meshes.push_back(mesh_of(std::exchange(corners, {}), static_cast<uint>(names.size())));
+      model.meshes.push_back(
+          mesh_of(std::exchange(corners, {}), positions, static_cast<uint>(names.size())));
       names.push_back(name);
     }
     libraries_.add_to(model.props, names);
@@ -79,7 +83,18 @@ class ObjReader {
       colours_.resize(positions_.size(), no_colour);
       colours_.push_back(three_from(3));
     }
-    positions_.push_back(three_from(0));
+    positions_.push_back(
+        {line_.precise_number(0), line_.precise_number(1), line_.precise_number(2)});
+  }
+
+  std::vector<std::array<float, 3>> take_positions_from(const Imath::V3d& origin) {
+    std::vector<std::array<float, 3>> narrowed;
+    narrowed.reserve(positions_.size());
+    for (const Imath::V3d& position : std::exchange(positions_, {})) {
+      const Imath::V3f near(position - origin);
+      narrowed.push_back({near.x, near.y, near.z});
+    }
+    return narrowed;
   }
 
   // A file has them from 0 to 1, or to 255.
@@ -117,13 +132,14 @@ class ObjReader {
     return static_cast<uint>(is_relative ? count - *number : *number - 1);
   }
 
-  [[nodiscard]] ObjCorner corner_in(std::string_view word) const {
+  ObjCorner corner_in(std::string_view word) {
     const auto take_part = [&] {
       const std::string_view part = word.substr(0, word.find('/'));
       word.remove_prefix(min(part.size() + 1, word.size()));
       return part;
     };
     ObjCorner corner{.position = index_in(take_part(), positions_.size(), "vertices")};
+    include(bounds_, positions_[corner.position]);
     if (const std::string_view part = take_part(); !part.empty())
       corner.uv = index_in(part, uvs_.size(), "texture coordinates");
     if (!word.empty()) corner.normal = index_in(word, normals_.size(), "normals");
@@ -142,8 +158,9 @@ class ObjReader {
     std::vector<ObjCorner> corners;
     std::vector<Vec3> outline;
     for (const std::string_view word : words) {
-      const auto [x, y, z] = positions_[corners.emplace_back(corner_in(word)).position];
-      outline.push_back({x, y, z});
+      corners.push_back(corner_in(word));
+      outline.push_back(
+          vec_of(positions_[corners.back().position] - positions_[corners[0].position]));
     }
     std::vector<uint> places;
     if (!triangulate(outline, places))
@@ -151,9 +168,11 @@ class ObjReader {
     for (const uint place : places) current_->push_back(corners[place]);
   }
 
-  [[nodiscard]] Mesh mesh_of(const std::vector<ObjCorner>& corners, uint material) const {
+  [[nodiscard]] Mesh mesh_of(const std::vector<ObjCorner>& corners,
+                             const std::vector<std::array<float, 3>>& positions,
+                             uint material) const {
     Mesh mesh{.corners = std::vector<uint>(corners.size()),
-              .positions = gathered(corners, &ObjCorner::position, positions_),
+              .positions = gathered(corners, &ObjCorner::position, positions),
               .normals = gathered(corners, &ObjCorner::normal, normals_),
               .colours = gathered(corners, &ObjCorner::position, colours_),
               .uvs = {gathered(corners, &ObjCorner::uv, uvs_)},
@@ -165,7 +184,9 @@ class ObjReader {
   SceneFiles& files_;
   Statements line_;
   MaterialLibraries libraries_;
-  std::vector<std::array<float, 3>> positions_, normals_, colours_;
+  std::vector<Imath::V3d> positions_;
+  Imath::Box3d bounds_;  // Of those that faces use.
+  std::vector<std::array<float, 3>> normals_, colours_;
   std::vector<std::array<float, 2>> uvs_;
   std::map<std::string, std::vector<ObjCorner>> faces_;  // By their material.
   std::vector<ObjCorner>* current_ = &faces_[""];

@@ -59,8 +59,14 @@ fs::path locate(const fs::path& folder, std::string name) {
   std::ranges::replace(name, '\\', '/');
   const fs::path path(name);
   if (const auto found = in_any_case(folder, path)) return *found;
-  if (!has_drive && !path.is_absolute()) return folder / path;
-  return in_any_case(folder, path.filename()).value_or(path);
+  const bool is_absolute = has_drive || path.is_absolute();
+  // Another machine's folders are dropped one by one, since the last ones may have come along.
+  for (size_t slash = name.find('/');
+       (is_absolute || name.starts_with("../")) && slash != std::string::npos;
+       slash = name.find('/', slash + 1)) {
+    if (const auto found = in_any_case(folder, name.substr(slash + 1))) return *found;
+  }
+  return is_absolute ? path : folder / path;
 }
 
 }  // namespace kernwell::render

@@ -13,6 +13,12 @@ namespace {
 
 bool is_blank(char c) { return c == ' ' || c == '\t'; }
 
+// Tells a comment from "usemtl Material #25" and "map_Kd Map #3.png". `rest` starts with the sign.
+bool is_part_of_name(std::string_view keyword, std::string_view rest) {
+  return keyword.size() > 2 && rest.size() > 1 && !is_blank(rest[1]) &&
+         (detail::lower_case(keyword).ends_with("mtl") || detail::contains(rest, "."));
+}
+
 }  // namespace
 
 Statements::Statements(std::string_view text, std::string name)
@@ -48,8 +54,8 @@ bool Statements::next() {
     const std::string_view line = take_joined_lines();
     for (const auto* start = line.begin(); start != line.end();) {
       const auto* const end = std::find_if(start, line.end(), is_blank);
-      // Names may start with the sign, as in "usemtl Material #25".
-      if (*start == '#' && (words_.empty() || words_[0].size() <= 2 || end == start + 1)) break;
+      if (*start == '#' && (words_.empty() || !is_part_of_name(words_[0], {start, line.end()})))
+        break;
       if (start != end) words_.emplace_back(start, end);
       start = std::find_if_not(end, line.end(), is_blank);
     }
@@ -60,15 +66,16 @@ bool Statements::next() {
   return true;
 }
 
-std::string Statements::rest(std::size_t first_word) const {
-  if (first_word >= words_.size()) return "";
-  return std::string(detail::trimmed({words_[first_word].begin(), words_.back().end()}, "\""));
+std::string Statements::rest(std::size_t first, std::size_t end) const {
+  end = std::min(end, words_.size());
+  if (first >= end) return "";
+  return std::string(detail::trimmed({words_[first].begin(), words_[end - 1].end()}, "\""));
 }
 
-std::optional<float> Statements::number_in(std::string_view word) {
+std::optional<double> Statements::number_in(std::string_view word) {
   if (word.starts_with('+')) word.remove_prefix(1);
   for (const char point : {'.', ','}) {
-    float value = 0;
+    double value = 0;
     const auto [end, error] = fast_float::from_chars_advanced(
         word.begin(), word.end(), value,
         fast_float::parse_options(fast_float::chars_format::general, point));
@@ -78,10 +85,10 @@ std::optional<float> Statements::number_in(std::string_view word) {
   return std::nullopt;
 }
 
-float Statements::number(std::size_t word) const {
+double Statements::precise_number(std::size_t word) const {
   if (word >= words_.size())
     fail(fmt::format("'{}' needs {}", keyword_, detail::counted(word + 1, "number")));
-  const std::optional<float> value = number_in(words_[word]);
+  const std::optional<double> value = number_in(words_[word]);
   if (!value) fail(detail::in_quotes(words_[word]) + " is not a number");
   return *value;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -20,15 +21,19 @@ class Statements {
   [[nodiscard]] const std::string& keyword() const { return keyword_; }
   // The words after the keyword.
   [[nodiscard]] const std::vector<std::string_view>& words() const { return words_; }
-  // The line from one of those on, with its blanks, and without quotes around it.
-  [[nodiscard]] std::string rest(std::size_t first_word = 0) const;
+  // Those from `first` to before `end`, with their blanks, and without quotes around them.
+  [[nodiscard]] std::string rest(std::size_t first = 0, std::size_t end = SIZE_MAX) const;
 
   // Both throw Error, naming the line.
-  [[nodiscard]] float number(std::size_t word) const;
+  [[nodiscard]] double precise_number(std::size_t word) const;
   [[noreturn]] void fail(std::string_view problem) const;
 
+  [[nodiscard]] float number(std::size_t word) const {
+    return static_cast<float>(precise_number(word));
+  }
+
   // Also with a decimal comma, as some exporters write in some countries.
-  static std::optional<float> number_in(std::string_view word);
+  static std::optional<double> number_in(std::string_view word);
 
  private:
   std::string_view take_line();
