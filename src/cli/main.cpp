@@ -43,7 +43,8 @@ int run(int argc, char** argv) {
 #ifdef KERNWELL_MAPPER
   kernwell::cli::add_map(app, fmt::format("{}", fmt::join(words, " ")));
   kernwell::cli::add_index(app);
-  if (argc > 0 && std::filesystem::path(words[0]).filename() == "ngm")
+  if (argc > 0 && std::filesystem::path(words[0]).filename() == "ngm" &&
+      (argc < 2 || words[1] != std::string_view("--version")))
     words.insert(words.begin() + 1, "map");
 #endif
 #ifdef KERNWELL_DIAGNOSE

@@ -184,8 +184,12 @@ void settle_scores(GivenMapFlags& flags) {
 void settle_records(GivenMapFlags& flags) {
   mapper::RecordOptions& records = flags.options.records;
   const std::string name = detail::lower_case(flags.output);
-  if (name.ends_with(".cram")) throw UsageError("Kernwell writes SAM and BAM, but not CRAM");
-  if (name.ends_with(".gz")) records.format = mapper::Format::compressed_sam;
+  for (const char* other : {".cram", ".bz2", ".xz", ".zst"}) {
+    if (name.ends_with(other))
+      throw UsageError(fmt::format("Kernwell writes .sam, .sam.gz and .bam, but not {}", other));
+  }
+  if (name.ends_with(".gz") || name.ends_with(".bgz"))
+    records.format = mapper::Format::compressed_sam;
   if (flags.wants_bam || name.ends_with(".bam")) records.format = mapper::Format::bam;
   records.has_slam_tags = flags.slam_seq != 0;
   records.has_poly_a_tag =

@@ -1,5 +1,6 @@
 #include "files/input_file.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
 #include <zstd.h>
@@ -67,6 +68,8 @@ class StoredBytes {
     if (!file_ || fstat(fileno(file_.get()), &status) != 0) fail();
     size_ = static_cast<double>(status.st_size);
     if (S_ISREG(status.st_mode)) regular_size_ = status.st_size;
+    is_pipe_ = S_ISFIFO(status.st_mode);
+    if (is_pipe_) fcntl(fileno(file_.get()), F_SETPIPE_SZ, pipe_bytes);
     head_.resize(read_file(head_.data(), head_.size()));
     is_bgzf_ = head_.starts_with(bgzf_end.substr(0, 4)) &&
                head_.ends_with(bgzf_end.substr(bgzf_extra_field, 6));
@@ -87,6 +90,7 @@ class StoredBytes {
     done_ = 0;
   }
 
+  [[nodiscard]] bool is_pipe() const { return is_pipe_; }
   [[nodiscard]] std::optional<std::uint64_t> regular_size() const { return regular_size_; }
 
   [[nodiscard]] bool starts_with(std::string_view magic) const { return head_.starts_with(magic); }
@@ -122,6 +126,7 @@ class StoredBytes {
   std::string head_ = std::string(16, '\0');
   std::string tail_;
   bool is_bgzf_ = false;
+  bool is_pipe_ = false;
   std::optional<std::uint64_t> regular_size_;
   std::size_t left_ = SIZE_MAX;
   double size_ = 0;
@@ -175,7 +180,11 @@ std::size_t InputFile::read(std::span<char> to) {
     const std::streamsize got = state_->compression.empty()
                                     ? state_->stored.read(to.data(), wanted)
                                     : state_->decoded.sgetn(to.data(), wanted);
-    if (got < wanted && state_->stored.lacks_bgzf_end()) throw std::ios::failure("BGZF");
+    if (got < wanted && state_->stored.lacks_bgzf_end()) {
+      throw Error(
+          "it starts as BGZF but does not end so: it is cut off, or else other gzip data was "
+          "appended, and it needs zcat");
+    }
     return peeked + static_cast<std::size_t>(std::max<std::streamsize>(got, 0));
   } catch (const std::ios::failure&) {
     throw Error(
@@ -190,6 +199,8 @@ bool InputFile::starts_with(std::string_view magic) {
   peeked_ = start;
   return start == magic;
 }
+
+bool InputFile::is_pipe() const { return state_->stored.is_pipe(); }
 
 std::optional<std::uint64_t> InputFile::plain_size() const {
   return state_->compression.empty() ? state_->stored.regular_size() : std::nullopt;

@@ -13,6 +13,9 @@ namespace kernwell::files {
 constexpr std::string_view bgzf_end{
     "\x1F\x8B\x08\x04\0\0\0\0\0\xFF\x06\0BC\x02\0\x1B\0\x03\0\0\0\0\0\0\0\0\0", 28};
 
+// What a pipe is asked to hold: the most that Linux grants any user.
+constexpr int pipe_bytes = 1 << 20;
+
 // The bytes of a file or of standard input ("-"), decompressed if they are gzip, bzip2, xz or zstd.
 class InputFile {
  public:
@@ -27,6 +30,7 @@ class InputFile {
   // Only before read(). Throws as that does.
   bool starts_with(std::string_view magic);
 
+  [[nodiscard]] bool is_pipe() const;
   // Set for a regular file that is not compressed.
   [[nodiscard]] std::optional<std::uint64_t> plain_size() const;
   // For such a file: read() then gives just these bytes. Throws as that does.

@@ -1,6 +1,6 @@
 kernwell_add_library(mapper
   alignment.cpp dealer.cpp device_steps.cpp judge.cpp library.cpp map_batch.cpp opening.cpp
-  packed_reads.cpp placer.cpp remote.cpp run.cpp workers.cpp cpu/steps.cpp
+  packed_reads.cpp placer.cpp remote.cpp report.cpp run.cpp workers.cpp cpu/steps.cpp
   index/build.cpp index/index_file.cpp index/reference.cpp
   io/bam_input.cpp io/bam_tags.cpp io/encoding.cpp io/fasta.cpp io/line_reader.cpp
   io/read_batch.cpp io/read_file.cpp io/read_source.cpp io/records.cpp io/tags.cpp)

@@ -11,6 +11,11 @@ constexpr double negligible = 1e-14;
 
 }  // namespace
 
+void Verdict::add_rival(double odds) {
+  const double share = (1 - doubt) * odds;
+  doubt = (doubt + share) / (1 + share);
+}
+
 uint Verdict::mapping_quality() const {
   constexpr double highest = 60;
   // By custom a tie has 0, and not the 3 of even odds.
@@ -40,6 +45,10 @@ double Judge::log_odds_a_point(const Evidence& evidence) const {
 
 double Judge::margin_for(const Evidence& evidence, double odds) const {
   return std::log(odds) / log_odds_a_point(evidence);
+}
+
+double Judge::odds_for(const Evidence& evidence, int points) const {
+  return std::exp(min(log_odds_a_point(evidence) * points, 9.0));
 }
 
 void Judge::weigh_alone(const Evidence& evidence, Odds& odds) const {

@@ -13,6 +13,8 @@ struct Verdict {
   double doubt = 1;           // That another of its placements, or none, is right.
   double blindness = 0;       // That the search has missed the right one.
 
+  // Another place, with these odds beside the chosen one.
+  void add_rival(double odds);
   [[nodiscard]] uint mapping_quality() const;
 };
 
@@ -28,6 +30,8 @@ class Judge {
   [[nodiscard]] bool is_poor(const PackedRead& read, int score) const;
   // How far below the read's best score a placement is this many times less likely.
   [[nodiscard]] double margin_for(const Evidence& evidence, double odds) const;
+  // How many times as likely a placement is with so many points more.
+  [[nodiscard]] double odds_for(const Evidence& evidence, int points) const;
 
  private:
   struct Odds {

@@ -1,5 +1,7 @@
 #include "mapper/opening.hpp"
 
+#include <fmt/format.h>
+
 #include "mapper/map_batch.hpp"
 #include "runtime/parallel.hpp"
 #include "runtime/reporting.hpp"
@@ -37,6 +39,24 @@ void Opening::warn_of_phred64() const {
   if (options_.trim.is_phred64 || least < ';' || most <= 'K' || most > 'j') return;
   detail::log(options_.monitor, LogLevel::warning,
               "the qualities look like Phred+64; if they are, give --phred64");
+}
+
+// A mismatch in the middle of such a read often leaves no seed whole.
+void Opening::warn_of_short_reads(uint seed_length) const {
+  constexpr uint spare_bases = 4;
+  std::vector<uint> lengths;
+  lengths.reserve(reads_.records.size());
+  for (const ReadRecord& record : reads_.records)
+    lengths.push_back(record.bases.size - min(record.bases.size, options_.trim.five_prime));
+  if (lengths.empty()) return;
+  const auto median = lengths.begin() + std::ssize(lengths) / 2;
+  std::ranges::nth_element(lengths, median);
+  const uint fitting = max((max(*median, spare_bases) - spare_bases) / 2, shortest_seed);
+  if (fitting >= seed_length) return;
+  detail::log(
+      options_.monitor, LogLevel::warning,
+      fmt::format("seeds of {} miss many reads of {} bases that have a mismatch; -k {} finds more",
+                  seed_length, *median, fitting));
 }
 
 Library Opening::survey(Workers& workers, const Index& index) const {

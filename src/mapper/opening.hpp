@@ -14,6 +14,7 @@ class Opening {
   [[nodiscard]] double cpu_seconds() const;
   // From an even sample.
   [[nodiscard]] Library survey(Workers& workers, const Index& index) const;
+  void warn_of_short_reads(uint seed_length) const;
   // These reads, and then the source's; empty at the end.
   ReadBatch next(std::size_t most_reads);
 

@@ -21,6 +21,7 @@ class Placer {
     return std::span(evidence_).subspan(fragment.first, fragment.end() - fragment.first);
   }
   [[nodiscard]] const Verdict& verdict(uint read) const { return verdicts_[read]; }
+  [[nodiscard]] const Judge& judge() const { return judge_; }
 
  private:
   struct Round;

@@ -79,6 +79,7 @@ FileNames shared_names(const FileNames& first_ranks, const Ranks& ranks) {
 MapSummary map_reads(ReadSource& source, const Index& index, const MapOptions& options,
                      const DeviceRequest& request, const Ranks& ranks, const ByteSink& write) {
   Opening opening(source, options);
+  opening.warn_of_short_reads(index.shape.length);
   warn_of_odd_names(index.reference, options.monitor);
   Workers workers(weighed(request, opening.cpu_seconds(), ranks), index, options);
   MapSummary summary{.library = ranks.from_first(opening.survey(workers, index))};

@@ -107,6 +107,39 @@ TEST_F(Placing, BridgesLongGapsAndPutsGapsLeft) {
   EXPECT_THAT(records.at(2).cigar, testing::MatchesRegex("[0-9]+M30I[0-9]+M"));
 }
 
+TEST_F(Placing, BridgesAGapBeforeAnEndThatWouldBeClipped) {
+  const auto records = map_reads({piece(0, 800) + piece(840, 60), piece(0, 30) + piece(50, 900)});
+  EXPECT_EQ(records.at(0).tags.at("AS"), std::to_string(8600 - 35 - 39 * 8));
+  EXPECT_EQ(records.at(1).tags.at("AS"), std::to_string(9300 - 35 - 19 * 8));
+  EXPECT_EQ(records.at(1).position, 1);
+}
+
+TEST_F(Placing, ReportsEveryTieInATandemRepeatOfAnyPeriod) {
+  for (std::size_t period = 2; period <= 33; ++period) {
+    std::string repeat = "A" + dice.bases(period - 2) + "C";
+    while (repeat.size() < 100 + period) repeat += repeat[repeat.size() - period];
+    sandbox.write("ref.fa", ">chr\n" + piece(0, 299) + "N" + repeat + "N" + piece(500, 300));
+    std::set<long> ties;
+    for (std::size_t at = 0; (at = repeat.find(repeat.substr(0, 100), at)) != std::string::npos;)
+      ties.insert(301 + static_cast<long>(at++));
+    std::set<long> places;
+    for (const SamLine& record : map_reads({repeat.substr(0, 100)}, "-n 100 --strata")) {
+      EXPECT_EQ(record.quality, 0) << period;
+      EXPECT_EQ(record.tags.at("X0"), std::to_string(ties.size())) << period;
+      places.insert(record.position);
+    }
+    EXPECT_EQ(places, ties) << period;
+    EXPECT_GE(map_reads({piece(270, 29) + "A" + repeat.substr(0, 90)}).at(0).quality, 30) << period;
+  }
+}
+
+TEST_F(Placing, WarnsOfReadsTooShortForItsSeeds) {
+  sandbox.write("short.fa", ">r\n" + piece(0, 30));
+  const std::string job = "kernwell map -r ref.fa -q short.fa -k ";
+  EXPECT_THAT(run(sandbox, job + "16").err, testing::HasSubstr("-k 13 finds more"));
+  EXPECT_THAT(run(sandbox, job + "13").err, testing::Not(testing::HasSubstr("warning")));
+}
+
 TEST_F(Placing, IsSureOfAReadWhateverSideOfItsGapIsLonger) {
   std::vector<std::string> reads;
   for (const std::size_t before : {20UL, 50UL, 80UL}) {
@@ -203,6 +236,8 @@ TEST_F(Placing, FindsBisulfiteReads) {
   expect_most_placed(reads, "-p --bs-mapping", 0.98);
   for (const SamLine& record : map("-q reads.fq -p --bs-mapping"))
     EXPECT_EQ(record.cigar + " " + record.tags.at("AS"), "100M 1000");
+  sandbox.write("lone.fa", ">r/2\n" + reads[1].bases);
+  EXPECT_EQ(map("-q lone.fa --broken-pairs --bs-mapping").at(0).tags.at("AS"), "1000");
 }
 
 TEST_F(Placing, FindsSlamReadsAndChargesLittleForConversions) {

@@ -46,6 +46,15 @@ TEST_F(ReadFiles, OfAReferenceLikewise) {
               testing::EndsWith(pairs));
 }
 
+TEST_F(ReadFiles, MayBeTwoPipesThatOneProgramFills) {
+  // The second mates take four times the room of the first, and their pipe is opened first.
+  EXPECT_EQ(output_of(R"(mkfifo one two
+      timeout 60 awk 'BEGIN { for (i = 0; i < 60000; ++i) {
+        printf ">%d %120s\nA\n", i, "and more" >"two"; printf ">%d %20s\nA\n", i, "less" >"one" } }' &
+      timeout 60 kernwell map -r ref.fa -1 one -2 two | grep -vc ^@)"),
+            "120000\n");
+}
+
 TEST_F(ReadFiles, MayBeBam) {
   if (lacks("samtools")) GTEST_SKIP() << "samtools is not installed";
   output_of("samtools import -1 1.fq -2 2.fq -r ID:g -o unaligned.bam");
@@ -116,6 +125,7 @@ TEST_F(ReadFiles, ThatAreBadAreRefusedByRecord) {
               testing::ContainsRegex("cut.gz: record .* gzip data is cut off"));
   EXPECT_THAT(refusal_of("-q both.fq --match-bonus 1000"), HasSubstr("the limit is 30"));
   EXPECT_THAT(refusal_of("-1 1.fq -2 ./1.fq"), HasSubstr("name one file"));
+  EXPECT_THAT(run(sandbox, "kernwell map -r ref.fa -q 1.fq -o a.sam.xz").err, HasSubstr("not .xz"));
   EXPECT_THAT(refusal_of("-q old.sam"), HasSubstr("names the input"));
 }
 

@@ -84,6 +84,7 @@ TEST_F(Records, OfSlamdunksLineHaveItsTags) {
       " -r ref.fa -q reads.fa -t 2 --no-progress --slam-seq 2 -5 12 --max-polya 4 -l --rg-id ID "
       "--rg-sm name:type:time -n 100 --strata";
   output_of("ln -s $(command -v kernwell) ngm && ./ngm -b" + line + " -o OUT");
+  EXPECT_EQ(output_of("./ngm --version"), output_of("kernwell --version"));
   EXPECT_THAT(output_of("zcat <OUT"), HasSubstr("@RG\tID:ID\tSM:name:type:time\n"));
 
   const auto records = map(line.substr(10));

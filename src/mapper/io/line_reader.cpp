@@ -12,7 +12,7 @@ namespace kernwell::mapper {
 bool LineReader::refill() {
   if (has_ended_) return false;
   const auto read_block = [this] {
-    next_block_.resize(block_bytes);
+    next_block_.resize(read_bytes_);
     try {
       next_block_.resize(input_.read(next_block_));
     } catch (const Error& error) {
@@ -22,7 +22,7 @@ bool LineReader::refill() {
   reading_.valid() ? reading_.get() : read_block();
   share_read_ = input_.share_read();
   text_.erase(0, std::exchange(taken_, 0)).append(next_block_);
-  has_ended_ = next_block_.size() < block_bytes;
+  has_ended_ = next_block_.size() < read_bytes_;
   if (has_ended_) return !next_block_.empty();
   reading_ = std::async(std::launch::async, read_block);
   return true;

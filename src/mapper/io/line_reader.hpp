@@ -34,6 +34,8 @@ class LineReader {
   bool refill();
 
   files::InputFile input_;
+  // A pipe's writer may be waiting for room in another, so that must hold far more than this.
+  std::size_t read_bytes_ = input_.is_pipe() ? files::pipe_bytes / 16 : block_bytes;
   std::string text_;
   std::size_t taken_ = 0;
   std::string next_block_;

@@ -24,7 +24,8 @@ struct ReadRecord {
   Field qualities;  // Empty for FASTA.
   Field tags;       // As in BAM.
   Mate mate = Mate::none;
-  bool failed_checks = false;  // SAM's flag 0x200.
+  bool is_lone_second = false;  // It has lost its mate, but shows conversions as a second one.
+  bool failed_checks = false;   // SAM's flag 0x200.
   uint trimmed_poly_a = 0;
   const std::string* file = nullptr;
   ulong number = 0;  // In that file, from 1.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
 #include <utility>
 
 #include "runtime/text.hpp"
@@ -48,8 +49,16 @@ void copy_record(const ReadBatch& from, ReadRecord record, ReadBatch& to) {
   to.records.push_back(record);
 }
 
-ReadSource::ReadSource(const ReadInputs& inputs) : inputs_(inputs), first_(inputs.reads) {
-  if (!inputs.second_mates.empty()) second_.emplace(inputs.second_mates);
+ReadSource::ReadSource(const ReadInputs& inputs) : inputs_(inputs) {
+  const auto open = [](const std::string& path) { return std::make_unique<ReadFile>(path); };
+  // One program may write both pipes, and cannot go on until both are open.
+  std::error_code absent;
+  const bool are_pipes = std::filesystem::is_fifo(inputs.reads, absent) &&
+                         std::filesystem::is_fifo(inputs.second_mates, absent);
+  auto second =
+      std::async(are_pipes ? std::launch::async : std::launch::deferred, open, inputs.second_mates);
+  first_ = open(inputs.reads);
+  if (!inputs.second_mates.empty()) second_ = second.get();
 }
 
 ReadBatch ReadSource::next(std::size_t most_reads) {
@@ -66,25 +75,26 @@ ReadBatch ReadSource::next(std::size_t most_reads) {
 }
 
 bool ReadSource::append_from_both(ReadBatch& batch) {
-  const bool has_first = first_.append_to(batch);
+  const bool has_first = first_->append_to(batch);
   if (has_first != second_->append_to(batch))
-    throw without_mate(batch.records.back(), has_first ? second_->name() : first_.name());
+    throw without_mate(batch.records.back(), has_first ? second_->name() : first_->name());
   if (has_first && !join_mates(batch))
     throw out_of_step(batch, "if only their names differ, give --skip-mate-check");
   return has_first;
 }
 
 bool ReadSource::append_from_one(ReadBatch& batch) {
-  const bool has_more = first_.append_to(batch);
+  const bool has_more = first_->append_to(batch);
   if (std::exchange(awaits_mate_, false)) {
     if (has_more && join_mates(batch)) return true;
     ReadRecord& lone = batch.records[batch.records.size() - (has_more ? 2 : 1)];
     if (!inputs_.allows_lone_mates) {
       if (!has_more) throw without_mate(lone, "the file");
-      throw out_of_step(batch, first_.is_bam()
+      throw out_of_step(batch, first_->is_bam()
                                    ? "run `samtools collate` first, or give --broken-pairs"
                                    : "give --broken-pairs, or --skip-mate-check");
     }
+    lone.is_lone_second = lone.mate == Mate::second || batch.view(lone.name).ends_with("/2");
     lone.mate = Mate::none;
   }
   awaits_mate_ = has_more && (inputs_.is_interleaved || batch.records.back().mate != Mate::none);

@@ -22,9 +22,9 @@ class ReadSource {
   // Empty at the end.
   ReadBatch next(std::size_t most_reads);
 
-  [[nodiscard]] const ReadFile& file() const { return first_; }
+  [[nodiscard]] const ReadFile& file() const { return *first_; }
   [[nodiscard]] std::array<std::string, 2> names() const {
-    return {first_.name(), second_ ? second_->name() : ""};
+    return {first_->name(), second_ ? second_->name() : ""};
   }
 
  private:
@@ -35,8 +35,8 @@ class ReadSource {
   bool join_mates(ReadBatch& batch) const;
 
   ReadInputs inputs_;
-  ReadFile first_;
-  std::optional<ReadFile> second_;
+  std::unique_ptr<ReadFile> first_;
+  std::unique_ptr<ReadFile> second_;
   bool awaits_mate_ = false;  // The last record may yet become a pair.
   ReadBatch carried_;
 };
