@@ -6,10 +6,9 @@ from typing import Any
 import mitsuba as mi
 import numpy as np
 
+import mitsuba_material  # noqa: F401
 from render_scenes import Floats, Part, matte
 from render_shots import Shot
-
-mi.set_variant("scalar_rgb")
 
 
 def parts_of_obj(path: Path) -> list[Part]:
@@ -34,7 +33,7 @@ def parts_of_obj(path: Path) -> list[Part]:
     return parts
 
 
-def bsdf_of(part: Part) -> dict[str, Any]:
+def bsdf_of(part: Part, is_disneys: bool) -> dict[str, Any]:
     factors = part.material["pbrMetallicRoughness"]
     base = factors["baseColorFactor"][:3]
     colour = {"type": "rgb", "value": base}
@@ -44,14 +43,16 @@ def bsdf_of(part: Part) -> dict[str, Any]:
         colour = {"type": "bitmap", "bitmap": mi.Bitmap((light * base).astype("f4")), "raw": True}
     bsdf: dict[str, Any] = {"type": "diffuse", "reflectance": colour}
     if "KHR_materials_specular" not in part.material["extensions"]:
-        bsdf = {"type": "principled", "base_color": colour, "eta": 1.5}
-        bsdf |= {"metallic": factors["metallicFactor"], "roughness": factors["roughnessFactor"]}
+        finish = {"metallic": factors["metallicFactor"], "roughness": factors["roughnessFactor"]}
+        bsdf = {"type": "principled", "base_color": colour, "eta": 1.5} | finish
+        if not is_disneys:
+            bsdf = {"type": "layered", "base": mi.ScalarColor3f(base), "guide": bsdf} | finish
     return {"type": "twosided", "bsdf": bsdf}
 
 
-def mesh_of(part: Part) -> Any:
+def mesh_of(part: Part, is_disneys: bool) -> Any:
     properties = mi.Properties()
-    properties["bsdf"] = mi.load_dict(bsdf_of(part))
+    properties["bsdf"] = mi.load_dict(bsdf_of(part, is_disneys))
     if any(glow := part.material.get("emissiveFactor", [])):
         strength = part.material["extensions"]["KHR_materials_emissive_strength"]
         radiance = {"type": "rgb", "value": [strength["emissiveStrength"] * each for each in glow]}
@@ -69,14 +70,14 @@ def mesh_of(part: Part) -> Any:
     return mesh
 
 
-def render(shot: Shot, size: tuple[int, int], samples: int) -> Floats:
+def render(shot: Shot, size: tuple[int, int], samples: int, is_disneys: bool = False) -> Floats:
     view = shot.view
     film = {"type": "hdrfilm", "width": size[0], "height": size[1], "rfilter": {"type": "box"}}
     sensor = {"type": "perspective", "fov": view.degrees, "fov_axis": "y", "film": film}
     sensor["to_world"] = mi.ScalarTransform4f().look_at(view.eye, view.target, [0, 1, 0])
     scene = {"type": "scene", "sensor": sensor, "integrator": {"type": "path", "max_depth": -1}}
     for i, part in enumerate(view.parts or parts_of_obj(shot.path)):
-        scene[f"part{i}"] = mesh_of(part)
+        scene[f"part{i}"] = mesh_of(part, is_disneys)
     if shot.sky:
         # Its panoramas have +z in the middle.
         turn = mi.ScalarTransform4f().rotate([0, 1, 0], 180)

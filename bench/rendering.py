@@ -84,14 +84,17 @@ def against_mitsuba(shot: Shot, is_matte: bool, folder: Path) -> Checks:
         return np.asarray(blocks.mean(axis=(1, 3)))
 
     ours, _ = shot.render(folder, (side, side), "--samples", samples)
-    theirs = render_mitsuba.render(shot, (side, side), samples)
-    # A colour that is all but absent from a region is mostly noise, in either renderer.
-    worst = np.abs(means(ours) / means(theirs) - 1)[means(theirs) > 0.002].max()
+
+    def difference(is_disneys: bool) -> float:
+        theirs = means(render_mitsuba.render(shot, (side, side), samples, is_disneys))
+        # A colour that is all but absent from a region is mostly noise, in either renderer.
+        return float(np.abs(means(ours) / theirs - 1)[theirs > 0.002].max())
+
+    worst = difference(is_disneys=False)
     text = f"{shot.name}: the worst colour of {regions**2} regions is {worst:.2%} from Mitsuba's"
-    if is_matte:
-        yield text, worst <= 0.01
-    else:
-        print(f"         {text}, whose material model is Disney's")
+    if not is_matte:
+        text += f", and {difference(is_disneys=True):.2%} with Disney's materials"
+    yield text, worst <= 0.01
 
 
 def comparisons(parts: list[str], data: Path | None, folder: Path) -> Checks:
