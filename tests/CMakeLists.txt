@@ -23,15 +23,19 @@ set_target_properties(mock_cuda mock_opencl mock_needy PROPERTIES
   SKIP_BUILD_RPATH ON LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/mock)
 
 # Without KERNWELL_FUZZ these are only compiled.
-foreach(fuzzer binary_file_fuzzer graph_file_fuzzer image_file_fuzzer)
+add_custom_target(fuzzers)
+foreach(kind binary graph image read scene)
+  set(fuzzer ${kind}_file_fuzzer)
   if(KERNWELL_FUZZ)
-    add_executable(${fuzzer} fuzz/${fuzzer}.cpp)
+    add_executable(${fuzzer} fuzz/${fuzzer}.cpp support/sandbox.cpp)
   else()
     add_library(${fuzzer} OBJECT fuzz/${fuzzer}.cpp)
   endif()
   target_include_directories(${fuzzer} PRIVATE .)
   target_link_libraries(${fuzzer} PRIVATE
-    kernwell_diagnose kernwell_graph kernwell_image_files kernwell_internal -fsanitize=fuzzer)
+    kernwell_diagnose kernwell_graph kernwell_image_files kernwell_mapper kernwell_render
+    kernwell_internal -fsanitize=fuzzer)
+  add_dependencies(fuzzers ${fuzzer})
 endforeach()
 
 add_executable(kernwell_tests
