@@ -52,6 +52,9 @@ class Table:
 def of_frame(frame: Any, options: _core.ReadOptions) -> Table:
     names = [str(name) for name in frame.columns]
     levels = _index_columns(frame.index, names)
+    chosen = {options.source_column, options.target_column, options.weight_column}
+    if options.source_column and options.target_column and chosen.isdisjoint(levels):
+        levels = {}
     if len(names) + len(levels) < 2:
         raise UsageError("a table of edges needs two columns for their ends")
     columns = [frame.iloc[:, i] for i in range(len(names))]

@@ -196,6 +196,12 @@ def test_columns_are_chosen_as_in_a_file():
     assert any("ignored 'note'" in note for note in found.notes)
 
 
+def test_a_named_index_leaves_a_headerless_table_its_weights():
+    table = pd.DataFrame(zip(*random_edges(4), strict=True))
+    found = kernwell.louvain(table.rename_axis("id"), source=0, target=1)
+    assert found.modularity == kernwell.louvain(table).modularity
+
+
 @pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph])
 @pytest.mark.parametrize("naming", ["numbers", "names"])
 def test_graphs_of_networkx_and_igraph_keep_their_order(kind, naming):
