@@ -77,7 +77,7 @@ struct Placement {
 };
 
 struct Camera {
-  size_t number = 0;  // In its file, where several nodes may share it.
+  size_t number = 0;
   std::string name{}, node_name{};
   Vec3 eye{}, forward{}, up{};
   float half_height = 0;  // Of the view, at a distance of 1.

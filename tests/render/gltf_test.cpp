@@ -155,8 +155,10 @@ TEST_F(GltfReading, KnowsACameraByItsNumberInTheFileAndByItsNode) {
   gltf.add("nodes", R"({"camera":2,"name":"left","translation":[-1,0,5]})");
   options.camera = "2";
   EXPECT_THAT(quarters(), are({1, 0, 1, 0}));
-  options.camera = "left";
-  EXPECT_THAT(quarters(), are({0, 1, 0, 1}));
+  for (const char* name : {"left", "3"}) {
+    options.camera = name;
+    EXPECT_THAT(quarters(), are({0, 1, 0, 1}));
+  }
   options.camera = "1";
   EXPECT_THROW(picture(), UsageError);
 }

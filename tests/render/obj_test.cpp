@@ -80,6 +80,8 @@ TEST_F(ObjReading, ShowsTexturesUprightAndTakesTheirOptions) {
   EXPECT_EQ(brightest_quarter("map_Kd -blendu off maps/Top Left.pgm -o 0 0.5 #moved"), 2);
   EXPECT_EQ(brightest_quarter(R"(map_Kd C:\Users\me\Maps\top left.pgm -clamp)"), 0);
   EXPECT_EQ(brightest_quarter("map_Kd ../../me/maps/Top Left.pgm"), 0);
+  sandbox.write("wall -s 2.pgm", "P2 2 1 255  0 255");
+  EXPECT_EQ(brightest_quarter("map_Kd wall -s 2.pgm") % 2, 1);
   brightest_quarter("map_Bump -bm 2 maps/Top Left.pgm");
   EXPECT_THAT(warnings, HasSubstr("maps of heights are left out"));
 }

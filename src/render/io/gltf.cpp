@@ -142,7 +142,7 @@ class GltfReader {
       if (is_shown[number])
         place_props(file_["nodes"].at(number), affine_of(forest_.to_world[number] * shift));
     }
-    std::ranges::stable_sort(model_.props.cameras, {}, &Camera::number);
+    number_cameras();
     materials_.move_into(model_.props);
     return std::move(model_);
   }
@@ -150,6 +150,18 @@ class GltfReader {
  private:
   // From the first to behind the last.
   using MeshNumbers = std::pair<uint, uint>;
+
+  // A camera's further nodes get the numbers behind the file's.
+  void number_cameras() {
+    std::vector<bool> is_taken(file_["cameras"].size());
+    for (size_t spare = is_taken.size(); Camera & camera : model_.props.cameras) {
+      if (is_taken[camera.number])
+        camera.number = spare++;
+      else
+        is_taken[camera.number] = true;
+    }
+    std::ranges::sort(model_.props.cameras, {}, &Camera::number);
+  }
 
   void place_props(const Field& node, const Affine& to_world) {
     if (const Field index = node["camera"]; index.exists())

@@ -109,7 +109,9 @@ MaterialLibraries::MapUse MaterialLibraries::map_use(const Statements& line,
     const std::string option = detail::lower_case(words[next++]);
     if (use.path.empty() && (!option.starts_with('-') || next == words.size())) {
       const size_t first = next - 1;
-      while (next < words.size() && !is_map_option(words[next])) ++next;
+      std::error_code absent;
+      const bool is_all_name = exists(locate(folder, line.rest(first)), absent);
+      while (next < words.size() && (is_all_name || !is_map_option(words[next]))) ++next;
       use.path = locate(folder, line.rest(first, next));
     } else if (option == "-s") {
       scale = numbers(1);
