@@ -51,6 +51,11 @@ double Judge::odds_for(const Evidence& evidence, int points) const {
   return std::exp(min(log_odds_a_point(evidence) * points, 9.0));
 }
 
+double Judge::odds_for_insert(std::int64_t insert, std::int64_t other) const {
+  return (library_.weight_of(other) + unpaired_weight) /
+         (library_.weight_of(insert) + unpaired_weight);
+}
+
 void Judge::weigh_alone(const Evidence& evidence, Odds& odds) const {
   odds.own.clear();
   odds.credible = 0;

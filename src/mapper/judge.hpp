@@ -32,6 +32,8 @@ class Judge {
   [[nodiscard]] double margin_for(const Evidence& evidence, double odds) const;
   // How many times as likely a placement is with so many points more.
   [[nodiscard]] double odds_for(const Evidence& evidence, int points) const;
+  // Likewise, with another insert.
+  [[nodiscard]] double odds_for_insert(std::int64_t insert, std::int64_t other) const;
 
  private:
   struct Odds {

@@ -81,7 +81,8 @@ Placer::Placer(Steps& steps, const PackedReads& reads, const Index& index,
       library_(library),
       judge_(options.scoring, library, index),
       evidence_(reads.reads.size()),
-      verdicts_(reads.reads.size()) {
+      verdicts_(reads.reads.size()),
+      mates_(reads.reads.size()) {
   steps.load(reads);
   for (std::size_t i = 0; i < evidence_.size(); ++i) evidence_[i].read = reads.reads[i];
 }
@@ -102,6 +103,11 @@ void Placer::glance() {
 }
 
 void Placer::place(std::span<const Fragment> fragments) {
+  for (const auto [first, is_pair] : fragments) {
+    if (!is_pair) continue;
+    mates_[first] = first + 1;
+    mates_[first + 1] = first;
+  }
   search(fragments, round(false));
   std::vector<Fragment> doubtful;
   std::ranges::copy_if(fragments, std::back_inserter(doubtful),

@@ -21,6 +21,8 @@ class Placer {
     return std::span(evidence_).subspan(fragment.first, fragment.end() - fragment.first);
   }
   [[nodiscard]] const Verdict& verdict(uint read) const { return verdicts_[read]; }
+  // Unset for a single read.
+  [[nodiscard]] std::optional<uint> mate_of(uint read) const { return mates_[read]; }
   [[nodiscard]] const Judge& judge() const { return judge_; }
 
  private:
@@ -45,6 +47,7 @@ class Placer {
   Judge judge_;
   std::vector<Evidence> evidence_;
   std::vector<Verdict> verdicts_;
+  std::vector<std::optional<uint>> mates_;
   std::vector<Task> requests_;  // Those of one read are adjacent.
 };
 

@@ -11,13 +11,12 @@ bool starts_alike(const Alignment& a, const Alignment& b) {
   return a.contig == b.contig && a.position == b.position && a.is_reverse == b.is_reverse;
 }
 
-// Calls visit(shift) where the middle of an alignment recurs within a band's width, but for at most
-// three bases.
+// Calls visit(shift) where the middle of a stretch of the reference recurs within a band's width,
+// but for at most three bases.
 template <class Visit>
-void each_echo(const Reference& reference, const Alignment& alignment, const Visit& visit) {
-  const uint length = min(alignment.end() - alignment.position, 32U);
-  const ulong middle = reference.contigs[alignment.contig].first +
-                       (ulong{alignment.position} + alignment.end() - length) / 2;
+void each_echo(const Reference& reference, ulong first, uint bases, const Visit& visit) {
+  const uint length = min(bases, 32U);
+  const ulong middle = first + (bases - length) / 2;
   const Bases before = bases_at(reference.words.data(), middle - 32);
   const Bases here = bases_at(reference.words.data(), middle);
   const Bases behind = bases_at(reference.words.data(), middle + 32);
@@ -99,7 +98,8 @@ class Reporter {
     std::optional<Alignment> alignment = alignment_of(traced);
     if (!alignment) return;
     Verdict verdict = placer_.verdict(read);
-    each_echo(reference_, *alignment,
+    each_echo(reference_, reference_.contigs[alignment->contig].first + alignment->position,
+              alignment->end() - alignment->position,
               [&](std::int64_t shift) { add_shifted(traced, shift, alignment->score, verdict); });
     mapped.quality = verdict.mapping_quality();
     if (mapped.quality != 0 && primary(read).band == narrow_band && may_hide_a_gap(*alignment))
@@ -118,10 +118,25 @@ class Reporter {
     if (!shifted) return;
     const double odds = placer_.judge().odds_for(evidence(read), shifted->score - own_score);
     if (odds < least_odds) return;
-    verdict.add_rival(odds);
+    verdict.add_rival(odds * odds_by_mate(read, locus));
     mapped_[read].best_places += shifted->score == top_score(read) ? 1 : 0;
     if (is_worth_a_record(read, shifted->score))
       mapped_[read].alignments.push_back(std::move(*shifted));
+  }
+
+  // A mate that lies in such a repeat too could move along.
+  [[nodiscard]] double odds_by_mate(uint read, ulong shifted_locus) const {
+    const std::optional<uint> mate = placer_.mate_of(read);
+    if (!mate || evidence(*mate).placements.empty()) return 1;
+    const uint mate_length = reads_.reads[*mate].length;
+    bool may_move = false;
+    each_echo(reference_, primary(*mate).diagonal(), mate_length, [&](auto) { may_move = true; });
+    const auto insert_at = [&](ulong locus) {
+      return insert_between(locus, reads_.reads[read].length, primary(*mate).locus(), mate_length);
+    };
+    return may_move ? 1
+                    : placer_.judge().odds_for_insert(insert_at(primary(read).locus()),
+                                                      insert_at(shifted_locus));
   }
 
   // Whether a clipped end could pay for a gap that leaves the narrow band.
@@ -145,6 +160,9 @@ class Reporter {
     std::optional<Alignment> alignment = alignment_of(traced);
     if (!alignment || alignment->score <= top_score(read)) return;
     MappedRead& mapped = mapped_[read];
+    // The quality holds only for the place that was judged.
+    const Alignment& judged = mapped.alignments.front();
+    if (!starts_alike(*alignment, judged) && alignment->end() != judged.end()) return;
     mapped.best_places = 1;
     if (options_.search.reports_only_best) mapped.alignments.resize(1);
     mapped.alignments.front() = std::move(*alignment);

@@ -133,6 +133,17 @@ TEST_F(Placing, ReportsEveryTieInATandemRepeatOfAnyPeriod) {
   }
 }
 
+TEST_F(Placing, LetsAMateBreakATieInATandemRepeat) {
+  std::string repeat;
+  while (repeat.size() < 110) repeat += "ACGGTCATTC";
+  sandbox.write("ref.fa", ">chr\n" + piece(0, 399) + "N" + repeat + "N" + piece(500, 300));
+  const std::vector reads{piece(210, 100), reverse_complement_of(repeat.substr(0, 100))};
+  EXPECT_EQ(map_reads(reads, "-p").at(1).quality, 0);
+  const SamLine sure = map_reads(reads, "-p -I 285 -X 295").at(1);
+  EXPECT_EQ(sure.position, 401);
+  EXPECT_GE(sure.quality, 30);
+}
+
 TEST_F(Placing, WarnsOfReadsTooShortForItsSeeds) {
   sandbox.write("short.fa", ">r\n" + piece(0, 30));
   const std::string job = "kernwell map -r ref.fa -q short.fa -k ";

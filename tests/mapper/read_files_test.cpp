@@ -53,6 +53,8 @@ TEST_F(ReadFiles, MayBeTwoPipesThatOneProgramFills) {
         printf ">%d %120s\nA\n", i, "and more" >"two"; printf ">%d %20s\nA\n", i, "less" >"one" } }' &
       timeout 60 kernwell map -r ref.fa -1 one -2 two | grep -vc ^@)"),
             "120000\n");
+  EXPECT_EQ(run(sandbox, "echo CRAM >one & timeout 60 kernwell map -r ref.fa -1 one -2 two").status,
+            2);
 }
 
 TEST_F(ReadFiles, MayBeBam) {

@@ -1,6 +1,8 @@
 #include "mapper/io/read_source.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <filesystem>
 #include <utility>
@@ -57,7 +59,14 @@ ReadSource::ReadSource(const ReadInputs& inputs) : inputs_(inputs) {
                          std::filesystem::is_fifo(inputs.second_mates, absent);
   auto second =
       std::async(are_pipes ? std::launch::async : std::launch::deferred, open, inputs.second_mates);
-  first_ = open(inputs.reads);
+  try {
+    first_ = open(inputs.reads);
+  } catch (const Error&) {
+    // The second may still wait for a writer that will never come.
+    while (second.wait_for(std::chrono::milliseconds(1)) == std::future_status::timeout)
+      close(::open(inputs.second_mates.c_str(), O_WRONLY | O_NONBLOCK | O_CLOEXEC));
+    throw;
+  }
   if (!inputs.second_mates.empty()) second_ = second.get();
 }
 
