@@ -81,17 +81,20 @@ TEST_F(Tracing, FindsWhatTestingEveryTriangleFinds) {
 
 TEST_F(Tracing, LetsNoRayThroughTheCornersAndEdgesOfAClosedMesh) {
   test::Sandbox sandbox;
-  for (const float shift : {0.0F, 300.0F}) {
-    test::Gltf gltf;
-    gltf.place(gltf.ball(test::matte(), 24), R"({"rotation":[0.1,0.2,0.3,0.9],"scale":[1,2,3]})");
-    gltf.document["nodes"][0]["translation"] = {shift, 0, 0};
-    const World world = read_world(gltf.write(sandbox), {});
-    for (const Item& item : world.geometry.items) {
-      const Vec3 origin = vec3(shift, 0, 0) + any_point() * 0.1F;
-      for (const float along : {0.0F, 0.3F, 1.0F}) {
-        const Vec3 target = blended(corner_a(item), corner_b(item), along);
-        ASSERT_NE(hit_in(world, origin, unit(target - origin)).item, NONE);
-      }
+  test::Gltf gltf;
+  const size_t ball = gltf.ball(test::matte(), 24);
+  // The near one keeps the far one from being moved to the origin.
+  constexpr float far = 300;
+  for (const float shift : {0.0F, far}) {
+    gltf.place(ball, R"({"rotation":[0.1,0.2,0.3,0.9],"scale":[1,2,3]})");
+    gltf.document["nodes"].back()["translation"] = {shift, 0, 0};
+  }
+  const World world = read_world(gltf.write(sandbox), {});
+  for (const Item& item : world.geometry.items) {
+    const Vec3 origin = vec3(corner_a(item).x > far / 2 ? far : 0, 0, 0) + any_point() * 0.1F;
+    for (const float along : {0.0F, 0.3F, 1.0F}) {
+      const Vec3 target = blended(corner_a(item), corner_b(item), along);
+      ASSERT_LT(hit_in(world, origin, unit(target - origin)).distance, 4);
     }
   }
 }
