@@ -4,17 +4,7 @@ namespace kernwell::mapper {
 
 Numbered<ReadBatch> Dealer::take(std::size_t most_reads) {
   std::unique_lock lock(mutex_);
-  room_.wait(lock, [this] { return has_room(); });
-  return read_next(most_reads, std::move(lock));
-}
-
-std::optional<Numbered<ReadBatch>> Dealer::try_take(std::size_t most_reads) {
-  std::unique_lock lock(mutex_);
-  if (!has_room()) return std::nullopt;
-  return read_next(most_reads, std::move(lock));
-}
-
-Numbered<ReadBatch> Dealer::read_next(std::size_t most_reads, std::unique_lock<std::mutex> lock) {
+  room_.wait(lock, [this] { return is_closed_ || reserved_ - written_ < most_out_; });
   ++reserved_;
   lock.unlock();
   const std::lock_guard one_reader(reading_);

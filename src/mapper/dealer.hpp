@@ -1,10 +1,10 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <functional>
 #include <map>
 #include <mutex>
-#include <optional>
 
 #include "mapper/io/records.hpp"
 
@@ -43,16 +43,11 @@ class Dealer final : public Counter {
       : read_(std::move(read)), write_(std::move(write)), most_out_(most_out) {}
 
   Numbered<ReadBatch> take(std::size_t most_reads) override;
-  // Unset where take() would wait for a batch to come back.
-  std::optional<Numbered<ReadBatch>> try_take(std::size_t most_reads);
   void give(Numbered<EncodedBatch> done) override;
   void close() override;
   [[nodiscard]] bool is_closed() const { return is_closed_; }
 
  private:
-  [[nodiscard]] bool has_room() const { return is_closed_ || reserved_ - written_ < most_out_; }
-  Numbered<ReadBatch> read_next(std::size_t most_reads, std::unique_lock<std::mutex> lock);
-
   Read read_;
   Write write_;
   std::size_t most_out_;

@@ -1,8 +1,5 @@
 #include "mapper/remote.hpp"
 
-#include <deque>
-#include <thread>
-
 namespace kernwell::mapper {
 namespace {
 
@@ -11,9 +8,8 @@ using primitives::Ranks;
 
 constexpr std::chrono::microseconds polling_pause(200);
 
-// Asks for reads, or else brings records.
-struct Visit {
-  ulong wanted_reads = 0;
+// Goes ahead of a batch's records.
+struct Label {
   ulong number = 0;
   MapCounts counts{};
 };
@@ -38,72 +34,44 @@ Numbered<ReadBatch> receive_reads(const Ranks& ranks, const FileNames& files) {
   return reads;
 }
 
-class Server {
- public:
-  Server(Dealer& dealer, const Ranks& ranks, const FileNames& files, std::size_t threads)
-      : dealer_(dealer), ranks_(ranks), files_(files), busy_threads_(threads) {}
-
-  void run() {
-    while (busy_threads_ != 0 && !dealer_.is_closed()) {
-      bool has_worked = false;
-      for (unsigned rank = 1; rank < ranks_.count(); ++rank) {
-        has_worked |= hear(rank);
-        has_worked |= answer();
-      }
-      if (!has_worked) std::this_thread::sleep_for(polling_pause);
-    }
-  }
-
- private:
-  bool hear(unsigned rank) {
-    if (!ranks_.has_message(Channel::work, rank)) return false;
-    const Visit visit = ranks_.receive<std::vector<Visit>>(Channel::work, rank).front();
-    if (visit.wanted_reads != 0)
-      wishes_.emplace_back(rank, visit.wanted_reads);
-    else
-      dealer_.give(
-          {visit.number, {ranks_.receive<std::string>(Channel::work, rank), visit.counts}});
-    return true;
-  }
-
-  bool answer() {
-    if (wishes_.empty()) return false;
-    const auto [rank, wanted_reads] = wishes_.front();
-    const auto reads = dealer_.try_take(wanted_reads);
-    if (!reads) return false;
-    wishes_.pop_front();
-    send_reads(ranks_, rank, *reads, files_);
-    if (reads->batch.records.empty()) --busy_threads_;
-    return true;
-  }
-
-  Dealer& dealer_;
-  const Ranks& ranks_;
-  const FileNames& files_;
-  std::size_t busy_threads_;
-  std::deque<std::pair<unsigned, ulong>> wishes_;
-};
-
 }  // namespace
 
 // Any answer suits any thread.
 Numbered<ReadBatch> RemoteCounter::take(std::size_t most_reads) {
   {
-    const std::lock_guard lock(sending_);
-    ranks_.send(Channel::work, 0, std::array{Visit{.wanted_reads = most_reads}});
+    const std::lock_guard lock(asking_);
+    ranks_.send(Channel::work, 0, std::array{ulong{most_reads}});
   }
   const std::lock_guard lock(receiving_);
   return receive_reads(ranks_, files_);
 }
 
 void RemoteCounter::give(Numbered<EncodedBatch> done) {
-  const std::lock_guard lock(sending_);
-  ranks_.send(Channel::work, 0, std::array{Visit{0, done.number, done.batch.counts}},
+  const std::lock_guard lock(giving_);
+  ranks_.send(Channel::results, 0, std::array{Label{done.number, done.batch.counts}},
               done.batch.bytes);
 }
 
-void serve_ranks(Dealer& dealer, const Ranks& ranks, const FileNames& files, std::size_t threads) {
-  Server(dealer, ranks, files, threads).run();
+void RankServer::deal_reads() {
+  const auto answer = [&](unsigned rank) {
+    const auto reads =
+        dealer_.take(ranks_.receive<std::vector<ulong>>(Channel::work, rank).front());
+    reads.batch.records.empty() ? --busy_threads_ : ++batches_out_;
+    send_reads(ranks_, rank, reads, files_);
+  };
+  ranks_.listen(Channel::work, polling_pause, answer,
+                [&] { return busy_threads_ == 0 || dealer_.is_closed(); });
+}
+
+void RankServer::collect_records() {
+  const auto collect = [&](unsigned rank) {
+    const Label label = ranks_.receive<std::vector<Label>>(Channel::results, rank).front();
+    dealer_.give(
+        {label.number, {ranks_.receive<std::string>(Channel::results, rank), label.counts}});
+    --batches_out_;
+  };
+  ranks_.listen(Channel::results, polling_pause, collect,
+                [&] { return (busy_threads_ == 0 && batches_out_ == 0) || dealer_.is_closed(); });
 }
 
 }  // namespace kernwell::mapper

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 
 #include "mapper/dealer.hpp"
 #include "primitives/ranks.hpp"
@@ -26,13 +27,30 @@ class RemoteCounter final : public Counter {
   primitives::Ranks ranks_;
   FileNames files_;
   std::function<void()> end_job_;
-  std::mutex sending_;
+  std::mutex asking_;
   std::mutex receiving_;
+  std::mutex giving_;
 };
 
-// On rank 0: answers the other ranks until all their `threads` have been told of the end, or the
-// dealer is closed.
-void serve_ranks(Dealer& dealer, const primitives::Ranks& ranks, const FileNames& files,
-                 std::size_t threads);
+// Rank 0's side. Each call needs a thread of its own, and lasts until all the other ranks'
+// `threads` have ended, or the dealer is closed.
+class RankServer {
+ public:
+  RankServer(Dealer& dealer, primitives::Ranks ranks, FileNames files, std::size_t threads)
+      : dealer_(dealer),
+        ranks_(std::move(ranks)),
+        files_(std::move(files)),
+        busy_threads_(threads) {}
+
+  void deal_reads();
+  void collect_records();
+
+ private:
+  Dealer& dealer_;
+  primitives::Ranks ranks_;
+  FileNames files_;
+  std::atomic<std::size_t> busy_threads_;
+  std::atomic<std::size_t> batches_out_ = 0;
+};
 
 }  // namespace kernwell::mapper

@@ -1,5 +1,7 @@
 #include "mapper/run.hpp"
 
+#include <oneapi/tbb/concurrent_queue.h>
+
 #include <future>
 
 #include "mapper/io/encoding.hpp"
@@ -39,15 +41,32 @@ EncodedBatch map_batch(ReadBatch batch, Workers& workers, const Index& index,
   return encoded;
 }
 
-// Adds the workers' threads to `jobs`, and runs each on a thread of its own, since they wait for
-// each other. The first failure stops all.
-void work_at(Counter& counter, Workers& workers, const Index& index, const MapOptions& options,
-             const Library& library, std::vector<std::function<void()>> jobs = {}) {
-  jobs.insert(jobs.end(), workers.most_jobs(), [&] {
+// A thread needs a seat to map. The spare ones hold a batch ready, so no core waits for rank 0.
+struct Crew {
+  Crew(const Workers& workers, const Ranks& ranks)
+      : seats(workers.most_jobs()), threads(ranks.is_first() ? seats : seats + (seats + 3) / 4) {}
+
+  std::size_t seats;
+  std::size_t threads;
+};
+
+// Adds the crew's threads to `jobs`, and runs each on a thread of its own, since they wait for each
+// other. The first failure stops all.
+void work_at(Counter& counter, Crew crew, Workers& workers, const Index& index,
+             const MapOptions& options, const Library& library,
+             std::vector<std::function<void()>> jobs = {}) {
+  // Not a std::counting_semaphore, which can miss a wake-up in libstdc++.
+  tbb::concurrent_bounded_queue<bool> seats;
+  seats.set_capacity(static_cast<std::ptrdiff_t>(crew.seats));
+  jobs.insert(jobs.end(), crew.threads, [&] {
     for (auto reads = counter.take(workers.batch_reads()); !reads.batch.records.empty();
-         reads = counter.take(workers.batch_reads()))
-      counter.give(
-          {reads.number, map_batch(std::move(reads.batch), workers, index, options, library)});
+         reads = counter.take(workers.batch_reads())) {
+      bool seat = true;
+      seats.push(seat);
+      EncodedBatch encoded = map_batch(std::move(reads.batch), workers, index, options, library);
+      seats.pop(seat);
+      counter.give({reads.number, std::move(encoded)});
+    }
   });
   std::vector<std::future<void>> threads;
   threads.reserve(jobs.size());
@@ -84,7 +103,8 @@ MapSummary map_reads(ReadSource& source, const Index& index, const MapOptions& o
   Workers workers(weighed(request, opening.cpu_seconds(), ranks), index, options);
   MapSummary summary{.library = ranks.from_first(opening.survey(workers, index))};
   const FileNames files = shared_names(source.names(), ranks);
-  const std::size_t threads = ranks.sum(workers.most_jobs());
+  const Crew crew(workers, ranks);
+  const std::size_t threads = ranks.sum(crew.threads);
   const Format format = options.records.format;
   write(as_stored(encode_header(index.reference, options.records, source.file().read_groups()),
                   format));
@@ -99,8 +119,9 @@ MapSummary map_reads(ReadSource& source, const Index& index, const MapOptions& o
         write(encoded.bytes);
       },
       2 * threads);
-  work_at(dealer, workers, index, options, summary.library,
-          {[&] { serve_ranks(dealer, ranks, files, threads - workers.most_jobs()); }});
+  RankServer server(dealer, ranks, files, threads - crew.threads);
+  work_at(dealer, crew, workers, index, options, summary.library,
+          {[&] { server.deal_reads(); }, [&] { server.collect_records(); }});
   if (format != Format::sam) write(files::bgzf_end);
   summary.device = workers.device();
   return summary;
@@ -111,8 +132,9 @@ void help_to_map(const Index& index, const MapOptions& options, const DeviceRequ
   Workers workers(weighed(request, 0, ranks), index, options);
   const Library library = ranks.from_first(Library{});
   RemoteCounter counter(ranks, shared_names({}, ranks), end_job);
-  std::ignore = ranks.sum(workers.most_jobs());
-  work_at(counter, workers, index, options, library);
+  const Crew crew(workers, ranks);
+  std::ignore = ranks.sum(crew.threads);
+  work_at(counter, crew, workers, index, options, library);
 }
 
 }  // namespace kernwell::mapper

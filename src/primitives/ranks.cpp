@@ -1,5 +1,7 @@
 #include "primitives/ranks.hpp"
 
+#include <thread>
+
 namespace kernwell::primitives {
 
 Bounds Ranks::even_bounds(std::uint64_t total) const {
@@ -41,6 +43,20 @@ std::vector<std::string> Ranks::gather_texts(const std::string& text) const {
 std::uint64_t Ranks::sum(std::uint64_t value) const { return bounds_of_sizes(value).back(); }
 
 std::uint64_t Ranks::most(std::uint64_t value) const { return std::ranges::max(gather(value)); }
+
+void Ranks::listen(Channel channel, std::chrono::microseconds idle_pause,
+                   const std::function<void(unsigned rank)>& hear,
+                   const std::function<bool()>& is_over) const {
+  while (!is_over()) {
+    bool is_idle = true;
+    for (unsigned rank = 1; rank < count(); ++rank) {
+      if (!transport_->has_message(channel, rank)) continue;
+      hear(rank);
+      is_idle = false;
+    }
+    if (is_idle) std::this_thread::sleep_for(idle_pause);
+  }
+}
 
 void Ranks::fill_in_bytes(std::span<std::byte> all, const Bounds& bounds) const {
   if (is_alone()) return;

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <atomic>
+#include <chrono>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <numeric>
 #include <span>
@@ -24,7 +26,7 @@ std::span<T> part_of(std::span<T> all, const Bounds& bounds, unsigned rank) {
 }
 
 // The processes that share a job; by default, this one alone. Values travel as their bytes. Except
-// for send() and receive(), every rank must make the same calls in the same order.
+// for send(), receive() and listen(), every rank must make the same calls in the same order.
 class Ranks {
  public:
   Ranks() = default;
@@ -136,9 +138,10 @@ class Ranks {
     return values;
   }
 
-  [[nodiscard]] bool has_message(Channel channel, unsigned from) const {
-    return transport_->has_message(channel, from);
-  }
+  // On rank 0: has hear() receive each message, from the other ranks in turn, until is_over().
+  void listen(Channel channel, std::chrono::microseconds idle_pause,
+              const std::function<void(unsigned rank)>& hear,
+              const std::function<bool()>& is_over) const;
 
  private:
   [[nodiscard]] Bounds bounds_of_sizes(std::uint64_t own_size) const;

@@ -6,7 +6,7 @@
 namespace kernwell::primitives {
 
 // Messages between two ranks keep their order within a channel.
-enum class Channel { collective, work, news };
+enum class Channel { collective, work, results, news };
 
 // Carries bytes between the processes of a job. Any thread may call it.
 class Transport {

@@ -66,11 +66,10 @@ class Job {
 
   // On a thread of its own, so that a failure is heard in the midst of any work.
   void listen() {
-    for (unsigned present = ranks_.count() - 1; present != 0; std::this_thread::sleep_for(5ms)) {
-      for (unsigned rank = 1; rank < ranks_.count(); ++rank) {
-        while (ranks_.has_message(Channel::news, rank)) present -= hear(rank) == has_left ? 1 : 0;
-      }
-    }
+    unsigned present = ranks_.count() - 1;
+    ranks_.listen(
+        Channel::news, 5ms, [&](unsigned rank) { present -= hear(rank) == has_left ? 1 : 0; },
+        [&] { return present == 0; });
   }
 
   int hear(unsigned rank) {
