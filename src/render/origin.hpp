@@ -1,20 +1,17 @@
 #pragma once
 
+#include <Imath/ImathBox.h>
+
 #include "render/model.hpp"
 
 // Floats are half a metre apart where surveyors' coordinates lie, so a far model is traced near 0.
 namespace kernwell::render {
 
-struct Extent {
-  Imath::V3d low{HUGE_VAL}, high{-HUGE_VAL};
+void add_if_finite(Imath::Box3d& bounds, const Imath::V3d& point);
 
-  // Passes over a point that is not finite.
-  void add(const Imath::V3d& point);
-};
-
-Extent bounds_of(const Model& model);
+Imath::Box3d bounds_of(const Model& model);
 
 // The point to measure from. Throws Error if the model is too small for floats anywhere.
-Imath::V3d origin_for(const Extent& bounds);
+Imath::V3d origin_for(const Imath::Box3d& bounds);
 
 }  // namespace kernwell::render
