@@ -55,8 +55,8 @@ add_executable(kernwell_tests
   diagnose/program_report_test.cpp fuzz/binary_file_fuzzer.cpp
   mapper/index_test.cpp mapper/placing_test.cpp mapper/read_files_test.cpp mapper/records_test.cpp
   mapper/steps_test.cpp
-  render/bsdf_test.cpp render/gltf_test.cpp render/lighting_test.cpp render/obj_test.cpp
-  render/schedules_test.cpp render/tracing_test.cpp cli/render_command_test.cpp
+  render/bsdf_test.cpp render/dealer_test.cpp render/gltf_test.cpp render/lighting_test.cpp
+  render/obj_test.cpp render/schedules_test.cpp render/tracing_test.cpp cli/render_command_test.cpp
   cli/device_choice_test.cpp cli/gunrock_test.cpp cli/louvain_command_test.cpp cli/output_test.cpp
   cli/mpi_test.cpp graph/shared_test.cpp primitives/ranks_test.cpp)
 target_include_directories(kernwell_tests PRIVATE .)

@@ -11,8 +11,11 @@ namespace {
 // A display's watchdog allows a launch two seconds, and a part of the picture may cost far more
 // than the part before.
 constexpr double batch_seconds = 0.05;
-// A float that has grown would lose a sample's light, so the film is emptied after this many.
-constexpr uint samples_a_film = 256;
+
+size_t place_in(const Picture& picture, size_t index) {
+  const Pixel pixel = pixel_at(static_cast<uint>(index), picture.width, picture.height);
+  return 3 * (size_t{pixel.y} * picture.width + pixel.x);
+}
 
 void add_into(std::vector<float>& image, size_t place, Xyz sum) {
   image[place] += sum.x;
@@ -34,78 +37,54 @@ class Exposure {
     if (job.has_guides) picture_.albedo = picture_.normal = picture_.colour;
   }
 
-  Picture run() {
-    while (batch_.first_sample < budget_.samples && !is_over()) {
-      trace_next_batch();
-      if (batch_.first_pixel < pixels_) continue;
-      batch_ = {0, 0, batch_.end_sample, batch_.end_sample};
-      if (batch_.first_sample % samples_a_film == 0) empty_film();
+  Picture run(Dealer& dealer) {
+    uint film = 0;
+    for (Batch batch = dealer.take(wish()); batch.pixel_count != 0; batch = dealer.take(wish())) {
+      if (batch.first_sample / samples_a_film != film) empty_film();
+      film = batch.first_sample / samples_a_film;
+      trace(batch);
+      show_progress(batch);
     }
     empty_film();
-    develop();
     return std::move(picture_);
   }
 
  private:
-  [[nodiscard]] bool is_over() const {
-    const bool is_stopped = monitor_.stop.stop_requested();
-    if (batch_.first_sample == 0 && is_stopped) throw Stopped();
-    const bool is_late = budget_.seconds > 0 && picture_.seconds >= budget_.seconds;
-    return batch_.first_sample != 0 && (is_stopped || is_late);
+  [[nodiscard]] Wish wish() const {
+    return {paths_a_batch_, picture_.seconds, tracer_.least_pixels(),
+            monitor_.stop.stop_requested()};
   }
 
-  // Few passes of many samples are the fastest, but what is cut short should be nearly even.
-  [[nodiscard]] uint samples_of_next_pass() const {
-    const uint done = batch_.first_sample;
-    double wanted =
-        min<double>(max(done / 2, 1U), paths_a_batch_ / min(pixels_, 4 * tracer_.least_pixels()));
-    if (budget_.seconds > 0 && done != 0)
-      wanted = min(wanted, (budget_.seconds / picture_.seconds - 1) * done / 2);
-    return min({static_cast<uint>(max(wanted, 1.0)), budget_.samples - done,
-                samples_a_film - done % samples_a_film});
-  }
-
-  void trace_next_batch() {
-    if (batch_.first_pixel == 0) batch_.end_sample += samples_of_next_pass();
-    const double samples = batch_.end_sample - batch_.first_sample;
-    // In equal parts, so that the last one also fills the device.
-    const double left = pixels_ - batch_.first_pixel;
-    const double parts = max(std::round(left * samples / paths_a_batch_), 1.0);
-    batch_.pixel_count = static_cast<uint>(std::ceil(left / parts));
+  void trace(Batch batch) {
     detail::Stopwatch clock;
-    tracer_.trace({batch_.first_pixel, batch_.pixel_count,
-                   budget_.skipped_samples + batch_.first_sample,
-                   budget_.skipped_samples + batch_.end_sample});
+    tracer_.trace(batch);
     const double seconds = max(clock.lap(), 1e-6);
+    // The first batch does not count: some drivers compile at a launch.
+    if (picture_.seconds > 0)
+      size_next_batch(1.0 * batch.pixel_count * (batch.end_sample - batch.first_sample), seconds);
     picture_.seconds += seconds;
-    size_next_batch(batch_.pixel_count * samples, seconds);
-    batch_.first_pixel += batch_.pixel_count;
-
-    const double done = batch_.first_sample + samples * batch_.first_pixel / pixels_;
-    const double spent = budget_.seconds > 0 ? picture_.seconds / budget_.seconds : 0;
-    if (monitor_.progress)
-      monitor_.progress("rendering", min(max(done / budget_.samples, spent), 1.0));
   }
 
-  // By the pace so far, since a cheap part of the picture says nothing of the next. The first batch
-  // does not count: some drivers compile at a launch.
+  // By the pace so far, since a cheap part of the picture says nothing of the next.
   void size_next_batch(double paths, double seconds) {
-    if (batch_.first_sample + batch_.first_pixel == 0) return;
     timed_paths_ += paths;
     timed_seconds_ += seconds;
     const double fitting = timed_paths_ * batch_seconds / timed_seconds_;
     paths_a_batch_ = max<double>(min(fitting, 4 * paths_a_batch_), tracer_.least_pixels() / 64.0);
   }
 
-  [[nodiscard]] size_t place_of(size_t index) const {
-    const Pixel pixel = pixel_at(static_cast<uint>(index), picture_.width, picture_.height);
-    return 3 * (size_t{pixel.y} * picture_.width + pixel.x);
+  void show_progress(Batch batch) const {
+    if (!monitor_.progress) return;
+    const double share = 1.0 * (batch.first_pixel + batch.pixel_count) / pixels_;
+    const double done = batch.first_sample + share * (batch.end_sample - batch.first_sample);
+    const double spent = budget_.seconds > 0 ? picture_.seconds / budget_.seconds : 0;
+    monitor_.progress("rendering", min(max(done / budget_.samples, spent), 1.0));
   }
 
   void empty_film() {
     const Film film = tracer_.take_film();
     detail::parallel_each(pixels_, detail::light_grain, [&](size_t i) {
-      const size_t place = place_of(i);
+      const size_t place = place_in(picture_, i);
       add_into(picture_.colour, place, film.sums[i].colour);
       if (film.guides.empty()) return;
       add_into(picture_.albedo, place, film.guides[i].albedo);
@@ -114,31 +93,40 @@ class Exposure {
     for (const Sums& sums : film.sums) picture_.rays += sums.rays;
   }
 
-  void develop() {
-    picture_.samples = batch_.first_sample;
-    detail::parallel_each(pixels_, detail::light_grain, [&](size_t i) {
-      const uint samples = i < batch_.first_pixel ? batch_.end_sample : batch_.first_sample;
-      for (std::vector<float>* image : {&picture_.colour, &picture_.albedo, &picture_.normal}) {
-        for (size_t channel = 0; channel < 3 && !image->empty(); ++channel)
-          (*image)[place_of(i) + channel] /= static_cast<float>(max(samples, 1U));
-      }
-    });
-  }
-
   Tracer& tracer_;
   Budget budget_;
   const Monitor& monitor_;
   uint pixels_;
   double paths_a_batch_;
   double timed_paths_ = 0, timed_seconds_ = 0;
-  Batch batch_{};  // The pixels before it have all of its samples already.
   Picture picture_;
 };
 
 }  // namespace
 
+Picture sum_batches(Tracer& tracer, const Job& job, Budget budget, Dealer& dealer,
+                    const Monitor& monitor) {
+  return Exposure(tracer, job, budget, monitor).run(dealer);
+}
+
+void develop(Picture& picture, Batch next) {
+  if (next.first_sample == 0) throw Stopped();
+  picture.samples = next.first_sample;
+  detail::parallel_each(picture.colour.size() / 3, detail::light_grain, [&](size_t i) {
+    const uint samples = i < next.first_pixel ? next.end_sample : next.first_sample;
+    const size_t place = place_in(picture, i);
+    for (std::vector<float>* image : {&picture.colour, &picture.albedo, &picture.normal}) {
+      for (size_t channel = 0; channel < 3 && !image->empty(); ++channel)
+        (*image)[place + channel] /= static_cast<float>(samples);
+    }
+  });
+}
+
 Picture expose(Tracer& tracer, const Job& job, Budget budget, const Monitor& monitor) {
-  return Exposure(tracer, job, budget, monitor).run();
+  Dealer dealer(job.shot, budget);
+  Picture picture = sum_batches(tracer, job, budget, dealer, monitor);
+  develop(picture, dealer.close());
+  return picture;
 }
 
 }  // namespace kernwell::render

@@ -2,18 +2,19 @@
 
 #include <kernwell/render.hpp>
 
+#include "render/dealer.hpp"
 #include "render/tracer.hpp"
 
 namespace kernwell::render {
 
-struct Budget {
-  uint samples = 1;
-  double seconds = 0;        // 0 for no limit.
-  uint skipped_samples = 0;  // Those before its own, which other ranks take.
-};
+// The outer loop: traces short batches until the dealer has no more. The picture holds their sums.
+Picture sum_batches(Tracer& tracer, const Job& job, Budget budget, Dealer& dealer,
+                    const Monitor& monitor);
 
-// The outer loop: traces short batches until the budget is spent, or a stop is requested. Fills in
-// all of a Picture that follows from the samples.
+// Turns the sums of all batches before `next` into means. Throws Stopped if a pixel has no sample.
+void develop(Picture& picture, Batch next);
+
+// Both, in this process alone. Fills in all of a Picture that follows from the samples.
 Picture expose(Tracer& tracer, const Job& job, Budget budget, const Monitor& monitor);
 
 }  // namespace kernwell::render

@@ -114,58 +114,62 @@ RenderKernel kernel_for(const DeviceInfo& device, const World& world,
                 "it needs the least memory, and was the faster on the one GPU that was timed");
 }
 
-Picture picture_on(const Device& device, Job job, Budget budget, const RenderOptions& options) {
-  job.kernel = kernel_for(device.info(), job.world, options);
-  const auto tracer = device.info().backend == Backend::cpu ? make_cpu_tracer(job)
-                                                            : make_device_tracer(job, device);
-  Picture picture = expose(*tracer, job, budget, options.monitor);
-  picture.device = device.info();
-  picture.kernel = job.kernel;
-  return picture;
-}
-
-Picture own_picture(const Job& job, Budget budget, const RenderOptions& options,
-                    DeviceRequest request) {
-  constexpr double paths_a_second = 1e6;
-  if (!request.monitor.log) request.monitor.log = options.monitor.log;
-  if (!request.cpu_seconds)
-    request.cpu_seconds = 1.0 * job.shot.width * job.shot.height * budget.samples / paths_a_second;
+// Unset if the device failed, and the CPU may take over.
+std::optional<Picture> own_sums(Job job, Budget budget, Dealer& dealer,
+                                const RenderOptions& options, const DeviceRequest& request) {
   const Device device(request);
   try {
-    return picture_on(device, job, budget, options);
+    job.kernel = kernel_for(device.info(), job.world, options);
+    const auto tracer = device.info().backend == Backend::cpu ? make_cpu_tracer(job)
+                                                              : make_device_tracer(job, device);
+    Picture picture = sum_batches(*tracer, job, budget, dealer, options.monitor);
+    picture.device = device.info();
+    picture.kernel = job.kernel;
+    return picture;
   } catch (const DeviceError& error) {
     if (!detail::may_fall_back(request)) throw;
     detail::warn_of_fallback(options.monitor, error);
+    return std::nullopt;
   }
-  request.selector = "cpu";
-  return picture_on(Device(request), job, budget, options);
 }
 
-// The mean of the ranks' pictures, each by its samples.
-void join_pictures(Picture& picture, const primitives::Ranks& ranks) {
-  const auto samples = static_cast<uint>(ranks.sum(picture.samples));
-  const float share = static_cast<float>(picture.samples) / static_cast<float>(samples);
-  for (std::vector<float>* image : {&picture.colour, &picture.albedo, &picture.normal}) {
-    for (float& value : *image) value *= share;
+void join_sums(Picture& picture, const primitives::Ranks& ranks) {
+  for (std::vector<float>* image : {&picture.colour, &picture.albedo, &picture.normal})
     ranks.reduce(std::span(*image), std::plus());
-  }
-  picture.samples = samples;
   picture.rays = ranks.sum(picture.rays);
   picture.seconds = std::ranges::max(ranks.gather(picture.seconds));
+}
+
+// A device that fails takes its sums with it, so all ranks start again.
+Picture shared_picture(const Job& job, Budget budget, const RenderOptions& options,
+                       DeviceRequest request, const primitives::Ranks& ranks) {
+  constexpr double paths_a_second = 1e6;
+  const double paths = 1.0 * job.shot.width * job.shot.height * budget.samples;
+  if (!request.cpu_seconds) request.cpu_seconds = paths / ranks.count() / paths_a_second;
+  if (!request.monitor.log) request.monitor.log = options.monitor.log;
+  while (true) {
+    Dealer dealer(job.shot, budget, ranks);
+    std::optional<Picture> picture = own_sums(job, budget, dealer, options, request);
+    const Batch next = dealer.close();
+    const bool is_spoilt = ranks.any(!picture);
+    if (!picture) {
+      request.selector = "cpu";
+    } else if (!is_spoilt) {
+      join_sums(*picture, ranks);
+      develop(*picture, next);
+      return std::move(*picture);
+    }
+  }
 }
 
 }  // namespace
 
 Picture render_world(const World& world, const RenderOptions& options, DeviceRequest request,
                      const primitives::Ranks& ranks) {
-  Budget budget = budget_of(options);
-  const primitives::Bounds shares = ranks.even_bounds(budget.samples);
-  budget.skipped_samples = static_cast<uint>(shares[ranks.own()]);
-  budget.samples = static_cast<uint>(shares[ranks.own() + 1]) - budget.skipped_samples;
+  const Budget budget = budget_of(options);
   const auto [shot, sky] = set_up(world, options);
-  Picture picture =
-      own_picture({world, sky, shot, options.guides}, budget, options, std::move(request));
-  if (!ranks.is_alone()) join_pictures(picture, ranks);
+  Picture picture = shared_picture({world, sky, shot, options.guides}, budget, options,
+                                   std::move(request), ranks);
   picture.scene_bytes = shape_bytes(world);
   if (!world.lamp_choices.empty()) picture.exposure = exposure_for(picture.colour);
   return picture;

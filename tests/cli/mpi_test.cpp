@@ -105,6 +105,23 @@ TEST_P(RankCounts, GiveOneProcesssPictureUpToRounding) {
   }
 }
 
+TEST_F(Mpirun, LosesNoSampleWhenOneRanksGpuFailsUnderAuto) {
+  install_cuda();
+  set("KERNWELL_DEVICE=cpu MOCK_FAULTY_KERNEL=render_pixels");
+  sandbox.write("lamp.mtl", "newmtl lamp\nKd 0 0 0\nKe 1 1 1\n");
+  sandbox.write("wall.obj",
+                "mtllib lamp.mtl\nusemtl lamp\nv -9 -9 0\nv 9 -9 0\nv 0 9 0\nf 1 2 3\n");
+  const std::string render = "render wall.obj --camera 0,0,1:0,0,0 --size 24x16 -o ";
+  output_of("kernwell " + render + "alone.pfm --samples 1");
+  for (const unsigned rank : {0U, 2U}) {
+    const std::string job = render + "shared.pfm --time 0.3";
+    const Outcome outcome = run(with_odd_rank(rank, "KERNWELL_DEVICE=auto", job));
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_THAT(outcome.err, HasSubstr("the CPU does the work"));
+    EXPECT_TRUE(sandbox.read("shared.pfm") == sandbox.read("alone.pfm"));
+  }
+}
+
 TEST_F(Mpirun, EndsWithTheMessageOfTheRankThatFailed) {
   write_reads(3000);
   const std::string map = "map -r ref.fa -1 1.fq -2 2.fq --batch-size 20 -t 1 -o out/result";

@@ -1,10 +1,13 @@
 #include <kernwell/error.hpp>
+#include <thread>
 
 #include "render/exposure.hpp"
 #include "render/framing.hpp"
 #include "render/io/scene_file.hpp"
+#include "render/rendering.hpp"
 #include "support/devices.hpp"
 #include "support/scenes.hpp"
+#include "support/thread_ranks.hpp"
 
 namespace kernwell::render {
 namespace {
@@ -61,6 +64,30 @@ TEST_P(DeviceRender, TheMegakernelGivesTheCpusPicture) {
 
 TEST_P(DeviceRender, TheSplitKernelGivesTheCpusPicture) {
   expect_the_cpus_picture_each_time(RenderKernel::split);
+}
+
+TEST_P(DeviceRender, SharesAPictureWithRanksOnTheCpu) {
+  if (simulated()) GTEST_SKIP() << "the ranks use no kernel of their own";
+  const Everything scene(1);
+  const RenderOptions options{
+      .width = 23, .height = 22, .samples = 300, .environment = "studio", .guides = true};
+  const Picture alone = render_world(scene.world, options, {.selector = "cpu"}, {});
+  std::atomic<bool> is_devices_turn = true;
+  test::run_on_ranks(3, [&](const primitives::Ranks& ranks) {
+    const bool has_device = ranks.own() == 1;
+    RenderOptions own = options;
+    // Otherwise the CPU could finish while the device compiles.
+    own.monitor.progress = [&](std::string_view, double done) {
+      if (has_device && done > 0.1) is_devices_turn = false;
+      for (int i = 0; i < 60'000 && !has_device && is_devices_turn; ++i)
+        std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    };
+    const Picture shared = render_world(
+        scene.world, own, {.selector = has_device ? device().info().id : "cpu"}, ranks);
+    EXPECT_EQ(shared.samples, options.samples);
+    expect_the_same_but_for_rounding(shared, alone);
+  });
+  EXPECT_FALSE(is_devices_turn);
 }
 
 TEST_P(DeviceRender, NoRayLeavesAClosedRoom) {

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "render/records.hpp"
+
+namespace kernwell::render {
+
+// A float that has grown would lose a sample's light, so a film is emptied after this many.
+constexpr uint samples_a_film = 256;
+
+struct Budget {
+  uint samples = 1;
+  double seconds = 0;  // 0 for no limit.
+};
+
+// What a tracer asks for.
+struct Wish {
+  double paths = 1;
+  double seconds_spent = 0;
+  uint least_pixels = 1;
+  bool is_stopped = false;
+};
+
+// Cuts a budget into passes over the picture, and those into batches. No pass spans two films.
+class Passes {
+ public:
+  Passes(const Shot& shot, Budget budget) : pixels_(shot.width * shot.height), budget_(budget) {}
+
+  // Has no pixels once the budget is spent, or any wish was to stop.
+  Batch take(const Wish& wish);
+  // The pixels before it have its samples already.
+  [[nodiscard]] Batch next() const { return next_; }
+
+ private:
+  [[nodiscard]] bool is_over() const;
+  [[nodiscard]] uint samples_of_next_pass(const Wish& wish) const;
+
+  uint pixels_;
+  Budget budget_;
+  double seconds_spent_ = 0;
+  bool is_stopped_ = false;
+  Batch next_{};
+};
+
+}  // namespace kernwell::render
