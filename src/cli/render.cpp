@@ -97,6 +97,7 @@ void render_scene(RenderFlags flags) {
     uses_standard_output |= names_standard_output(output.path);
   }
   const Picture picture = render_until_interrupted(world, flags);
+  const bool is_cut_short = job_ranks().any(was_interrupted);
   if (!job_ranks().is_first()) return;
   console.erase_bar();
   const double prepare_seconds = clock.lap() - picture.seconds;
@@ -109,7 +110,7 @@ void render_scene(RenderFlags flags) {
                                      {"width", picture.width},
                                      {"height", picture.height},
                                      {"samples", picture.samples},
-                                     {"interrupted", was_interrupted.load()},
+                                     {"interrupted", is_cut_short},
                                      {"exposure", exposure},
                                      {"triangles", world.geometry.triangles},
                                      {"rays", picture.rays},
@@ -125,7 +126,7 @@ void render_scene(RenderFlags flags) {
   const std::string summary =
       fmt::format("{}: {} x {}, {}{}, {}, on {} in {:.2f} s at {:.1f} million rays a second\n",
                   detail::printable(flags.outputs.front().path), picture.width, picture.height,
-                  detail::counted(picture.samples, "sample"), was_interrupted ? " so far" : "",
+                  detail::counted(picture.samples, "sample"), is_cut_short ? " so far" : "",
                   detail::counted(world.geometry.triangles, "triangle"), picture.device.id,
                   picture.seconds, static_cast<double>(picture.rays) / picture.seconds / 1e6);
   print_summary(summary, uses_standard_output);

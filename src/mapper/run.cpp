@@ -41,6 +41,20 @@ EncodedBatch map_batch(ReadBatch batch, Workers& workers, const Index& index,
   return encoded;
 }
 
+// Not a std::counting_semaphore, which can miss a wake-up in libstdc++.
+class Seats {
+ public:
+  explicit Seats(std::size_t count) { taken_.set_capacity(static_cast<std::ptrdiff_t>(count)); }
+  void lock() { taken_.push(true); }
+  void unlock() {
+    bool seat = false;
+    taken_.pop(seat);
+  }
+
+ private:
+  tbb::concurrent_bounded_queue<bool> taken_;
+};
+
 // A thread needs a seat to map. The spare ones hold a batch ready, so no core waits for rank 0.
 struct Crew {
   Crew(const Workers& workers, const Ranks& ranks)
@@ -55,16 +69,13 @@ struct Crew {
 void work_at(Counter& counter, Crew crew, Workers& workers, const Index& index,
              const MapOptions& options, const Library& library,
              std::vector<std::function<void()>> jobs = {}) {
-  // Not a std::counting_semaphore, which can miss a wake-up in libstdc++.
-  tbb::concurrent_bounded_queue<bool> seats;
-  seats.set_capacity(static_cast<std::ptrdiff_t>(crew.seats));
+  Seats seats(crew.seats);
   jobs.insert(jobs.end(), crew.threads, [&] {
     for (auto reads = counter.take(workers.batch_reads()); !reads.batch.records.empty();
          reads = counter.take(workers.batch_reads())) {
-      bool seat = true;
-      seats.push(seat);
+      std::unique_lock seat(seats);
       EncodedBatch encoded = map_batch(std::move(reads.batch), workers, index, options, library);
-      seats.pop(seat);
+      seat.unlock();
       counter.give({reads.number, std::move(encoded)});
     }
   });

@@ -13,12 +13,14 @@ Dealer::Dealer(const Shot& shot, Budget budget, primitives::Ranks ranks)
 }
 
 Batch Dealer::take(const Wish& wish) {
+  if (has_ended_) return {};
+  if (!std::exchange(has_begun_, true)) begin(wish);
   const Batch batch = ranks_.is_first() ? take_here(wish) : ask_first_rank(wish);
   has_ended_ = batch.pixel_count == 0;
   return batch;
 }
 
-Batch Dealer::close() {
+Batch Dealer::finish() {
   while (!has_ended_) take({.is_stopped = true});
   if (server_.valid()) server_.get();
   return ranks_.from_first(passes_.next());
@@ -29,9 +31,13 @@ Batch Dealer::take_here(const Wish& wish) {
   return passes_.take(wish);
 }
 
+void Dealer::begin(const Wish& wish) {
+  std::ignore = ranks_.any(true);
+  if (!ranks_.is_first()) ranks_.send(Channel::work, 0, std::array{wish});
+}
+
 // One batch ahead, so that the answer comes while the rank traces.
 Batch Dealer::ask_first_rank(const Wish& wish) {
-  if (!std::exchange(has_asked_, true)) ranks_.send(Channel::work, 0, std::array{wish});
   const Batch batch = ranks_.receive<std::vector<Batch>>(Channel::work, 0).front();
   if (batch.pixel_count != 0) ranks_.send(Channel::work, 0, std::array{wish});
   return batch;

@@ -12,6 +12,10 @@ namespace {
 // than the part before.
 constexpr double batch_seconds = 0.05;
 
+double paths_of(Batch batch) {
+  return 1.0 * batch.pixel_count * (batch.end_sample - batch.first_sample);
+}
+
 size_t place_in(const Picture& picture, size_t index) {
   const Pixel pixel = pixel_at(static_cast<uint>(index), picture.width, picture.height);
   return 3 * (size_t{pixel.y} * picture.width + pixel.x);
@@ -38,10 +42,13 @@ class Exposure {
   }
 
   Picture run(Dealer& dealer) {
-    uint film = 0;
+    double paths_on_film = 0;
     for (Batch batch = dealer.take(wish()); batch.pixel_count != 0; batch = dealer.take(wish())) {
-      if (batch.first_sample / samples_a_film != film) empty_film();
-      film = batch.first_sample / samples_a_film;
+      if (paths_on_film >= 1.0 * samples_a_film * pixels_) {
+        empty_film();
+        paths_on_film = 0;
+      }
+      paths_on_film += paths_of(batch);
       trace(batch);
       show_progress(batch);
     }
@@ -60,8 +67,7 @@ class Exposure {
     tracer_.trace(batch);
     const double seconds = max(clock.lap(), 1e-6);
     // The first batch does not count: some drivers compile at a launch.
-    if (picture_.seconds > 0)
-      size_next_batch(1.0 * batch.pixel_count * (batch.end_sample - batch.first_sample), seconds);
+    if (picture_.seconds > 0) size_next_batch(paths_of(batch), seconds);
     picture_.seconds += seconds;
   }
 
@@ -125,7 +131,7 @@ void develop(Picture& picture, Batch next) {
 Picture expose(Tracer& tracer, const Job& job, Budget budget, const Monitor& monitor) {
   Dealer dealer(job.shot, budget);
   Picture picture = sum_batches(tracer, job, budget, dealer, monitor);
-  develop(picture, dealer.close());
+  develop(picture, dealer.finish());
   return picture;
 }
 

@@ -14,7 +14,7 @@ Picture sum_batches(Tracer& tracer, const Job& job, Budget budget, Dealer& deale
 // Turns the sums of all batches before `next` into means. Throws Stopped if a pixel has no sample.
 void develop(Picture& picture, Batch next);
 
-// Both, in this process alone. Fills in all of a Picture that follows from the samples.
+// Sums and develops in this process alone. Fills in all of a Picture that follows from the samples.
 Picture expose(Tracer& tracer, const Job& job, Budget budget, const Monitor& monitor);
 
 }  // namespace kernwell::render

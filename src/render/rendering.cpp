@@ -150,7 +150,7 @@ Picture shared_picture(const Job& job, Budget budget, const RenderOptions& optio
   while (true) {
     Dealer dealer(job.shot, budget, ranks);
     std::optional<Picture> picture = own_sums(job, budget, dealer, options, request);
-    const Batch next = dealer.close();
+    const Batch next = dealer.finish();
     const bool is_spoilt = ranks.any(!picture);
     if (!picture) {
       request.selector = "cpu";

@@ -34,6 +34,17 @@ class Mpirun : public MockMachine {
     sandbox.write("2.fq", as_fastq(reads, 1, 2));
   }
 
+  // Every sample of this picture is 1, so that a lost or doubled one shows. Draws it in alone.pfm,
+  // and returns the arguments without an output.
+  std::string render_of_wall() {
+    sandbox.write("lamp.mtl", "newmtl lamp\nKd 0 0 0\nKe 1 1 1\n");
+    sandbox.write("wall.obj",
+                  "mtllib lamp.mtl\nusemtl lamp\nv -9 -9 0\nv 9 -9 0\nv 0 9 0\nf 1 2 3\n");
+    std::string render = "render wall.obj --camera 0,0,1:0,0,0 --size 120x80 ";
+    output_of("kernwell " + render + "-o alone.pfm --samples 1");
+    return render;
+  }
+
   // Three ranks, of which one also has these variables.
   static std::string with_odd_rank(unsigned rank, const std::string& variables,
                                    const std::string& arguments) {
@@ -88,7 +99,7 @@ TEST_P(RankCounts, GiveOneProcesssRecords) {
 
 TEST_P(RankCounts, GiveOneProcesssPictureUpToRounding) {
   sandbox.write("tent.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 2 3\nf 1 3 4\nf 1 4 2\n");
-  const std::string command = "kernwell render tent.obj --size 24x16 --samples 4 --json ";
+  const std::string command = "kernwell render tent.obj --size 24x16 --samples 600 --json ";
   const Json alone = Json::parse(output_of(command + "-o a.pfm --normal a_normal.pfm"));
   const Json shared =
       Json::parse(output_of(mpirun(GetParam()) + command + "-o b.pfm --normal b_normal.pfm"));
@@ -108,18 +119,25 @@ TEST_P(RankCounts, GiveOneProcesssPictureUpToRounding) {
 TEST_F(Mpirun, LosesNoSampleWhenOneRanksGpuFailsUnderAuto) {
   install_cuda();
   set("KERNWELL_DEVICE=cpu MOCK_FAULTY_KERNEL=render_pixels");
-  sandbox.write("lamp.mtl", "newmtl lamp\nKd 0 0 0\nKe 1 1 1\n");
-  sandbox.write("wall.obj",
-                "mtllib lamp.mtl\nusemtl lamp\nv -9 -9 0\nv 9 -9 0\nv 0 9 0\nf 1 2 3\n");
-  const std::string render = "render wall.obj --camera 0,0,1:0,0,0 --size 24x16 -o ";
-  output_of("kernwell " + render + "alone.pfm --samples 1");
+  const std::string render = render_of_wall();
   for (const unsigned rank : {0U, 2U}) {
-    const std::string job = render + "shared.pfm --time 0.3";
+    const std::string job = render + "-o shared.pfm --time 0.3";
     const Outcome outcome = run(with_odd_rank(rank, "KERNWELL_DEVICE=auto", job));
     EXPECT_EQ(outcome.status, 0) << outcome.err;
     EXPECT_THAT(outcome.err, HasSubstr("the CPU does the work"));
     EXPECT_TRUE(sandbox.read("shared.pfm") == sandbox.read("alone.pfm"));
   }
+}
+
+TEST_F(Mpirun, WritesThePictureSoFarWhenAnyRankIsInterrupted) {
+  const std::string render = render_of_wall();
+  const Json report = Json::parse(output_of(fmt::format(R"(
+    {}bash -c 'echo $$ >pid$OMPI_COMM_WORLD_RANK; exec kernwell {} -o shared.pfm --time 100 --device cpu --json -v' 2>log &
+    for i in {{1..600}}; do grep -q 'renders on' log && break; sleep 0.1; done; sleep 2
+    kill $(cat pid2); wait $!)",
+                                                        mpirun(3), render)));
+  EXPECT_EQ(report.at("interrupted"), true);
+  EXPECT_TRUE(sandbox.read("shared.pfm") == sandbox.read("alone.pfm"));
 }
 
 TEST_F(Mpirun, EndsWithTheMessageOfTheRankThatFailed) {

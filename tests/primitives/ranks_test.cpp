@@ -23,6 +23,25 @@ TEST(Ranks, ShareOutCountsOfAnySize) {
   });
 }
 
+TEST(Ranks, ListenToEachOtherRankInTurnAndOnOneChannel) {
+  using primitives::Channel;
+  run_on_ranks(3, [](const Ranks& ranks) {
+    const std::string own = std::to_string(ranks.own());
+    if (!ranks.is_first()) {
+      ranks.send(Channel::news, 0, std::string("?"));
+      ranks.send(Channel::work, 0, own + "a", own + "b");
+    }
+    std::ignore = ranks.any(true);  // All is sent.
+    if (!ranks.is_first()) return;
+    std::string heard;
+    ranks.listen(
+        Channel::work, {},
+        [&](unsigned rank) { heard += ranks.receive<std::string>(Channel::work, rank); },
+        [&] { return heard.size() >= 8; });
+    EXPECT_EQ(heard, "1a2a1b2b");
+  });
+}
+
 // Starts two copies of itself.
 TEST(Ranks, CarryMoreThanTwoGibibytesThroughMpi) {
   const auto launch = primitives::find_launch();

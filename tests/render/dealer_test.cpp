@@ -2,6 +2,7 @@
 #include <rapidcheck.h>
 
 #include <latch>
+#include <thread>
 
 #include "render/dealer.hpp"
 #include "support/thread_ranks.hpp"
@@ -84,7 +85,7 @@ class Dealing : public testing::Test {
         if (batch.pixel_count != 0) batches.at(ranks.own()).push_back(batch);
         return batch.pixel_count != 0;
       });
-      ends.at(ranks.own()) = dealer.close();
+      ends.at(ranks.own()) = dealer.finish();
     });
     std::vector<Batch> all;
     for (const std::vector<Batch>& own : batches) {
@@ -104,19 +105,26 @@ class Dealing : public testing::Test {
 };
 
 TEST_F(Dealing, LeavesTheWorkOfASlowRankToTheOthers) {
-  std::latch slow_rank_started(1);
   std::latch others_ended(2);
   const Batch end = deal([&](unsigned rank, const auto& take) {
-    if (rank == 1) {
-      take();
-      slow_rank_started.count_down();
-    }
-    (rank == 1 ? others_ended : slow_rank_started).wait();
+    take();
+    if (rank == 1) others_ended.wait();
     while (take()) continue;
     if (rank != 1) others_ended.count_down();
   });
   EXPECT_EQ(end.first_sample, samples);
-  EXPECT_THAT(counts.at(1), testing::AnyOf(1, 2));  // The second was asked for ahead.
+  EXPECT_LE(counts.at(1), 2U);  // The second was asked for ahead.
+}
+
+TEST_F(Dealing, BeginsOnlyOnceEveryRankIsReady) {
+  std::atomic<bool> is_ready = false;
+  deal([&](unsigned rank, const auto& take) {
+    if (rank == 2) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(50));
+      is_ready = true;
+    }
+    while (take()) EXPECT_TRUE(is_ready);
+  });
 }
 
 TEST_F(Dealing, EndsForAllWhenOneRankIsStopped) {
