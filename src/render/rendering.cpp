@@ -96,9 +96,10 @@ std::pair<Shot, Sky> set_up(const World& world, const RenderOptions& options) {
 }
 
 // docs/performance.md has the measurements.
-RenderKernel kernel_for(const DeviceInfo& device, const World& world,
+RenderKernel kernel_for(const DeviceInfo& device, unsigned threads, const World& world,
                         const RenderOptions& options) {
   constexpr size_t cached_bytes = size_t{16} << 20;
+  constexpr unsigned few_threads = 4;
   const auto choose = [&](RenderKernel kernel, std::string_view reason) {
     detail::log(
         options.monitor, LogLevel::info,
@@ -106,8 +107,11 @@ RenderKernel kernel_for(const DeviceInfo& device, const World& world,
     return kernel;
   };
   if (options.kernel != RenderKernel::automatic) return choose(options.kernel, "it was asked for");
-  if (device.backend == Backend::cpu && shape_bytes(world) > cached_bytes)
+  if (device.backend == Backend::cpu && shape_bytes(world) > cached_bytes) {
+    if (threads > few_threads)
+      return choose(RenderKernel::mega, "it was the faster on many threads");
     return choose(RenderKernel::split, "the scene outgrows the caches, and rays can wait in turns");
+  }
   if (device.type == DeviceType::cpu)
     return choose(RenderKernel::mega, "there is no wait to hide, so queues would only cost time");
   return choose(RenderKernel::mega,
@@ -119,7 +123,7 @@ std::optional<Picture> own_sums(Job job, Budget budget, Dealer& dealer,
                                 const RenderOptions& options, const DeviceRequest& request) {
   const Device device(request);
   try {
-    job.kernel = kernel_for(device.info(), job.world, options);
+    job.kernel = kernel_for(device.info(), device.threads(), job.world, options);
     const auto tracer = device.info().backend == Backend::cpu ? make_cpu_tracer(job)
                                                               : make_device_tracer(job, device);
     Picture picture = sum_batches(*tracer, job, budget, dealer, options.monitor);

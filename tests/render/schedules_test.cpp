@@ -136,6 +136,21 @@ TEST(Schedules, TraceInstancesAsTheyDoCopies) {
   EXPECT_THAT(test::mean_of(first.colour), test::is_near(test::mean_of(second.colour), 0.01F));
 }
 
+TEST(Schedules, AreSplitOnTheCpuOnlyForALargeSceneOnFewThreads) {
+  test::Sandbox sandbox;
+  for (const unsigned rings : {12U, 300U}) {
+    test::Gltf gltf;
+    gltf.place(gltf.ball(test::matte(), rings));
+    const Scene scene(gltf.write(sandbox));
+    for (const unsigned threads : {4U, 5U}) {
+      const Picture picture = scene.render({.width = 1, .height = 1, .samples = 1},
+                                           {.selector = "cpu", .threads = threads});
+      EXPECT_EQ(picture.kernel,
+                rings == 300 && threads == 4 ? RenderKernel::split : RenderKernel::mega);
+    }
+  }
+}
+
 class Exposing : public test::SceneTest {};
 
 TEST_F(Exposing, AStopGivesThePictureSoFarWithEachPixelsOwnCount) {
