@@ -140,7 +140,7 @@ class ObjReader {
       return part;
     };
     ObjCorner corner{.position = index_in(take_part(), positions_.size(), "vertices")};
-    add_if_finite(bounds_, positions_[corner.position]);
+    bounds_.add(positions_[corner.position]);
     if (const std::string_view part = take_part(); !part.empty())
       corner.uv = index_in(part, uvs_.size(), "texture coordinates");
     if (!word.empty()) corner.normal = index_in(word, normals_.size(), "normals");
@@ -186,7 +186,7 @@ class ObjReader {
   Statements line_;
   MaterialLibraries libraries_;
   std::vector<Imath::V3d> positions_;
-  Imath::Box3d bounds_;  // Of those that faces use.
+  Extent bounds_;  // Of those that faces use.
   std::vector<std::array<float, 3>> normals_, colours_;
   std::vector<std::array<float, 2>> uvs_;
   std::map<std::string, std::vector<ObjCorner>> faces_;  // By their material.
