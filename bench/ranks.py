@@ -3,6 +3,7 @@
 import argparse
 import gzip
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -18,24 +19,41 @@ from mapping import CHROMOSOME_X, simulate
 LEAST_EFFICIENCY, MOST_MEMORY_OF_FOUR = 0.75, 0.45
 
 
-def scale(job: Command, options: argparse.Namespace) -> Iterator[tuple[int, float, Any]]:
-    """Yields each count of ranks, its parallel efficiency for the whole job, and its report."""
+def time_job(
+    job: Command, output: Path, ranks: int, threads: int, device: str
+) -> tuple[float, Any]:
+    """Returns the seconds of the whole of mpirun, and the report."""
     launcher = ["mpirun", "--allow-run-as-root", "--oversubscribe", "--bind-to", "none", "-n"]
-    flags = ["--threads", str(options.threads), "--device", options.device, "--json"]
+    flags: Command = ["-o", output, "--threads", str(threads), "--device", device, "--json"]
+    # Replacing gigabytes takes a second, which the first run would be spared.
+    output.unlink(missing_ok=True)
+    os.sync()
+    start = time.perf_counter()
+    found = json.loads(subprocess.check_output([*launcher, str(ranks), KERNWELL, *job, *flags]))
+    return time.perf_counter() - start, found
+
+
+def scale(
+    job: Command, output: Path, options: argparse.Namespace
+) -> Iterator[tuple[int, float, Any]]:
+    """Yields each count of ranks, its parallel efficiency for the whole job, and its report."""
     first_cost = 0.0
     for ranks in options.ranks:
-        start = time.perf_counter()
-        found = json.loads(subprocess.check_output([*launcher, str(ranks), KERNWELL, *job, *flags]))
-        seconds = time.perf_counter() - start
+        seconds, found = time_job(job, output, ranks, options.threads, options.device)
         first_cost = first_cost or ranks * seconds
         efficiency = first_cost / (ranks * seconds)
         steps = ", ".join(f"{step} {own:.2f}" for step, own in found["seconds"].items())
         print(f"{job[0]} on {ranks}: {seconds:.2f} s, {efficiency:.0%} efficient ({steps})")
         yield ranks, efficiency, found
+    # This tells the machine's own limit from the cost of ranks.
+    most = max(options.ranks)
+    seconds, _ = time_job(job, output, 1, most * options.threads, options.device)
+    efficiency = first_cost / (most * seconds)
+    print(f"{job[0]} on 1 with the threads of {most}: {seconds:.2f} s, {efficiency:.0%} efficient")
 
 
-def is_efficient(job: Command, options: argparse.Namespace) -> Checks:
-    least = min(efficiency for _, efficiency, _ in scale(job, options))
+def is_efficient(job: Command, output: Path, options: argparse.Namespace) -> Checks:
+    least = min(efficiency for _, efficiency, _ in scale(job, output, options))
     yield f"{job[0]} is at least 75% efficient: {least:.0%}", least >= LEAST_EFFICIENCY
 
 
@@ -44,7 +62,7 @@ def louvain(folder: Path, options: argparse.Namespace) -> Checks:
     if not options.graph:
         subprocess.run([KERNWELL.with_name("generate_graph"), "social", "-o", graph], check=True)
     memory, results = {}, set()
-    for ranks, _, found in scale(["louvain", graph, "-o", labels], options):
+    for ranks, _, found in scale(["louvain", graph], labels, options):
         memory[ranks] = found["peak_host_bytes"]
         results.add(hash(labels.read_bytes()))
         print(f"  {memory[ranks] / 1e6:.0f} MB a rank; sent {found.get('exchanged_bytes', [])}")
@@ -59,14 +77,14 @@ def mapping(folder: Path, options: argparse.Namespace) -> Checks:
     reference.write_bytes(gzip.decompress(CHROMOSOME_X.read_bytes()))
     subprocess.run([KERNWELL, "index", "-q", reference], check=True)
     first, second = simulate(reference, options.pairs, 0.05)
-    job: Command = ["map", "-r", reference, "-1", first, "-2", second, "-o", folder / "out.sam"]
-    yield from is_efficient(job, options)
+    job: Command = ["map", "-r", reference, "-1", first, "-2", second]
+    yield from is_efficient(job, folder / "out.sam", options)
 
 
 def rendering(folder: Path, options: argparse.Namespace) -> Checks:
     scene = render_scenes.write_glb(render_scenes.showcase(), folder / "showcase.glb")
-    job: Command = ["render", scene, "--samples", str(options.samples), "-o", folder / "out.png"]
-    yield from is_efficient(job, options)
+    job: Command = ["render", scene, "--samples", str(options.samples)]
+    yield from is_efficient(job, folder / "out.png", options)
 
 
 def main() -> int:
