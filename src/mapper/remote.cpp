@@ -25,7 +25,7 @@ void send_reads(const Ranks& ranks, unsigned to, const Numbered<ReadBatch>& read
 }
 
 Numbered<ReadBatch> receive_reads(const Ranks& ranks, const FileNames& files) {
-  Numbered<ReadBatch> reads{ranks.receive<std::vector<ulong>>(Channel::work, 0).front(),
+  Numbered<ReadBatch> reads{ranks.receive_one<ulong>(Channel::work, 0),
                             {ranks.receive<std::string>(Channel::work, 0),
                              ranks.receive<std::vector<ReadRecord>>(Channel::work, 0)}};
   const auto file_numbers = ranks.receive<std::vector<uchar>>(Channel::work, 0);
@@ -54,8 +54,7 @@ void RemoteCounter::give(Numbered<EncodedBatch> done) {
 
 void RankServer::deal_reads() {
   const auto answer = [&](unsigned rank) {
-    const auto reads =
-        dealer_.take(ranks_.receive<std::vector<ulong>>(Channel::work, rank).front());
+    const auto reads = dealer_.take(ranks_.receive_one<ulong>(Channel::work, rank));
     reads.batch.records.empty() ? --busy_threads_ : ++batches_out_;
     send_reads(ranks_, rank, reads, files_);
   };
@@ -65,7 +64,7 @@ void RankServer::deal_reads() {
 
 void RankServer::collect_records() {
   const auto collect = [&](unsigned rank) {
-    const Label label = ranks_.receive<std::vector<Label>>(Channel::results, rank).front();
+    const auto label = ranks_.receive_one<Label>(Channel::results, rank);
     dealer_.give(
         {label.number, {ranks_.receive<std::string>(Channel::results, rank), label.counts}});
     --batches_out_;

@@ -7,6 +7,7 @@
 #include "mapper/io/encoding.hpp"
 #include "mapper/opening.hpp"
 #include "mapper/remote.hpp"
+#include "primitives/recipe.hpp"
 #include "runtime/reporting.hpp"
 #include "runtime/text.hpp"
 
@@ -58,7 +59,8 @@ class Seats {
 // A thread needs a seat to map. The spare ones hold a batch ready, so no core waits for rank 0.
 struct Crew {
   Crew(const Workers& workers, const Ranks& ranks)
-      : seats(workers.most_jobs()), threads(ranks.is_first() ? seats : seats + (seats + 3) / 4) {}
+      : seats(workers.most_jobs()),
+        threads(ranks.is_first() ? seats : seats + primitives::divide_up(seats, 4)) {}
 
   std::size_t seats;
   std::size_t threads;

@@ -9,6 +9,7 @@
 #include <numeric>
 #include <span>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "primitives/transport.hpp"
@@ -26,7 +27,7 @@ std::span<T> part_of(std::span<T> all, const Bounds& bounds, unsigned rank) {
 }
 
 // The processes that share a job; by default, this one alone. Values travel as their bytes. Except
-// for send(), receive() and listen(), every rank must make the same calls in the same order.
+// for sending, receiving and listening, every rank must make the same calls in the same order.
 class Ranks {
  public:
   Ranks() = default;
@@ -75,6 +76,7 @@ class Ranks {
   [[nodiscard]] std::uint64_t sum(std::uint64_t value) const;
   [[nodiscard]] std::uint64_t most(std::uint64_t value) const;
   [[nodiscard]] bool any(bool holds) const { return most(holds ? 1 : 0) != 0; }
+  void wait_for_all() const { std::ignore = any(true); }
 
   // All ranks' vectors or strings, one after the other.
   template <class Array>
@@ -136,6 +138,12 @@ class Ranks {
     Array values(bytes / sizeof(typename Array::value_type), typename Array::value_type());
     receive_bytes(channel, from, std::as_writable_bytes(std::span(values)));
     return values;
+  }
+
+  // Of a part that holds a single value.
+  template <class T>
+  [[nodiscard]] T receive_one(Channel channel, unsigned from) const {
+    return receive<std::vector<T>>(channel, from).front();
   }
 
   // On rank 0: has hear() receive each message, from the other ranks in turn, until is_over().

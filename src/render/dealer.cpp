@@ -32,13 +32,13 @@ Batch Dealer::take_here(const Wish& wish) {
 }
 
 void Dealer::begin(const Wish& wish) {
-  std::ignore = ranks_.any(true);
+  ranks_.wait_for_all();
   if (!ranks_.is_first()) ranks_.send(Channel::work, 0, std::array{wish});
 }
 
 // One batch ahead, so that the answer comes while the rank traces.
 Batch Dealer::ask_first_rank(const Wish& wish) {
-  const Batch batch = ranks_.receive<std::vector<Batch>>(Channel::work, 0).front();
+  const auto batch = ranks_.receive_one<Batch>(Channel::work, 0);
   if (batch.pixel_count != 0) ranks_.send(Channel::work, 0, std::array{wish});
   return batch;
 }
@@ -46,7 +46,7 @@ Batch Dealer::ask_first_rank(const Wish& wish) {
 void Dealer::serve_ranks() {
   unsigned busy_ranks = ranks_.count() - 1;
   const auto answer = [&](unsigned rank) {
-    const Batch batch = take_here(ranks_.receive<std::vector<Wish>>(Channel::work, rank).front());
+    const Batch batch = take_here(ranks_.receive_one<Wish>(Channel::work, rank));
     ranks_.send(Channel::work, rank, std::array{batch});
     if (batch.pixel_count == 0) --busy_ranks;
   };

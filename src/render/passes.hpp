@@ -20,7 +20,8 @@ struct Wish {
   bool is_stopped = false;
 };
 
-// Cuts a budget into passes over the picture, and those into batches. No pass spans two films.
+// Cuts a budget into passes over the picture, and those into batches. A pass ends at each multiple
+// of samples_a_film, so that one process empties its films alike at any pace.
 class Passes {
  public:
   Passes(const Shot& shot, Budget budget) : pixels_(shot.width * shot.height), budget_(budget) {}

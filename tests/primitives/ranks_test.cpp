@@ -31,7 +31,7 @@ TEST(Ranks, ListenToEachOtherRankInTurnAndOnOneChannel) {
       ranks.send(Channel::news, 0, std::string("?"));
       ranks.send(Channel::work, 0, own + "a", own + "b");
     }
-    std::ignore = ranks.any(true);  // All is sent.
+    ranks.wait_for_all();
     if (!ranks.is_first()) return;
     std::string heard;
     ranks.listen(

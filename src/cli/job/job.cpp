@@ -73,7 +73,7 @@ class Job {
   }
 
   int hear(unsigned rank) {
-    const int status = ranks_.receive<std::vector<int>>(Channel::news, rank).front();
+    const int status = ranks_.receive_one<int>(Channel::news, rank);
     const auto label = ranks_.receive<std::string>(Channel::news, rank);
     const auto text = ranks_.receive<std::string>(Channel::news, rank);
     if (status == goes_on) print_once(label, text);
