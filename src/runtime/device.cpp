@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <kernwell/device.hpp>
 
 #include "base/host.hpp"
@@ -54,13 +53,22 @@ OutOfMemoryError out_of_memory(const DeviceInfo& info, std::uint64_t needed, std
 }  // namespace detail
 
 std::string_view to_string(Backend backend) {
-  constexpr std::array names{"cpu", "cuda", "opencl"};
-  return names.at(static_cast<std::size_t>(backend));
+  switch (backend) {
+    case Backend::cuda: return "cuda";
+    case Backend::opencl: return "opencl";
+    case Backend::cpu: break;
+  }
+  return "cpu";
 }
 
 std::string_view to_string(DeviceType type) {
-  constexpr std::array names{"gpu", "accelerator", "cpu", "simulator"};
-  return names.at(static_cast<std::size_t>(type));
+  switch (type) {
+    case DeviceType::gpu: return "gpu";
+    case DeviceType::accelerator: return "accelerator";
+    case DeviceType::simulator: return "simulator";
+    case DeviceType::cpu: break;
+  }
+  return "cpu";
 }
 
 Device::Device(const DeviceRequest& request) : state_(std::make_shared<detail::DeviceState>()) {

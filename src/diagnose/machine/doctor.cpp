@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <array>
 #include <kernwell/error.hpp>
 
 #include "diagnose/machine/checks.hpp"
@@ -49,8 +48,12 @@ std::string as_root() { return geteuid() == 0 ? "" : "sudo "; }
 }  // namespace diagnose
 
 std::string_view to_string(Severity severity) {
-  constexpr std::array names{"error", "warning", "info"};
-  return names.at(static_cast<std::size_t>(severity));
+  switch (severity) {
+    case Severity::error: return "error";
+    case Severity::warning: return "warning";
+    case Severity::info: break;
+  }
+  return "info";
 }
 
 std::vector<Finding> examine_machine(const DoctorOptions& options) {

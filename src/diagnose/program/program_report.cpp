@@ -124,8 +124,12 @@ std::vector<TargetGpu> installed_gpus() {
 }
 
 std::string_view to_string(Verdict verdict) {
-  constexpr std::array names{"native", "jit", "fails"};
-  return names.at(static_cast<std::size_t>(verdict));
+  switch (verdict) {
+    case Verdict::native: return "native";
+    case Verdict::jit: return "jit";
+    case Verdict::fails: break;
+  }
+  return "fails";
 }
 
 ProgramReport examine_program(const std::filesystem::path& program,
