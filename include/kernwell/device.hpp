@@ -37,7 +37,8 @@ struct DeviceInfo {
   std::string name;
   std::string platform;
   std::string driver;
-  std::string pci_address;  ///< This and `uuid` are empty if the driver does not tell.
+  /// As "0000:03:00", or "03:00" if the driver gives no domain. This and `uuid` may be empty.
+  std::string pci_address;
   std::string uuid;
   unsigned cuda_architecture = 0;  ///< 90 for sm_90, on either of NVIDIA's drivers; else 0.
   std::uint64_t memory_bytes = 0;
@@ -47,7 +48,8 @@ struct DeviceInfo {
   unsigned max_group_size = 0;
   Features features;
   bool usable = true;
-  std::string reason;  ///< Why it is not usable, and how to mend that.
+  std::string reason;          ///< Why it is not usable, and how to mend that.
+  bool is_integrated = false;  ///< A GPU that shares the host's memory, as a laptop's does.
 };
 
 /// Every device of a machine, usable or not.
@@ -56,7 +58,7 @@ struct DeviceList {
     unsigned number = 0;  ///< Of the physical device; all its back ends have the same number.
     DeviceInfo info;
   };
-  std::vector<Entry> entries;      ///< By number, GPUs first; a device's best back end first.
+  std::vector<Entry> entries;  ///< By number, discrete GPUs first; a device's best back end first.
   std::vector<std::string> notes;  ///< Drivers and platforms that gave no device, and why.
 };
 

@@ -144,6 +144,14 @@ TEST_F(CudaFaults, ARealNvrtcThatSuitsNeitherGpuNorDriver) {
   EXPECT_EQ(run("KERNWELL_DEVICE=0 example_kernel").out, "2 * 999 + 1 = 1999 on same\n");
 }
 
+TEST_F(CudaFaults, AnNvrtcWhoseNearestArchitectureIsAJetsons) {
+  for (const auto& [gpu, target] : {std::pair("89", "sm_86"), {"87", "sm_87"}}) {
+    run(std::string(": >builds; MOCK_BUILDS=$PWD/builds MOCK_ARCHITECTURE=") + gpu +
+        " example_kernel");
+    EXPECT_THAT(sandbox.read("builds"), testing::EndsWith(std::string(target) + "\n"));
+  }
+}
+
 TEST_F(CudaFaults, AForkAfterTheDriverStarted) {
   const Outcome outcome = run("kernwell_tests --gtest_filter='*RefusedInAForked*/cuda'");
   EXPECT_THAT(outcome.out, HasSubstr("[  PASSED  ] 1 test"));

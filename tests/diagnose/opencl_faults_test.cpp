@@ -122,6 +122,53 @@ TEST_F(OpenClFaults, APlatformWithoutDevicesListedFirst) {
   EXPECT_EQ(kernel_runs_on(), "healthy");
 }
 
+TEST_F(OpenClFaults, RusticlWithoutItsVariable) {
+  install_opencl("radeon", "platform=rusticl;enabled_by=radeonsi");
+  EXPECT_THAT(run("kernwell devices").out, HasSubstr("RUSTICL_ENABLE"));
+  EXPECT_THAT(run("kernwell doctor --root . -v").out, Not(HasSubstr(".disabled")));
+  const Json found = finding("rusticl-not-enabled");
+  EXPECT_EQ(found.at("fix"), "export RUSTICL_ENABLE=radeonsi");
+  EXPECT_THAT(after_fix(found, "example_kernel").out, HasSubstr("1999 on radeon"));
+}
+
+TEST_F(OpenClFaults, AnIntegratedGpuListedFirst) {
+  install_opencl("a", "name=integrated;type=integrated");
+  install_opencl("b", "name=discrete");
+  const Json listed = devices();
+  EXPECT_EQ(listed.at(0).at("name"), "discrete");
+  EXPECT_EQ(listed.at(0).at("id"), "opencl:0");
+  EXPECT_EQ(listed.at(1).at("integrated"), true);
+  EXPECT_EQ(kernel_runs_on(), "discrete");
+
+  install_cuda();
+  set("KERNWELL_BACKENDS= MOCK_INTEGRATED=0");
+  EXPECT_EQ(devices().at(1).at("id"), "cuda:0");
+  EXPECT_EQ(kernel_runs_on(), "discrete");
+  set("KERNWELL_DEVICE=0");
+  EXPECT_EQ(kernel_runs_on(), "discrete");
+}
+
+TEST_F(OpenClFaults, DriversRegisteredInOtherFolders) {
+  install_opencl("elsewhere");
+  run("mkdir -p env/etc/OpenCL; cp -r vendors env/etc/OpenCL");
+  set("OCL_ICD_VENDORS= KERNWELL_DEVICE=elsewhere");
+  EXPECT_EQ(run("example_kernel").status, 1);
+  for (const std::string variable :
+       {"CONDA_PREFIX=$PWD/env", "OPENCL_VENDOR_PATH=$PWD/vendors",
+        "OPENCL_VENDOR_PATH=$PWD/vendors OCL_ICD_VENDORS=elsewhere.icd"})
+    EXPECT_THAT(run(variable + " example_kernel").out, HasSubstr("on elsewhere")) << variable;
+}
+
+TEST_F(OpenClFaults, AnAmdGpuOutsidePciDomainZero) {
+  sandbox.write("sys/bus/pci/devices/0002:c1:00.0/class", "0x038000\n");
+  sandbox.write("sys/bus/pci/devices/0002:c1:00.0/vendor", "0x1002\n");
+  install_opencl("amd", "extensions=cl_amd_device_attribute_query;amd_bus=193");
+  EXPECT_EQ(devices().at(0).at("pci_address"), "c1:00");
+  EXPECT_THAT(run("kernwell doctor --root .").out, Not(HasSubstr("gpu-without-driver")));
+  install_opencl("amd", "extensions=cl_amd_device_attribute_query;amd_bus=3");
+  EXPECT_THAT(finding("gpu-without-driver"), Says("0002:c1:00.0"));
+}
+
 TEST_F(OpenClFaults, OneGpuUnderTwoDrivers) {
   for (const char* identity : {"extensions=cl_khr_pci_bus_info;bus=3",
                                "extensions=cl_khr_device_uuid;uuid=0123456789abcdef"}) {

@@ -25,7 +25,7 @@ std::string module_of(const std::string& images) {
   for (const std::string& image : detail::split(images, " ")) {
     const std::string payload = image.starts_with("ptx") ? ".entry k" : ".text.k ";
     std::string header(64, '\0');
-    put(header, 0, image.starts_with("ptx") ? 1 : 2, 2);
+    put(header, 0, image.starts_with("ptx") ? 1 : image.starts_with("lto") ? 8 : 2, 2);
     put(header, 4, header.size(), 4);
     put(header, 8, payload.size(), 8);
     put(header, 24, 0x0008'0004, 4);
@@ -51,6 +51,12 @@ TEST(Verdicts, FollowCudasRulesOfCompatibility) {
            {"cubin:80", 80, "native"},
            {"cubin:80", 89, "native"},
            {"cubin:86", 80, "fails"},
+           {"cubin:87", 87, "native"},
+           {"cubin:87", 89, "fails"},
+           {"cubin:80 cubin:86", 87, "fails"},
+           {"cubin:72", 75, "fails"},
+           {"cubin:101", 103, "fails"},
+           {"cubin:87 ptx:87", 89, "jit"},
            {"cubin:80", 90, "fails"},
            {"ptx:80", 80, "jit"},
            {"ptx:80", 120, "jit"},
@@ -64,6 +70,13 @@ TEST(Verdicts, FollowCudasRulesOfCompatibility) {
            {"cubin:100f ptx:100f", 120, "fails"}}) {
     EXPECT_EQ(verdict_on(module_of(images), {gpu}), verdict) << images << " on " << gpu;
   }
+}
+
+TEST(Verdicts, SayWhatAFailingModuleHolds) {
+  diagnose::BinaryFile file;
+  file.modules = diagnose::read_fat_binaries(module_of("cubin:90 ptx:90 lto:90"));
+  EXPECT_THAT(diagnose::outcome_of({{"test", file}}, {86}).reasons.at(0),
+              AllOf(HasSubstr(" cubin"), HasSubstr(" PTX"), HasSubstr(" LTO code")));
 }
 
 TEST(Verdicts, NeedADriverThatKnowsTheToolkit) {

@@ -1,8 +1,8 @@
 // A CUDA driver and an NVRTC whose GPUs compute nothing but the self-test, and fail as the MOCK_
 // variables say. After a launch of $MOCK_FAULTY_KERNEL every call fails from the next wait on, as
 // with a real fault; before that, $MOCK_SLOW_LAUNCHES of its launches work, and take 0.3 s each.
-// Calls that order or move data are listed in the file $MOCK_TRACE. Unused trailing parameters are
-// left undeclared.
+// Calls that order or move data are listed in the file $MOCK_TRACE, and builds in $MOCK_BUILDS.
+// Unused trailing parameters are left undeclared.
 #include <unistd.h>
 
 #include <csignal>
@@ -87,6 +87,7 @@ int cuDeviceGetAttribute(int* value, int attribute, int device) {
     case 1: return give(value, 1024);    // Threads in a block.
     case 8: return give(value, 49'152);  // Shared memory.
     case 17: return give(value, number("MOCK_WATCHDOG", "0"));
+    case 18: return give<int>(value, device == number("MOCK_INTEGRATED", "-1") ? 1 : 0);
     case 33: return give(value, 1 + device);  // PCI bus.
     case 75: return give(value, number("MOCK_ARCHITECTURE", "86") / 10);
     case 76: return give(value, number("MOCK_ARCHITECTURE", "86") % 10);
@@ -167,11 +168,17 @@ int cuEventElapsedTime(float* milliseconds) { return give(milliseconds, 1.0F); }
 
 const char* nvrtcGetErrorString() { return "NVRTC_ERROR"; }
 int nvrtcVersion(int* major, int* minor) { return give(major, 12) + give(minor, 4); }
-int nvrtcGetNumSupportedArchs(int* count) { return give(count, 1); }
-int nvrtcGetSupportedArchs(int* architectures) { return give(architectures, 80); }
+// As NVRTC 11.7 does, it knows a Jetson's sm_87, and not the sm_89 of an RTX 40.
+int nvrtcGetNumSupportedArchs(int* count) { return give(count, 3); }
+int nvrtcGetSupportedArchs(int* known) {
+  return give(known, 80) + give(known + 1, 86) + give(known + 2, 87);
+}
 int nvrtcCreateProgram(void** program) { return create(program); }
 int nvrtcDestroyProgram() { return 0; }
-int nvrtcCompileProgram() { return 0; }
+int nvrtcCompileProgram(void* /*program*/, int /*count*/, const char** options) {
+  std::ofstream(setting("MOCK_BUILDS"), std::ios::app) << options[0] << '\n';
+  return 0;
+}
 int nvrtcGetProgramLogSize(void* /*program*/, std::size_t* size) {
   return give(size, sizeof(char));
 }

@@ -82,6 +82,12 @@ std::string answer(cl_device_info property, std::size_t index) {
     case CL_DEVICE_VERSION: return text(get("version"));
     case CL_DEVICE_TYPE:
       return get("type") == "cpu" ? "" : bytes_of(cl_device_type{CL_DEVICE_TYPE_GPU});
+    case CL_DEVICE_HOST_UNIFIED_MEMORY:
+      return bytes_of<cl_bool>(get("type") == "integrated" ? 1 : 0);
+    case CL_DEVICE_TOPOLOGY_AMD:  // PCI Express, 17 unused bytes, bus, device and function.
+      if (get("amd_bus").empty()) return "";
+      return (bytes_of<cl_uint>(1) + std::string(20, '\0'))
+          .replace(21, 1, 1, static_cast<char>(std::stoi(get("amd_bus"))));
     case CL_DEVICE_COMPILER_AVAILABLE: return bytes_of<cl_bool>(get("compiler") == "none" ? 0 : 1);
     case CL_DEVICE_EXTENSIONS: return text(get("extensions"));
     case CL_DEVICE_UUID_KHR: return get("uuid");
@@ -111,7 +117,9 @@ cl_int get_device_ids(cl_platform_id, cl_device_type, cl_uint room, cl_device_id
   misbehave_at("listing");
   const auto present =
       static_cast<cl_uint>(std::stoul(setting("devices").empty() ? "1" : setting("devices")));
-  if (present == 0) return CL_DEVICE_NOT_FOUND;  // And the count stays unwritten.
+  const bool is_enabled = setting("enabled_by").empty() ||
+                          setting("enabled_by") == kernwell::detail::environment("RUSTICL_ENABLE");
+  if (present == 0 || !is_enabled) return CL_DEVICE_NOT_FOUND;  // And the count stays unwritten.
   for (cl_uint i = 0; i < std::min(room, present); ++i) ids[i] = wrap(driver().real_device, i);
   if (count != nullptr) *count = present;
   return CL_SUCCESS;
@@ -210,7 +218,7 @@ Driver::Driver() {
 
   dispatch = *real;
   dispatch.clGetPlatformInfo = [](cl_platform_id, cl_platform_info, auto... rest) {
-    return give({"Mock", sizeof "Mock"}, rest...);
+    return give((setting("platform").empty() ? "Mock" : setting("platform")) + '\0', rest...);
   };
   dispatch.clGetDeviceIDs = get_device_ids;
   dispatch.clGetDeviceInfo = get_device_info;

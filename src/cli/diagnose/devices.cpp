@@ -34,6 +34,7 @@ Json as_json(const DeviceReport::Entry& entry, const DevicesFlags& flags) {
               {"backend", to_string(info.backend)},
               {"name", info.name},
               {"type", to_string(info.type)},
+              {"integrated", info.is_integrated},
               {"platform", info.platform},
               {"driver", info.driver},
               {"pci_address", info.pci_address},

@@ -16,8 +16,8 @@ namespace fs = std::filesystem;
 void check_variables(Findings& findings) {
   for (const char* name :
        {"CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL", "POCL_DEVICES",
-        "OCL_ICD_VENDORS", "OCL_ICD_FILENAMES", "KERNWELL_BACKENDS", "KERNWELL_DEVICE",
-        "KERNWELL_MEMORY_LIMIT", "KERNWELL_NVRTC"}) {
+        "OCL_ICD_VENDORS", "OCL_ICD_FILENAMES", "OPENCL_VENDOR_PATH", "RUSTICL_ENABLE",
+        "KERNWELL_BACKENDS", "KERNWELL_DEVICE", "KERNWELL_MEMORY_LIMIT", "KERNWELL_NVRTC"}) {
     const char* value = std::getenv(name);
     if (value == nullptr) continue;
     findings.push_back({"variable-set", Severity::info,

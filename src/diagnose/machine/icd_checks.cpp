@@ -37,13 +37,19 @@ std::string write_line(std::string_view line, const fs::path& file) {
   return fmt::format("echo {} | {}tee {}", shell_word(line), as_root(), shell_word(file.string()));
 }
 
+// Of the two variables that move the folder of .icd files, the one that counts.
+const char* vendors_variable() {
+  return detail::environment("OCL_ICD_VENDORS").empty() ? "OPENCL_VENDOR_PATH" : "OCL_ICD_VENDORS";
+}
+
 std::string registration_fix(const std::string& library) {
-  const fs::path chosen = detail::environment("OCL_ICD_VENDORS");
+  const char* const variable = vendors_variable();
+  const fs::path chosen = detail::environment(variable);
   const bool system_has_it =
       std::ranges::any_of(opencl::icd_files_in(opencl::system_vendors), [&](const fs::path& file) {
         return detail::contains(opencl::library_named_in(file), library);
       });
-  if (!chosen.empty() && system_has_it) return "unset OCL_ICD_VENDORS";
+  if (!chosen.empty() && system_has_it) return fmt::format("unset {}", variable);
   std::error_code error;
   const bool is_folder = is_directory(chosen, error);
   const fs::path folder = is_folder ? chosen : opencl::system_vendors;
@@ -53,8 +59,9 @@ std::string registration_fix(const std::string& library) {
   const std::string name =
       vendor != vendors.end() ? std::string(vendor->name) : fs::path(library).stem().string();
   return fmt::format("{}{}mkdir -p {} && {}",
-                     chosen.empty() || is_folder ? "" : "unset OCL_ICD_VENDORS; ", as_root(),
-                     shell_word(folder.string()), write_line(library, folder / (name + ".icd")));
+                     chosen.empty() || is_folder ? "" : fmt::format("unset {}; ", variable),
+                     as_root(), shell_word(folder.string()),
+                     write_line(library, folder / (name + ".icd")));
 }
 
 void check_unregistered(const Examination& machine, Findings& findings) {
@@ -69,11 +76,11 @@ void check_unregistered(const Examination& machine, Findings& findings) {
     if (std::ranges::count(drivers, driver.path, &detail::DriverReport::path) == 0)
       drivers.push_back(driver);
   }
-  const std::string chosen = detail::environment("OCL_ICD_VENDORS");
+  const std::string chosen = detail::environment(vendors_variable());
   for (const detail::DriverReport& driver : drivers) {
     if (is_registered(driver) || driver.devices.empty()) continue;
     const DeviceInfo& device = driver.devices.front().info;
-    // Setting OCL_ICD_VENDORS to some drivers leaves the others out on purpose.
+    // Setting that variable to some drivers leaves the others out on purpose.
     const bool is_missed =
         !others_see_devices || (chosen.empty() && device.type == DeviceType::gpu);
     findings.push_back(

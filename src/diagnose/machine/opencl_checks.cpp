@@ -2,6 +2,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <array>
+
 #include "base/text.hpp"
 #include "diagnose/machine/checks.hpp"
 
@@ -47,6 +49,30 @@ Finding unloadable_finding(const DriverReport& driver) {
           way_to_disable(driver.source) + "  # or reinstall the driver"};
 }
 
+// Tries Mesa's names for its drivers, to tell which of them has a device here.
+Finding rusticl_finding(const DriverSource& source) {
+  constexpr std::array names{"radeonsi", "iris",      "nouveau", "asahi",
+                             "panfrost", "freedreno", "r600",    "llvmpipe"};
+  std::vector<detail::Probe> probes;
+  probes.reserve(names.size());
+  for (const char* name : names)
+    probes.emplace_back(detail::ProbeRequest{
+        .drivers = {source}, .environment = {fmt::format("RUSTICL_ENABLE={}", name)}});
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const detail::ProbeReply reply = probes[i].finish();
+    if (reply.fault || reply.drivers.at(0).devices.empty()) continue;
+    const DeviceInfo& device = reply.drivers.at(0).devices.front().info;
+    return {"rusticl-not-enabled",
+            device.type == DeviceType::gpu ? Severity::warning : Severity::info,
+            fmt::format("Mesa's Rusticl lists {} only if a variable asks for it", device.name),
+            origin_of(source), fmt::format("export RUSTICL_ENABLE={}", names.at(i))};
+  }
+  return {"rusticl-not-enabled", Severity::info,
+          "Mesa's Rusticl lists only the devices that RUSTICL_ENABLE names, and seems to have none "
+          "here",
+          fmt::format("{}; it lists nothing for {}", origin_of(source), fmt::join(names, ", "))};
+}
+
 void check_driver(const DriverReport& driver, Findings& findings) {
   constexpr int no_device = -1;
   constexpr int no_platform = -1001;
@@ -59,6 +85,8 @@ void check_driver(const DriverReport& driver, Findings& findings) {
     } else if (fault.kind == Fault::Kind::hung) {
       findings.push_back({"driver-hangs", Severity::error,
                           who + " hangs every program that lists its devices", evidence, fix});
+    } else if (fault.kind == Fault::Kind::not_enabled) {
+      findings.push_back(rusticl_finding(driver.source));
     } else if (fault.code == no_device || fault.code == no_platform) {
       findings.push_back(
           {"platform-empty", Severity::info,

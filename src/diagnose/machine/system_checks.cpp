@@ -9,6 +9,7 @@
 
 #include "base/text.hpp"
 #include "diagnose/machine/checks.hpp"
+#include "runtime/discovery/hardware_ids.hpp"
 
 namespace kernwell::diagnose {
 namespace {
@@ -63,8 +64,10 @@ void check_nvidia_card(const Examination& machine, const fs::path& card, const s
 void check_other_card(const Examination& machine, const fs::path& card, bool is_amd,
                       Findings& findings) {
   const auto may_be_it = [&](const detail::FoundDevice& device) {
+    const std::string& address = device.info.pci_address;
+    // The card's name ends in its function, as in "0000:03:00.0".
     return device.info.type == DeviceType::gpu &&
-           card.filename().string().starts_with(device.info.pci_address);
+           (address.empty() || detail::is_same_pci_address(card.stem().string(), address));
   };
   if (!detail::is_enabled(Backend::opencl) ||
       std::ranges::any_of(machine.opencl.devices, may_be_it))

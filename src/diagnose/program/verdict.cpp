@@ -1,5 +1,5 @@
 // Predicts whether a program's CUDA code runs on a GPU: natively, by JIT compilation of PTX, or not
-// at all. A cubin needs the same major architecture and an equal or newer minor one. PTX needs an
+// at all. A cubin needs a GPU of its own family (cubin_runs_on). PTX needs an
 // equal or newer architecture, and a driver that knows its version. An "a" target fits only its own
 // architecture, and an "f" target its family. A module gets the verdict of its best image, and a
 // program that of its worst module, except in libraries that seem to pick modules by GPU. A file
@@ -13,6 +13,7 @@
 #include <set>
 
 #include "diagnose/toolkits.hpp"
+#include "runtime/cuda/architectures.hpp"
 
 namespace kernwell::diagnose {
 namespace {
@@ -177,7 +178,7 @@ LoadedCode::LoadedCode(std::string file_path, const BinaryFile& file) : path(std
 
 Verdict verdict_of(const Image& image, const TargetGpu& gpu) {
   const bool is_no_older = gpu.architecture >= image.architecture;
-  const bool is_in_family = is_no_older && gpu.architecture / 10 == image.architecture / 10;
+  const bool is_in_family = detail::cuda::cubin_runs_on(image.architecture, gpu.architecture);
   bool fits = is_cubin(image) || image.suffix == 'f' ? is_in_family : is_no_older;
   if (image.suffix == 'a') fits = gpu.architecture == image.architecture;
   if (!fits) return Verdict::fails;

@@ -20,6 +20,7 @@ enum class Attribute : int {
   max_shared_memory_per_block = 8,
   multiprocessor_count = 16,
   kernel_timeout = 17,
+  integrated = 18,
   pci_bus = 33,
   pci_device = 34,
   pci_domain = 50,

@@ -77,6 +77,7 @@ Ordinal describe(FoundDevice& found) {
   info.compute_units = get(Attribute::multiprocessor_count);
   info.max_group_size = get(Attribute::max_threads_per_block);
   info.features = {.fp64 = true, .int64_atomics = true, .sub_groups = true};
+  info.is_integrated = get(Attribute::integrated) != 0;
   found.has_watchdog = get(Attribute::kernel_timeout) != 0;
   return ordinal;
 }

@@ -7,6 +7,7 @@
 
 #include "base/shared_library.hpp"
 #include "base/text.hpp"
+#include "runtime/cuda/architectures.hpp"
 
 namespace kernwell::detail::cuda {
 namespace {
@@ -106,11 +107,11 @@ std::optional<Nvrtc> Nvrtc::find(int newest_major, std::optional<int> architectu
 
 std::string Nvrtc::version() const { return fmt::format("{}.{}", major_, minor_); }
 
-// A cubin runs on its own major version with an equal or higher minor.
 std::optional<int> Nvrtc::target_for(int architecture) const {
   std::optional<int> best;
   for (const int known : architectures_) {
-    if (known / 10 == architecture / 10 && known <= architecture) best = known;
+    if (cubin_runs_on(static_cast<unsigned>(known), static_cast<unsigned>(architecture)))
+      best = known;
   }
   return best;
 }

@@ -32,8 +32,9 @@ std::vector<PhysicalDevice> number_devices(const Discovery& cuda, const Discover
       physical.push_back({&device});
     }
   }
-  std::ranges::stable_sort(physical, {},
-                           [](const PhysicalDevice& device) { return device.front()->info.type; });
+  std::ranges::stable_sort(physical, {}, [](const PhysicalDevice& device) {
+    return preference_of(device.front()->info);
+  });
   return physical;
 }
 

@@ -12,8 +12,8 @@ const FoundDevice& host_device();
 // The back ends of one physical device, in the order of preference.
 using PhysicalDevice = std::vector<const FoundDevice*>;
 
-// A device's number is its place here: CUDA's GPUs in CUDA's order, other GPUs and accelerators,
-// the CPU, simulators.
+// A device's number is its place here: discrete GPUs, integrated GPUs, accelerators, the CPU and
+// simulators. Within each kind, CUDA's come first, in CUDA's order.
 std::vector<PhysicalDevice> number_devices(const Discovery& cuda, const Discovery& opencl);
 
 struct CatalogueEntry {

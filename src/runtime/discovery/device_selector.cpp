@@ -72,9 +72,9 @@ bool DeviceSelector::take_any(Backend backend, const Filter& wanted) {
   for (const FoundDevice& device : discover(backend).devices) {
     if (wanted(device.info)) fitting.push_back(&device);
   }
-  // The ranks of a node are assigned round-robin to the devices of the best type.
+  // The ranks of a node are assigned round-robin to the devices of the best kind.
   const auto others = std::ranges::find_if(fitting, [&](const FoundDevice* device) {
-    return device->info.type != fitting[0]->info.type;
+    return preference_of(device->info) != preference_of(fitting[0]->info);
   });
   if (const auto equals = others - fitting.begin(); equals > 1)
     std::rotate(fitting.begin(), fitting.begin() + local_rank().rank % equals, others);

@@ -3,7 +3,8 @@
 // with a time limit, and a crash or hang becomes a Fault in that driver's report. OpenCL drivers
 // are opened directly from their .icd files, without the ICD loader. A CUDA driver with a valid
 // health record skips the probe and is listed on a thread of this process. The reports are merged
-// without duplicate libraries, and devices are sorted by type and given ids such as "opencl:1".
+// without duplicate libraries, and devices are sorted by preference and given ids such as
+// "opencl:1".
 #include "runtime/discovery/discovery.hpp"
 
 #include <fmt/format.h>
@@ -64,10 +65,11 @@ Discovery gather(std::vector<DriverReport> drivers) {
     discovery.drivers.push_back(std::move(driver));
   }
   std::ranges::stable_sort(discovery.devices, {},
-                           [](const FoundDevice& device) { return device.info.type; });
+                           [](const FoundDevice& device) { return preference_of(device.info); });
+  // CUDA's devices keep the driver's own numbers, which other libraries use too.
   unsigned index = 0;
   for (FoundDevice& device : discovery.devices) {
-    device.info.id = fmt::format("{}:{}", to_string(device.info.backend), index++);
+    if (device.info.backend == Backend::opencl) device.info.id = fmt::format("opencl:{}", index++);
   }
   return discovery;
 }

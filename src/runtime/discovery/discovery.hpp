@@ -10,7 +10,7 @@ namespace kernwell::detail {
 
 // What the drivers of one back end offer.
 struct Discovery {
-  std::vector<FoundDevice> devices;  // In the order of their ids.
+  std::vector<FoundDevice> devices;  // In the order of preference_of().
   std::vector<std::string> notes{};
   std::vector<DriverReport> drivers{};
 };

@@ -15,6 +15,7 @@ struct Fault {
     failed,       // A call returned an error, or a kernel a wrong result.
     no_compiler,  // No NVRTC is installed.
     unsuited_compiler,
+    not_enabled,  // Mesa's Rusticl waits for a variable.
     crashed,
     hung,
   };
@@ -46,6 +47,11 @@ struct FoundDevice {
   std::vector<unsigned> sub_device_units;
   std::string partition_error;
 };
+
+// Devices are numbered and tried in this order: by type, with discrete GPUs before integrated ones.
+inline std::pair<DeviceType, bool> preference_of(const DeviceInfo& info) {
+  return {info.type, info.is_integrated};
+}
 
 struct FoundPlatform {
   std::string name;

@@ -19,8 +19,17 @@ inline std::string uuid_text(std::string_view bytes) {
   return text;
 }
 
+inline std::string pci_text(unsigned bus, unsigned device) {
+  return fmt::format("{:02x}:{:02x}", bus, device);
+}
+
 inline std::string pci_text(unsigned domain, unsigned bus, unsigned device) {
-  return fmt::format("{:04x}:{:02x}:{:02x}", domain, bus, device);
+  return fmt::format("{:04x}:{}", domain, pci_text(bus, device));
+}
+
+// An address without a domain matches that bus and device in any domain.
+inline bool is_same_pci_address(std::string_view a, std::string_view b) {
+  return !a.empty() && !b.empty() && (a.ends_with(b) || b.ends_with(a));
 }
 
 }  // namespace kernwell::detail

@@ -11,6 +11,7 @@
 #include <map>
 #include <mutex>
 
+#include "runtime/discovery/hardware_ids.hpp"
 #include "runtime/discovery/health_records.hpp"
 #include "runtime/discovery/probe/probe.hpp"
 
@@ -123,10 +124,8 @@ bool is_same_hardware(const FoundDevice& a, const FoundDevice& b) {
   if (a.info.type == DeviceType::cpu) return b.info.type == DeviceType::cpu;
   // Two devices of one platform are distinct even at one PCI address, as MIG instances are.
   if (a.library == b.library && a.platform_index == b.platform_index) return false;
-  const auto match = [](const std::string& one, const std::string& other) {
-    return !one.empty() && one == other;
-  };
-  return match(a.info.uuid, b.info.uuid) || match(a.info.pci_address, b.info.pci_address);
+  return (!a.info.uuid.empty() && a.info.uuid == b.info.uuid) ||
+         is_same_pci_address(a.info.pci_address, b.info.pci_address);
 }
 
 std::string missing_features(const Features& has, const Features& needs) {

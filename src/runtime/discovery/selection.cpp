@@ -18,8 +18,12 @@ constexpr double gpu_start_seconds = 0.5;
 
 bool is_gpu(const DeviceInfo& info) { return info.type == DeviceType::gpu; }
 
+bool is_discrete_gpu(const DeviceInfo& info) { return is_gpu(info) && !info.is_integrated; }
+
 bool take_gpu(DeviceSelector& search) {
-  return search.take_any(Backend::cuda, is_gpu) || search.take_any(Backend::opencl, is_gpu);
+  return search.take_any(Backend::cuda, is_discrete_gpu) ||
+         search.take_any(Backend::opencl, is_discrete_gpu) ||
+         search.take_any(Backend::cuda, is_gpu) || search.take_any(Backend::opencl, is_gpu);
 }
 
 bool take_automatically(DeviceSelector& search, const DeviceRequest& request, unsigned threads) {
@@ -40,9 +44,11 @@ bool take_automatically(DeviceSelector& search, const DeviceRequest& request, un
 }
 
 bool take_number(DeviceSelector& search, std::uint64_t number) {
-  // CUDA's GPUs come first, so that a healthy one needs no OpenCL driver loaded.
+  // CUDA's discrete GPUs come first, so that a healthy one needs no OpenCL driver loaded.
   const Discovery& cuda = search.discover(Backend::cuda);
-  if (number < cuda.devices.size() && search.take(cuda.devices[number])) return true;
+  if (number < cuda.devices.size() && is_discrete_gpu(cuda.devices[number].info) &&
+      search.take(cuda.devices[number]))
+    return true;
   const auto physical = number_devices(cuda, search.discover(Backend::opencl));
   return number < physical.size() &&
          std::ranges::any_of(physical[number],

@@ -80,6 +80,7 @@ void describe(FoundDevice& found, const NativeDevice& device) {
   info.max_group_size =
       static_cast<unsigned>(device.get<std::size_t>(CL_DEVICE_MAX_WORK_GROUP_SIZE, where));
   if (info.max_group_size == 0) throw DeviceError("its driver allows no work-item in a group");
+  info.is_integrated = info.type == DeviceType::gpu && shares_host_memory(device);
   found.available = number(CL_DEVICE_AVAILABLE) != 0;
   found.little_endian = number(CL_DEVICE_ENDIAN_LITTLE) != 0;
   found.compiler = number(CL_DEVICE_COMPILER_AVAILABLE) != 0 ? "the driver's" : "";
@@ -133,8 +134,12 @@ void list_platform(DriverReport& report, cl_platform_id id, const ListingDetail&
   if (detail.properties) platform.properties = properties_of(id);
   try {
     const std::vector<cl_device_id> ids = devices_of(id, report.source.library);
-    if (ids.empty())
+    if (ids.empty() && platform.name == "rusticl") {
+      platform.fault = {Fault::Kind::not_enabled,
+                        "it lists only the devices that RUSTICL_ENABLE names", CL_DEVICE_NOT_FOUND};
+    } else if (ids.empty()) {
       platform.fault = {Fault::Kind::failed, "it has no device", CL_DEVICE_NOT_FOUND};
+    }
     for (unsigned i = 0; i < ids.size(); ++i) complete(add_device(report, i), {id, ids[i]}, detail);
   } catch (const DeviceError& error) {
     platform.fault = {Fault::Kind::failed, error.what(), error.code()};

@@ -151,10 +151,13 @@ std::string pci_address_of(const NativeDevice& device, std::string_view extensio
   const auto ask = [&](const char* extension, cl_device_info property) {
     return contains(extensions, extension) ? bytes_if_known(device, property) : "";
   };
-  auto address = address_in("bus_info", ask("cl_khr_pci_bus_info", CL_DEVICE_PCI_BUS_INFO_KHR));
-  if (!address)
-    address = address_in("topology", ask("cl_amd_device_attribute_query", CL_DEVICE_TOPOLOGY_AMD));
-  if (address) return pci_text((*address)[0], (*address)[1], (*address)[2]);
+  if (const auto whole =
+          address_in("bus_info", ask("cl_khr_pci_bus_info", CL_DEVICE_PCI_BUS_INFO_KHR)))
+    return pci_text((*whole)[0], (*whole)[1], (*whole)[2]);
+  // AMD's own query has no domain.
+  if (const auto part =
+          address_in("topology", ask("cl_amd_device_attribute_query", CL_DEVICE_TOPOLOGY_AMD)))
+    return pci_text((*part)[1], (*part)[2]);
 
   // Older NVIDIA drivers have only these queries, which no header names.
   constexpr cl_device_info bus = 0x4008;
@@ -164,7 +167,14 @@ std::string pci_address_of(const NativeDevice& device, std::string_view extensio
   const auto number = [&](cl_device_info property) {
     return static_cast<unsigned>(number_in(ask(nvidia, property)));
   };
-  return ask(nvidia, bus).empty() ? "" : pci_text(number(domain), number(bus), number(slot) >> 3);
+  if (ask(nvidia, bus).empty()) return "";
+  return ask(nvidia, domain).empty() ? pci_text(number(bus), number(slot) >> 3)
+                                     : pci_text(number(domain), number(bus), number(slot) >> 3);
+}
+
+// OpenCL 2.0 deprecates this query and has no other, so a driver may refuse it.
+bool shares_host_memory(const NativeDevice& device) {
+  return number_in(bytes_if_known(device, CL_DEVICE_HOST_UNIFIED_MEMORY)) != 0;
 }
 
 std::string uuid_of(const NativeDevice& device, std::string_view extensions) {

@@ -16,4 +16,6 @@ std::vector<Property> properties_of(const NativeDevice& device);
 std::string pci_address_of(const NativeDevice& device, std::string_view extensions);
 std::string uuid_of(const NativeDevice& device, std::string_view extensions);
 
+bool shares_host_memory(const NativeDevice& device);
+
 }  // namespace kernwell::detail::opencl

@@ -19,14 +19,25 @@ std::vector<fs::path> icd_files_in(const fs::path& folder) {
   return files;
 }
 
-// As in Debian's loader, OCL_ICD_VENDORS is a folder, an .icd file or a library.
+fs::path vendors_folder() {
+  const std::string chosen = environment("OPENCL_VENDOR_PATH");
+  return chosen.empty() ? system_vendors : chosen;
+}
+
+// As in ocl-icd, the loader of Debian and conda-forge, OCL_ICD_VENDORS is a folder, an .icd file or
+// a library. conda-forge's build of it looks under the environment's own prefix.
 std::vector<fs::path> icd_files() {
   const fs::path vendors = environment("OCL_ICD_VENDORS");
   std::error_code error;
-  if (vendors.extension() != ".icd" || is_directory(vendors, error)) {
-    return icd_files_in(vendors.empty() ? system_vendors : vendors);
+  if (vendors.empty()) {
+    std::vector<fs::path> files = icd_files_in(vendors_folder());
+    const fs::path conda = environment("CONDA_PREFIX");
+    if (conda.empty() || !environment("OPENCL_VENDOR_PATH").empty()) return files;
+    for (const fs::path& file : icd_files_in(conda / "etc/OpenCL/vendors")) files.push_back(file);
+    return files;
   }
-  const fs::path installed = system_vendors / vendors;
+  if (vendors.extension() != ".icd" || is_directory(vendors, error)) return icd_files_in(vendors);
+  const fs::path installed = vendors_folder() / vendors;
   return {!vendors.has_parent_path() && exists(installed, error) ? installed : vendors};
 }
 

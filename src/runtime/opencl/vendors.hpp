@@ -11,6 +11,9 @@ namespace kernwell::detail::opencl {
 constexpr std::string_view system_vendors = "/etc/OpenCL/vendors";
 constexpr std::string_view nvidia_library = "libnvidia-opencl.so.1";
 
+// Where drivers are registered unless OCL_ICD_VENDORS is set: $OPENCL_VENDOR_PATH, or the system's.
+std::filesystem::path vendors_folder();
+
 std::vector<std::filesystem::path> icd_files_in(const std::filesystem::path& folder);
 // The .icd files that an OpenCL loader would read, in a stable order.
 std::vector<std::filesystem::path> icd_files();

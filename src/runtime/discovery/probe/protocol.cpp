@@ -10,7 +10,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Partition, kind, units)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DeviceInfo, id, backend, type, name, platform, driver,
                                    pci_address, uuid, cuda_architecture, memory_bytes,
                                    max_buffer_bytes, local_memory_bytes, compute_units,
-                                   max_group_size, features)
+                                   max_group_size, features, is_integrated)
 
 namespace detail {
 
