@@ -5,7 +5,7 @@ set(staging ${PROJECT_BINARY_DIR}/package)
 
 set(runtime_targets kernwell_base kernwell_io kernwell_mpi kernwell_runtime kernwell_primitives
     kernwell-probe)
-set(runtime_headers buffer compare device error monitor program queue runtime)
+set(runtime_headers buffer compare compare_devices device error launch monitor program queue runtime)
 set(runtime_requires "fmt tbb")
 set(runtime_libs
     "-lkernwell_primitives -lkernwell_runtime -lkernwell_mpi -lkernwell_io -lkernwell_base -pthread -ldl")

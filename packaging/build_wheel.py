@@ -16,6 +16,7 @@ from pathlib import Path
 PLATFORM = f"manylinux_2_28_{platform.machine()}"
 # What that platform promises of the libraries that stay outside the wheel.
 NEWEST_VERSIONS = {"GLIBC": (2, 28), "GCC": (7, 0, 0), "ZLIB": (1, 2, 9)}
+LINKER_SYMBOLS = {"_init", "_fini", "_edata", "_end", "__bss_start"}
 SYSTEM_RUNTIME = "libstdc++.so.6"
 PRIVATE_RUNTIME = "libstdc++-kernwell.so.6"
 
@@ -36,6 +37,32 @@ def is_elf(path: Path) -> bool:
     return path.is_file() and path.read_bytes().startswith(b"\x7fELF")
 
 
+def symbols_defined_in(library: Path) -> list[tuple[str, str]]:
+    """Each with nm's letter for its kind."""
+    listing = run(
+        os.environ["NM"], "--dynamic", "--defined-only", "--without-symbol-versions", library
+    )
+    return [(kind, name) for _, kind, name in map(str.split, listing.splitlines())]
+
+
+def write_renames(renames: Path, symbols: set[str]) -> None:
+    renames.write_text("".join(f"{name} {name}_kernwell\n" for name in sorted(symbols)))
+
+
+def hide_bundled_symbols(tree: Path, renames: Path) -> None:
+    """auditwheel renames a bundled library's file, but not its symbols. A driver that brings its
+    own oneTBB or zstd would get some functions from that copy, and the others from the wheel's."""
+    symbols = {
+        name
+        for library in (tree / "kernwell.libs").iterdir()
+        for kind, name in symbols_defined_in(library)
+        if kind in "TDBR" and name not in LINKER_SYMBOLS
+    }
+    write_renames(renames, symbols)
+    for path in filter(is_elf, tree.rglob("*")):
+        run("patchelf", "--rename-dynamic-symbols", renames, path)
+
+
 def add_private_cxx_runtime(tree: Path, renames: Path) -> None:
     """conda-forge's libraries need a newer libstdc++ than old systems have, and auditwheel never
     bundles one. Its symbols are renamed too, or they would mix with those of the system's copy,
@@ -44,11 +71,7 @@ def add_private_cxx_runtime(tree: Path, renames: Path) -> None:
     runtime = libraries / PRIVATE_RUNTIME
     shutil.copyfile(Path(sys.prefix, "lib", SYSTEM_RUNTIME), runtime)
     run(os.environ["STRIP"], "--strip-unneeded", runtime)
-    listing = run(
-        os.environ["NM"], "--dynamic", "--defined-only", "--without-symbol-versions", runtime
-    )
-    symbols = {name for _, kind, name in map(str.split, listing.splitlines()) if kind != "A"}
-    renames.write_text("".join(f"{name} {name}_kernwell\n" for name in sorted(symbols)))
+    write_renames(renames, {name for kind, name in symbols_defined_in(runtime) if kind != "A"})
 
     run("patchelf", "--set-soname", PRIVATE_RUNTIME, runtime)
     for path in filter(is_elf, tree.rglob("*")):
@@ -82,6 +105,7 @@ def main() -> None:
         )
         wheel = make(scratch / "bundled", "auditwheel", "repair", wheel, "-w")
         tree = make(scratch / "tree", "wheel", "unpack", wheel, "-d")
+        hide_bundled_symbols(tree, scratch / "renames")
         add_private_cxx_runtime(tree, scratch / "renames")
         require_old_system(tree)
         wheel = make(scratch / "packed", "wheel", "pack", tree, "-d")

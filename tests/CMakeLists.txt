@@ -50,6 +50,7 @@ add_executable(kernwell_tests
   cli/louvain_command_test.cpp cli/mpi_test.cpp cli/output_test.cpp cli/process_test.cpp
   cli/render_command_test.cpp
   diagnose/compile_test.cpp diagnose/cuda_faults_test.cpp diagnose/device_report_test.cpp
+  diagnose/known_answers_test.cpp
   diagnose/opencl_faults_test.cpp diagnose/precision_test.cpp diagnose/program_report_test.cpp
   golden/golden_test.cpp
   graph/bad_files_test.cpp graph/binary_graph_test.cpp graph/clusterer_test.cpp
@@ -66,12 +67,16 @@ add_executable(kernwell_tests
   render/work_queue_test.cpp
   runtime/buffer_test.cpp runtime/built_ins_test.cpp runtime/cache_test.cpp
   runtime/catalogue_test.cpp runtime/compare_test.cpp runtime/device_test.cpp
-  runtime/dialect_test.cpp runtime/host_test.cpp runtime/nvrtc_test.cpp runtime/program_test.cpp
-  runtime/queue_test.cpp
+  runtime/dialect_test.cpp runtime/host_test.cpp runtime/launch_test.cpp runtime/nvrtc_test.cpp
+  runtime/opencl_c_test.cpp runtime/program_test.cpp runtime/queue_test.cpp
+  runtime/vendor_compilers_test.cpp
   support/command.cpp support/devices.cpp support/genomes.cpp support/graphs.cpp support/main.cpp
   support/mapping.cpp support/mock_machine.cpp support/reference_blur.cpp
   support/reference_louvain.cpp support/sandbox.cpp support/scenes.cpp support/thread_ranks.cpp)
 target_include_directories(kernwell_tests PRIVATE .)
+set(KERNWELL_INTEL_OPENCL ${PROJECT_SOURCE_DIR}/build/intel-opencl/etc/OpenCL/vendors CACHE PATH
+    "The folder with the .icd file of Intel's CPU runtime, whose tests skip without it")
+target_compile_definitions(kernwell_tests PRIVATE KERNWELL_INTEL_OPENCL="${KERNWELL_INTEL_OPENCL}")
 kernwell_optimise_lightly(kernwell_tests)
 if(KERNWELL_FUZZ)
   target_compile_options(kernwell_tests PRIVATE -fno-sanitize=fuzzer-no-link)
@@ -93,6 +98,10 @@ if(NOT KERNWELL_SANITIZE)
   gtest_discover_tests(kernwell_tests TEST_FILTER "*/simulator"
     NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
     PROPERTIES ENVIRONMENT OCL_ICD_VENDORS=${OCLGRIND_DRIVER})
+  # The tests of the system's CPU driver run a second time with Intel's.
+  gtest_discover_tests(kernwell_tests TEST_FILTER "*/opencl_cpu" TEST_SUFFIX .intel
+    NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    PROPERTIES ENVIRONMENT OCL_ICD_VENDORS=${KERNWELL_INTEL_OPENCL})
 endif()
 
 if(KERNWELL_PYTHON)
@@ -115,4 +124,9 @@ if(KERNWELL_PYTHON)
     set_tests_properties(Python.${name} PROPERTIES ENVIRONMENT PYTHONPATH=${site}
                          SKIP_REGULAR_EXPRESSION "= [0-9]+ skipped in ")
   endforeach()
+  add_test(NAME Python.test_kernels.intel COMMAND ${Python_EXECUTABLE} -m pytest
+           tests/python/test_kernels.py -k "cpu" WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(Python.test_kernels.intel PROPERTIES
+    ENVIRONMENT "PYTHONPATH=${site};OCL_ICD_VENDORS=${KERNWELL_INTEL_OPENCL}"
+    SKIP_REGULAR_EXPRESSION "= [0-9]+ skipped, [0-9]+ deselected in ")
 endif()

@@ -79,10 +79,14 @@ struct DeviceRequest {
   std::optional<double> cpu_seconds{};
   /// Devices without these features are skipped.
   Features needs{};
-  /// Take a device even if it is too old, lacks what is needed or would fail its self-test.
+  /// Take a device even if it is too old, lacks what is needed, or would fail its self-test or a
+  /// tool's known-answer check.
   bool allow_unsupported = false;
   /// The device keeps `log` for later messages about its kernels.
   Monitor monitor{};
+  /// For plain OpenCL C: "auto", "gpu" and a number take an OpenCL device where there is one, and
+  /// first that of the GPU that they would otherwise take through CUDA.
+  bool prefers_opencl = false;
 };
 
 /// A way to split an OpenCL device's compute units.

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <kernwell/buffer.hpp>
 #include <kernwell/device.hpp>
+#include <kernwell/launch.hpp>
 #include <kernwell/program.hpp>
 #include <memory>
 #include <span>
@@ -15,6 +16,7 @@ namespace kernwell {
 
 namespace detail {
 struct EventState;
+struct LaunchShape;
 class QueueState;
 }  // namespace detail
 
@@ -25,11 +27,15 @@ class KernelArgument {
   explicit KernelArgument(const Buffer<T>& buffer) : block_(buffer.block_.get()) {}
   /// The bytes of a number or a plain struct.
   explicit KernelArgument(std::span<const std::byte> value) : value_(value) {}
+  /// Never 0 bytes, which OpenCL refuses.
+  explicit KernelArgument(LocalMemory memory)
+      : local_bytes_(memory.bytes != 0 ? memory.bytes : 1) {}
 
  private:
   friend class Queue;
   const detail::Block* block_ = nullptr;
   std::span<const std::byte> value_;
+  std::size_t local_bytes_ = 0;
 };
 
 /// Another library's cudaStream_t or CUstream, in its device's primary context.
@@ -67,10 +73,17 @@ class Queue {
   }
 
   /// A buffer over another library's CUDA memory, which must outlast the work on it. Throws
-  /// UsageError unless the device is CUDA's, and `memory` is aligned to 16 bytes.
+  /// UsageError unless the device is CUDA's, and `memory` has the `alignment` that kernels need.
+  /// Kernwell's own need 16 bytes.
   template <class T>
-  [[nodiscard]] Buffer<T> borrow(T* memory, std::size_t count) {
-    return {borrow_block(memory, count * sizeof(T)), count};
+  [[nodiscard]] Buffer<T> borrow(T* memory, std::size_t count, std::size_t alignment = 16) {
+    return {borrow_block(memory, count * sizeof(T), alignment), count};
+  }
+
+  /// A buffer's address, for another CUDA library. Throws UsageError unless the device is CUDA's.
+  template <class T>
+  [[nodiscard]] T* address_of(const Buffer<T>& buffer) const {
+    return static_cast<T*>(address_of_block(buffer.block_.get()));
   }
 
   /// A new buffer with a copy of a vector, span or array.
@@ -111,16 +124,27 @@ class Queue {
     zero_bytes(buffer.block_.get(), buffer.size() * sizeof(T));
   }
 
-  /// Starts `kernel` on `work_items`, rounded up to whole groups, and does not wait for it.
-  /// Arguments are buffers, or plain values of exactly the parameters' types.
+  /// Starts `kernel` on `work_items`, and does not wait for it. They are rounded up to whole
+  /// groups, except for plain OpenCL C that uses no groups or local memory. Arguments are buffers,
+  /// LocalMemory, or plain values of exactly the parameters' types.
   template <class... Arguments>
   void launch(const Kernel& kernel, std::size_t work_items, const Arguments&... arguments) {
     const std::array<KernelArgument, sizeof...(Arguments)> list{argument(arguments)...};
     launch_with(kernel, work_items, list);
   }
 
+  /// Starts `kernel` on exactly the grid's work-items. The first launch in a new shape of group may
+  /// compile a source in the dialect again.
+  template <class... Arguments>
+  void launch(const Kernel& kernel, const Grid& grid, const Arguments&... arguments) {
+    const std::array<KernelArgument, sizeof...(Arguments)> list{argument(arguments)...};
+    launch_with(kernel, grid, list);
+  }
+
   /// Like launch(), for arguments that are known only at run time.
   void launch_with(const Kernel& kernel, std::size_t work_items,
+                   std::span<const KernelArgument> arguments);
+  void launch_with(const Kernel& kernel, const Grid& grid,
                    std::span<const KernelArgument> arguments);
 
   /// Marks the end of the work so far.
@@ -141,6 +165,7 @@ class Queue {
   static KernelArgument argument(const Buffer<T>& buffer) {
     return KernelArgument(buffer);
   }
+  static KernelArgument argument(LocalMemory memory) { return KernelArgument(memory); }
   template <class T>
   static KernelArgument argument(const T& value) {
     static_assert(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T> && !std::is_array_v<T> &&
@@ -151,7 +176,11 @@ class Queue {
 
   static void check_range(std::size_t first, std::size_t count, std::size_t size);
   std::shared_ptr<detail::Block> allocate_block(std::size_t count, std::size_t element_bytes);
-  std::shared_ptr<detail::Block> borrow_block(void* memory, std::size_t bytes);
+  std::shared_ptr<detail::Block> borrow_block(void* memory, std::size_t bytes,
+                                              std::size_t alignment);
+  [[nodiscard]] void* address_of_block(const detail::Block* block) const;
+  void launch_in(const Kernel& kernel, const detail::LaunchShape& shape,
+                 std::span<const KernelArgument> arguments);
   void write_bytes(const detail::Block* block, std::size_t offset, std::span<const std::byte> from);
   void read_bytes(const detail::Block* block, std::size_t offset, std::span<std::byte> to);
   void zero_bytes(const detail::Block* block, std::size_t bytes);

@@ -1,8 +1,11 @@
 """Community detection, a Gaussian blur and kernels of your own, on CUDA, OpenCL or the CPU."""
 
 from kernwell import _core, _nvrtc
+from kernwell._arguments import LocalMemory
 from kernwell._blur import gaussian_filter
 from kernwell._communities import Communities, leiden, louvain
+from kernwell._comparison import DeviceComparison, Difference, Run, compare_devices
+from kernwell._device_arrays import DeviceArray
 from kernwell._errors import (
     CompileError,
     DeviceError,
@@ -12,21 +15,28 @@ from kernwell._errors import (
     OutOfMemoryError,
     UsageError,
 )
-from kernwell._kernels import Program
+from kernwell._kernels import Event, Program
 from kernwell._machine import Device, Finding, devices, doctor
 
 __all__ = [
     "Communities",
     "CompileError",
     "Device",
+    "DeviceArray",
+    "DeviceComparison",
     "DeviceError",
+    "Difference",
     "Error",
+    "Event",
     "FileError",
     "Finding",
     "KernwellWarning",
+    "LocalMemory",
     "OutOfMemoryError",
     "Program",
+    "Run",
     "UsageError",
+    "compare_devices",
     "devices",
     "doctor",
     "gaussian_filter",

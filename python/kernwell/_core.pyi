@@ -1,7 +1,7 @@
 """The compiled part, from python/src. Not public."""
 
 import enum
-from typing import Any, final
+from typing import Any, final, overload
 
 import numpy as np
 from numpy.typing import NDArray
@@ -31,6 +31,7 @@ class Precision(enum.Enum):
     strict = 0
     fast = 1
     driver = 2
+    automatic = 3
 
 @final
 class ReadOptions:
@@ -146,28 +147,80 @@ class CudaBlur:
     def apply(self, source: object, result: object, stream: int, /) -> None: ...
 
 @final
-class Program:
+class Event:
+    def wait(self) -> None: ...
+    def seconds_since(self, earlier: Event, /) -> float: ...
+
+@final
+class SharedQueue:
+    def device(self) -> str: ...
+    def finish(self) -> None: ...
+    def record(self) -> Event: ...
+
+class DeviceMemory:
+    @overload
+    def __init__(self, queue: SharedQueue, nbytes: int, dtype: tuple[int, int], /) -> None: ...
+    @overload
+    def __init__(self, queue: SharedQueue, capsule: object, /) -> None: ...
+    def _queue(self) -> SharedQueue: ...
+    def _lenders_type(self) -> list[int]: ...
+    def _lenders_shape(self) -> list[int]: ...
+    def _lend(self, shape: tuple[int, ...], stream: int, /) -> object: ...
+    def _zero(self) -> None: ...
+    def _write(self, values: NDArray[np.uint8], /) -> None: ...
+    def _read(self, values: NDArray[np.uint8], /) -> None: ...
+
+class LocalMemory:
+    def __init__(self, nbytes: int, /) -> None: ...
+    @property
+    def nbytes(self) -> int: ...
+
+@final
+class PackedValue:
+    def __init__(self, value: bytes, /) -> None: ...
+
+@final
+class Source:
     def __init__(
         self,
         name: str,
-        source: str,
+        text: str,
         defines: dict[str, str],
-        precision: Precision,
         group_size: int,
-        device: str,
-        listener: Listener,
+        include_folders: list[str],
         /,
     ) -> None: ...
-    def device(self) -> str: ...
-    def require_kernel(self, name: str, /) -> None: ...
+    def expanded(self) -> str: ...
+
+@final
+class Launcher:
+    def try_launch(
+        self, work_items: object, group: object, arguments: tuple[Any, ...], /
+    ) -> bool: ...
+
+@final
+class Program:
+    def __init__(
+        self, source: Source, precision: Precision, device: str, listener: Listener, /
+    ) -> None: ...
+    def queue(self) -> SharedQueue: ...
     def group_size(self) -> int: ...
-    def launch(
+    def launcher(
         self,
         kernel: str,
-        work_items: int,
-        arguments: list[int | NDArray[np.uint8]],
-        arrays: list[NDArray[np.uint8]],
-        results: list[tuple[int, NDArray[np.uint8]]],
+        parameters: list[tuple[int, tuple[int, int], int, int]],
+        lenders: dict[type, Any],
+        scalar_type: object,
         listener: Listener,
         /,
-    ) -> None: ...
+    ) -> Launcher: ...
+
+def compare_devices(
+    source: Source,
+    kernel: str,
+    work_items: object,
+    group: object,
+    arguments: list[tuple[int, NDArray[np.uint8], int]],
+    listener: Listener,
+    /,
+) -> list[tuple[str, str, str, str, list[tuple[int, int, int, int, int, float, float]]]]: ...

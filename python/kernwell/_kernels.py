@@ -1,28 +1,53 @@
-"""Kernels of one's own, on NumPy's arrays."""
+"""Kernels of one's own."""
 
 import itertools
-import numbers
-from collections.abc import Mapping
+import os
+from collections.abc import Mapping, Sequence
 from typing import Any, Literal
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
-from kernwell import _core, _options
+from kernwell import _arguments, _core, _device_arrays, _options
+from kernwell._arguments import Sizes
+from kernwell._device_arrays import LENDERS, DeviceArray, Shape
 from kernwell._errors import UsageError
-from kernwell._listener import Listener
-from kernwell._signatures import Parameter, parameters_of
+from kernwell._listener import Listener, Progress
+from kernwell._signatures import Kind, Parameter, parameters_of
+
+Defines = Mapping[str, str | int | float]
+Folders = Sequence[str | os.PathLike[str]]
+
+
+class Event:
+    """A point in a device's work, from `Program.record`."""
+
+    def __init__(self, native: _core.Event) -> None:
+        self._native = native
+
+    def wait(self) -> None:
+        """Returns once the work before this point is done."""
+        self._native.wait()
+
+    def seconds_since(self, earlier: "Event") -> float:
+        """The device's own time from `earlier` to this point. Waits for both."""
+        return self._native.seconds_since(earlier._native)
 
 
 class Program:
-    """Source in Kernwell's dialect of OpenCL C, compiled for CUDA or OpenCL.
+    """Source in OpenCL C, or in Kernwell's dialect of it, compiled for CUDA or OpenCL.
 
     Args:
         source: One or more kernels. A CompileError cites its lines under `name`.
         defines: Preprocessor definitions.
-        precision: "strict" rounds as IEEE says, and contracts nothing.
-        group_size: Work-items in a group, a power of two; by default up to 256.
-        device: As for `louvain`, but "cpu" means a CPU under OpenCL.
+        include_folders: Searched for headers, after the folder in `name`.
+        precision: "strict" rounds as IEEE says, and contracts nothing. "automatic" is the same,
+            but lets plain OpenCL C divide floats on a driver that cannot round that correctly.
+        group_size: Work-items in a group, unless a launch has its own `group`. A power of two; by
+            default up to 256.
+        device: As for `louvain`, but "cpu" means a CPU under OpenCL. For plain OpenCL C, "auto"
+            takes an OpenCL device.
+        progress: As for `louvain`; it is called during a long compilation.
     """
 
     def __init__(
@@ -30,121 +55,182 @@ class Program:
         source: str,
         *,
         name: str = "source",
-        defines: Mapping[str, str | int | float] | None = None,
-        precision: Literal["strict", "fast", "driver"] = "strict",
+        defines: Defines | None = None,
+        include_folders: Folders = (),
+        precision: Literal["automatic", "strict", "fast", "driver"] = "automatic",
         group_size: int = 0,
         device: str | int | None = None,
+        progress: Progress | None = None,
     ) -> None:
-        self._source = source
+        prepared = prepare_source(source, name, defines, include_folders, group_size)
+        self._listener = Listener(progress)
         self._native = _core.Program(
-            name,
-            source,
-            {
-                key: str(int(value) if isinstance(value, bool) else value)
-                for key, value in (defines or {}).items()
-            },
+            prepared,
             _options.choice("precision", precision, _core.Precision),
-            _options.count("group_size", group_size),
             _options.selector(device),
-            Listener(),
+            self._listener,
         )
+        self._source = prepared.expanded()
+        self._queue = self._native.queue()
+        self._launchers: dict[str, _core.Launcher] = {}
+        self._parameters: dict[str, list[Parameter] | None] = {}
 
     @property
     def device(self) -> str:
         """Where the kernels run, as in "cuda:0"."""
-        return self._native.device()
+        return self._queue.device()
 
     @property
     def group_size(self) -> int:
         """Work-items in a group."""
         return self._native.group_size()
 
-    def launch(self, kernel: str, work_items: int, *arguments: Any) -> None:
-        """Runs a kernel on `work_items`, rounded up to whole groups, and waits for it.
+    def array(self, values: Any, dtype: DTypeLike | None = None) -> DeviceArray:
+        """Copies `values` to the device. Another library's array on the same GPU is shared."""
+        is_own = isinstance(values, DeviceArray)
+        if is_own or not _device_arrays.is_on_gpu(values):
+            return _device_arrays.upload(self._queue, np.asarray(values, dtype))
+        shared = _device_arrays.share(self._queue, values)
+        if dtype is not None and np.dtype(dtype) != shared.dtype:
+            raise UsageError(f"an array on a GPU is shared as it is; convert it to {dtype} first")
+        return shared
 
-        Arrays go to the device in C order, and come back unless their parameter is const or they
-        are read-only. Their dtypes must be those of the parameters. Python's numbers are converted;
-        where a typedef or macro hides a parameter's type, give one of NumPy's, as np.float32(2).
+    def empty(self, shape: Shape, dtype: DTypeLike) -> DeviceArray:
+        """An array on the device, whose elements are not set."""
+        return _device_arrays.allocate(self._queue, shape, dtype)
+
+    def zeros(self, shape: Shape, dtype: DTypeLike) -> DeviceArray:
+        """An array of zeros on the device."""
+        array = self.empty(shape, dtype)
+        array._zero()
+        return array
+
+    def launch(
+        self, kernel: str, work_items: Sizes, *arguments: Any, group: Sizes | None = None
+    ) -> None:
+        """Runs a kernel.
+
+        A tuple of up to three sizes, dimension 0 first, gives exactly those work-items, and `group`
+        must divide them. A number alone is rounded up to whole groups, except for plain OpenCL C
+        that uses no groups or local memory.
+
+        Arrays on the device (a DeviceArray, or CuPy's or PyTorch's) are used in place, and the call
+        does not wait. NumPy's are copied there in C order, and back unless their parameter is const
+        or they are read-only; the call then waits. Dtypes must be those of the parameters. Python's
+        numbers are converted; where a parameter's type is hidden, give one of NumPy's, as
+        np.float32(2). A `__local` pointer takes a LocalMemory.
         """
-        self._native.require_kernel(kernel)
-        parameters = parameters_of(self._source, kernel)
-        if parameters is None:
-            parameters = [Parameter()] * len(arguments)
-        if len(parameters) != len(arguments):
-            raise UsageError(
-                f"kernel '{kernel}' takes {len(parameters)} arguments, not {len(arguments)}"
-            )
-        arrays = _Arrays()
-        passed: list[int | NDArray[np.uint8]] = []
-        for number, (argument, parameter) in enumerate(zip(arguments, parameters, strict=True), 1):
-            what = f"argument {number} of kernel '{kernel}'"
-            is_array = isinstance(argument, np.ndarray) and argument.ndim > 0
-            if parameter.is_pointer == (not is_array):
-                raise UsageError(
-                    f"{what} takes {'a NumPy array' if parameter.is_pointer else 'a number'}"
-                )
-            passed.append(
-                arrays.add(argument, parameter, what)
-                if is_array
-                else _bytes(_value(argument, parameter, what))
-            )
-        arrays.refuse_overlaps()
+        launcher = self._launchers.get(kernel) or self._add_launcher(kernel)
+        if not launcher.try_launch(work_items, group, arguments):
+            self._convert_and_launch(kernel, work_items, group, arguments)
 
-        packed = [np.ascontiguousarray(array) for array in arrays.distinct]
-        self._native.launch(
-            kernel,
-            _options.count("work_items", work_items, bits=64),
-            passed,
-            [_bytes(array) for array in packed],
-            [(index, _bytes(packed[index])) for index in arrays.written],
-            Listener(),
+    def record(self) -> Event:
+        """Marks the end of the device's work so far."""
+        return Event(self._queue.record())
+
+    def finish(self) -> None:
+        """Waits for all of the device's work, and raises DeviceError if a kernel has failed."""
+        self._queue.finish()
+
+    def _add_launcher(self, kernel: str) -> _core.Launcher:
+        parameters = self._parameters[kernel] = parameters_of(self._source, kernel)
+        described = [
+            (
+                int(each.kind),
+                _device_arrays.dlpack_type(each.dtype),
+                each.alignment,
+                each.vector[1] if each.vector else 1,
+            )
+            for each in parameters or ()
+        ]
+        launcher = self._launchers[kernel] = self._native.launcher(
+            kernel, described, LENDERS, (np.integer, np.floating), self._listener
         )
-        for index in arrays.written:
-            if not arrays.distinct[index].flags.c_contiguous:
-                arrays.distinct[index][...] = packed[index]
+        return launcher
+
+    def _convert_and_launch(
+        self, kernel: str, work_items: Sizes, group: Sizes | None, arguments: tuple[Any, ...]
+    ) -> None:
+        copies = _HostCopies(self._queue)
+        ready: list[Any] = []
+        for argument, parameter, what in _arguments.paired(
+            kernel, arguments, self._parameters[kernel]
+        ):
+            kind = _arguments.kind_of(argument)
+            if kind is Kind.VALUE:
+                ready.append(_core.PackedValue(argument.tobytes()))
+            elif isinstance(argument, np.ndarray):
+                ready.append(copies.add(argument, parameter, what))
+            else:
+                ready.append(
+                    argument if kind is Kind.LOCAL else self._resident(argument, parameter, what)
+                )
+        copies.refuse_overlaps()
+        shapes = _arguments.sizes("work_items", work_items), _arguments.sizes("group", group)
+        if not self._launchers[kernel].try_launch(*shapes, tuple(ready)):
+            raise UsageError(f"kernel '{kernel}' cannot take these arguments")
+        # That is NumPy's arrays, and those of libraries whose streams cannot be made to wait.
+        has_foreign = any(
+            isinstance(own, DeviceArray) and own is not given
+            for own, given in zip(ready, arguments, strict=True)
+        )
+        if has_foreign:
+            self.finish()
+        copies.copy_back()
+
+    def _resident(self, array: Any, parameter: Parameter, what: str) -> Any:
+        own = array if isinstance(array, DeviceArray) else _device_arrays.share(self._queue, array)
+        if own._queue() is not self._queue:
+            cause = f"is on {own.device}, and the program on {self.device}"
+            if own.device == self.device:
+                cause = "was made before a fault of the device"
+            raise UsageError(f"{what} {cause}; copy it with the program's array()")
+        _arguments.check_elements(own, parameter, what)
+        _device_arrays.learn_to_borrow(array)
+        return array if type(array) in LENDERS else own
 
 
-class _Arrays:
-    """An array that is passed twice is one buffer."""
+class _HostCopies:
+    """NumPy's arrays on the device for one launch. An array that is passed twice is one buffer."""
 
-    def __init__(self) -> None:
-        self.distinct: list[NDArray[Any]] = []
+    def __init__(self, queue: _core.SharedQueue) -> None:
+        self.queue = queue
+        self.pairs: dict[int, tuple[NDArray[Any], DeviceArray]] = {}
         self.written: set[int] = set()
 
-    def add(self, array: NDArray[Any], parameter: Parameter, what: str) -> int:
-        is_plain = array.dtype.isnative and not array.dtype.hasobject
-        if not is_plain or (parameter.dtype is not None and array.dtype != parameter.dtype):
-            wanted = "plain data" if parameter.dtype is None else parameter.dtype
-            raise UsageError(f"{what} takes an array of {wanted}, not of {array.dtype}")
-        index = next(
-            (i for i, known in enumerate(self.distinct) if known is array), len(self.distinct)
-        )
-        self.distinct[index : index + 1] = [array]
+    def add(self, array: NDArray[Any], parameter: Parameter, what: str) -> DeviceArray:
+        _arguments.check_elements(array, parameter, what)
+        if id(array) not in self.pairs:
+            self.pairs[id(array)] = (array, _device_arrays.upload(self.queue, array))
         if array.flags.writeable and not parameter.is_const:
-            self.written.add(index)
-        return index
+            self.written.add(id(array))
+        return self.pairs[id(array)][1]
 
     def refuse_overlaps(self) -> None:
-        for (i, first), (j, second) in itertools.combinations(enumerate(self.distinct), 2):
-            if {i, j} & self.written and np.shares_memory(first, second):
+        for (first, _), (second, _) in itertools.combinations(self.pairs.values(), 2):
+            if {id(first), id(second)} & self.written and np.shares_memory(first, second):
                 raise UsageError("two arrays overlap, and the kernel may write one; pass a copy")
 
-
-def _value(argument: Any, parameter: Parameter, what: str) -> NDArray[Any]:
-    dtype = parameter.dtype
-    if dtype is None:
-        if not isinstance(argument, np.generic | np.ndarray) or argument.dtype.hasobject:
-            raise UsageError(f"{what} needs a value of its exact type, such as np.float32(2)")
-        return np.array(argument)
-    if dtype.kind == "f" and isinstance(argument, numbers.Real):
-        return np.array(argument, dtype)
-    if (
-        isinstance(argument, numbers.Integral)
-        and np.iinfo(dtype).min <= int(argument) <= np.iinfo(dtype).max
-    ):
-        return np.array(argument, dtype)
-    raise UsageError(f"{what} takes a {dtype}, which {argument!r} is not")
+    def copy_back(self) -> None:
+        for array, copy in map(self.pairs.__getitem__, self.written):
+            if array.flags.c_contiguous:
+                copy._read(_device_arrays.bytes_of(array))
+            else:
+                array[...] = copy.numpy()
 
 
-def _bytes(packed: NDArray[Any]) -> NDArray[np.uint8]:
-    return packed.reshape(-1).view(np.uint8)
+def prepare_source(
+    source: str, name: str, defines: Defines | None, include_folders: Folders, group_size: int
+) -> _core.Source:
+    if isinstance(include_folders, str | os.PathLike):
+        include_folders = [include_folders]
+    return _core.Source(
+        os.fspath(name),
+        source,
+        {
+            key: str(int(value) if isinstance(value, bool) else value)
+            for key, value in (defines or {}).items()
+        },
+        _options.count("group_size", group_size),
+        [os.fspath(folder) for folder in include_folders],
+    )

@@ -54,14 +54,18 @@ def devices() -> list[Device]:
     ]
 
 
-def doctor() -> list[Finding]:
-    """Checks this machine's GPU software, and changes nothing. The gravest findings come first."""
-    return [Finding(**finding) for finding in _ask("doctor")["findings"]]
+def doctor(full: bool = False) -> list[Finding]:
+    """Checks this machine's GPU software. The gravest findings come first.
+
+    With `full`, it also checks every tool on every device against the CPU, which may take minutes.
+    """
+    report = _ask("doctor", *["--full"] * full)
+    return [Finding(**finding) for finding in report["findings"]]
 
 
-def _ask(subcommand: str) -> Any:
+def _ask(subcommand: str, *flags: str) -> Any:
     done = subprocess.run(
-        [PROGRAM, subcommand, "--json"], stdin=subprocess.DEVNULL, capture_output=True
+        [PROGRAM, subcommand, *flags, "--json"], stdin=subprocess.DEVNULL, capture_output=True
     )
     if done.stdout:
         return json.loads(done.stdout)

@@ -12,6 +12,7 @@ namespace nb = nanobind;
 void bind_arrow(nb::module_& module);
 void bind_blur(nb::module_& module);
 void bind_communities(nb::module_& module);
+void bind_device_arrays(nb::module_& module);
 void bind_graphs(nb::module_& module);
 void bind_kernels(nb::module_& module);
 void bind_tables(nb::module_& module);

@@ -56,5 +56,6 @@ NB_MODULE(_core, module) {  // NOLINT: nanobind's macro.
   python::bind_arrow(module);
   python::bind_communities(module);
   python::bind_blur(module);
+  python::bind_device_arrays(module);
   python::bind_kernels(module);
 }

@@ -32,7 +32,8 @@ std::string contents_of(const std::shared_ptr<std::FILE>& file) {
 
 }  // namespace
 
-ChildProcess::ChildProcess(std::vector<std::string> arguments, const std::string& input)
+ChildProcess::ChildProcess(std::vector<std::string> arguments, const std::string& input,
+                           ChildOptions options)
     : reply_(file_in_memory()), printed_(file_in_memory()) {
   const File request = file_in_memory();
   if (!request || !reply_ || !printed_) return;
@@ -40,13 +41,21 @@ ChildProcess::ChildProcess(std::vector<std::string> arguments, const std::string
 
   std::vector<char*> pointers(arguments.size() + 1);
   for (std::size_t i = 0; i < arguments.size(); ++i) pointers[i] = arguments[i].data();
+  std::vector<char*> variables;
+  if (!options.variable.empty()) variables.push_back(options.variable.data());
+  for (char** entry = environ; *entry != nullptr; ++entry) variables.push_back(*entry);
+  variables.push_back(nullptr);
+  const int reply = options.reply >= 0 ? options.reply : fileno(reply_.get());
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
+  // First, since `reply` may have the number of a standard stream that the host program closed.
+  posix_spawn_file_actions_adddup2(&actions, reply, reply_descriptor);
   posix_spawn_file_actions_adddup2(&actions, fileno(request.get()), STDIN_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, fileno(printed_.get()), STDOUT_FILENO);
+  if (!options.shares_standard_output)
+    posix_spawn_file_actions_adddup2(&actions, fileno(printed_.get()), STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&actions, fileno(printed_.get()), STDERR_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, fileno(reply_.get()), reply_descriptor);
-  if (posix_spawnp(&running_, pointers[0], &actions, nullptr, pointers.data(), environ) != 0)
+  if (posix_spawnp(&running_, pointers[0], &actions, nullptr, pointers.data(), variables.data()) !=
+      0)
     running_ = 0;
   posix_spawn_file_actions_destroy(&actions);
 }

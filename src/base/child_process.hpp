@@ -11,6 +11,12 @@
 
 namespace kernwell::detail {
 
+struct ChildOptions {
+  int reply = -1;  // A descriptor to give the child in place of the file for its reply.
+  bool shares_standard_output = false;
+  std::string variable{};  // "NAME=value", which is added to the child's environment.
+};
+
 // A child process whose input and outputs are in-memory files. Unlike with pipes, it never blocks
 // on a parent that is not reading.
 class ChildProcess {
@@ -19,13 +25,16 @@ class ChildProcess {
   static constexpr int reply_descriptor = 3;
 
   // Searches PATH for arguments[0]. A program that cannot start counts as ended, with no reply.
-  ChildProcess(std::vector<std::string> arguments, const std::string& input);
+  ChildProcess(std::vector<std::string> arguments, const std::string& input,
+               ChildOptions options = {});
   ChildProcess(const ChildProcess&) = delete;
   ChildProcess& operator=(const ChildProcess&) = delete;
   // Kills the child if it is still running.
   ~ChildProcess();
 
   bool ends_by(Clock::time_point deadline);
+  // 0 once it has ended.
+  [[nodiscard]] pid_t id() const { return running_; }
   // The status from waitpid; unset while the child runs, or if the host program reaped it.
   [[nodiscard]] std::optional<int> status() const { return status_; }
   [[nodiscard]] std::string reply() const;

@@ -14,9 +14,11 @@ namespace kernwell::detail {
 // handlers behind that would then run unmapped code.
 class SharedLibrary {
  public:
-  explicit SharedLibrary(std::string name, int scope = RTLD_LOCAL)
-      : name_(std::move(name)), handle_(dlopen(name_.c_str(), RTLD_LAZY | scope)) {
-    if (handle_ == nullptr) throw DeviceError(dlerror());
+  explicit SharedLibrary(std::string name, int flags = RTLD_LOCAL)
+      : name_(std::move(name)), handle_(dlopen(name_.c_str(), RTLD_LAZY | flags)) {
+    if (handle_ != nullptr) return;
+    const char* const reason = dlerror();  // Null if RTLD_NOLOAD has found nothing.
+    throw DeviceError(reason != nullptr ? reason : name_ + " is not loaded");
   }
 
   // Returns null if the library lacks the symbol.
@@ -45,6 +47,12 @@ class SharedLibrary {
   std::string name_;
   void* handle_;
 };
+
+// Loads a library with all its symbols bound, so that none can turn out to be missing in mid-run.
+// Returns why that fails, or an empty string.
+inline std::string load_completely(const std::string& name) {
+  return dlopen(name.c_str(), RTLD_NOW | RTLD_LOCAL) != nullptr ? "" : dlerror();
+}
 
 // A required function that remembers its name, for error messages.
 template <class Function>

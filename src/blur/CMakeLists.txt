@@ -1,8 +1,8 @@
 kernwell_add_library(image
   blur.cpp plan.cpp verification.cpp
   cpu/blur.cpp cpu/doubles.cpp
-  device/backend.cpp device/doubles.cpp device/fused_separable.cpp device/tiles.cpp
-  device/two_pass_separable.cpp)
+  device/backend.cpp device/check.cpp device/doubles.cpp device/fused_separable.cpp
+  device/tiles.cpp device/two_pass_separable.cpp)
 # Lets loops with a conditional division become vector code. It changes no result.
 set_source_files_properties(cpu/blur.cpp PROPERTIES COMPILE_OPTIONS -fno-trapping-math)
 target_link_libraries(kernwell_image PUBLIC kernwell_runtime)

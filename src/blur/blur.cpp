@@ -17,6 +17,7 @@
 #include "base/host_array.hpp"
 #include "base/parallel.hpp"
 #include "blur/device/backend.hpp"
+#include "blur/device/check.hpp"
 #include "runtime/fallback.hpp"
 
 namespace kernwell {
@@ -92,15 +93,16 @@ class GaussianBlur::State {
     const double seconds = plan.cpu_seconds() * (is_fp64 ? 4 : 1);
     device_.reconsider_for(seconds);
     device_.run(seconds, options_.monitor, [&](const Device& device) {
+      if (queue_ && queue_->device().info().id != device.info().id) {
+        // Frees what is left of a device that has failed.
+        backend_ = {};
+        queue_.reset();
+      }
       detail::with_threads(device.threads(), [&] {
-        if (device.info().backend == Backend::cpu) {
-          // Frees what is left of a device that has failed.
-          backend_ = {};
-          queue_.reset();
+        if (device.info().backend == Backend::cpu)
           return blur::blur_on_cpu(plan, source, result, options_.monitor);
-        }
         if (!queue_) queue_.emplace(device);
-        blur::blur_in_tiles(plan, backend<T>(), *queue_, source, result, options_.monitor);
+        blur::blur_in_tiles(plan, backend<T>(layout), *queue_, source, result, options_.monitor);
       });
     });
   }
@@ -110,10 +112,11 @@ class GaussianBlur::State {
                       const ImageLayout& result_layout) {
     if (!was_given_queue_) throw UsageError("to blur buffers, give GaussianBlur their queue");
     const blur::Plan& plan = plan_for<T>(source_layout);
-    backend<T>().launch(source, result,
-                        {source_layout.first, blur::stride_of(source_layout), result_layout.first,
-                         blur::stride_of(result_layout), plan.x.axis, plan.y.axis, 0, 0,
-                         plan.x.axis.length, plan.y.axis.length});
+    backend<T>(source_layout)
+        .launch(source, result,
+                {source_layout.first, blur::stride_of(source_layout), result_layout.first,
+                 blur::stride_of(result_layout), plan.x.axis, plan.y.axis, 0, 0, plan.x.axis.length,
+                 plan.y.axis.length});
   }
 
   [[nodiscard]] DeviceInfo device() const {
@@ -133,9 +136,11 @@ class GaussianBlur::State {
   }
 
   template <class T>
-  blur::BlurBackend<T>& backend() {
-    if (!std::holds_alternative<OwnedBackend<T>>(backend_))
+  blur::BlurBackend<T>& backend(const ImageLayout& layout) {
+    if (!std::holds_alternative<OwnedBackend<T>>(backend_)) {
+      blur::check_device<T>(queue_->device(), options_, layout);
       backend_ = blur::make_backend<T>(*plan_, *queue_);
+    }
     return *std::get<OwnedBackend<T>>(backend_);
   }
 

@@ -9,7 +9,8 @@ target_link_libraries(kernwell PRIVATE kernwell_io kernwell_mpi kernwell_runtime
 if(KERNWELL_DIAGNOSE)
   target_sources(kernwell PRIVATE
     diagnose/compile.cpp diagnose/devices.cpp diagnose/doctor.cpp diagnose/doctor_program.cpp
-    diagnose/each_device.cpp diagnose/explain.cpp diagnose/precision.cpp diagnose/node_reports.cpp)
+    diagnose/each_device.cpp diagnose/explain.cpp diagnose/precision.cpp diagnose/node_reports.cpp
+    diagnose/tool_checks.cpp)
   target_compile_definitions(kernwell PRIVATE KERNWELL_DIAGNOSE)
   target_link_libraries(kernwell PRIVATE kernwell_diagnose)
 endif()

@@ -11,7 +11,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/job/job.hpp"
-#include "runtime/discovery/probe/probe.hpp"
+#include "runtime/probe/helper.hpp"
 
 namespace {
 
@@ -90,7 +90,7 @@ int run(int argc, char** argv) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  kernwell::detail::serve_probes(argc, argv);
+  kernwell::detail::prefer_own_program();
   kernwell::cli::prepare_process();
   kernwell::cli::remember_arguments({argv, argv + argc});
   try {

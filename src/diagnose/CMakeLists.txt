@@ -3,7 +3,7 @@ kernwell_add_library(diagnose
   machine/cuda_checks.cpp machine/device_checks.cpp machine/doctor.cpp machine/icd_checks.cpp
   machine/opencl_checks.cpp machine/system_checks.cpp machine/version_checks.cpp
   program/binary_file.cpp program/fat_binary.cpp program/program_report.cpp program/verdict.cpp
-  compile/ptx_findings.cpp compile/report.cpp
+  compile/options.cpp compile/ptx_findings.cpp compile/report.cpp compile/without_gpu.cpp
   precision/measure.cpp precision/promises.cpp precision/reference.cpp precision/text.cpp)
 target_link_libraries(kernwell_diagnose
   PUBLIC kernwell_runtime

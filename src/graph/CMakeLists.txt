@@ -5,7 +5,7 @@ kernwell_add_library(graph
   community/validation.cpp
   community/cpu/backend.cpp community/cpu/community_stats.cpp community/cpu/contraction.cpp
   community/cpu/grouping.cpp community/cpu/vector_loops.cpp
-  community/device/backend.cpp
+  community/device/backend.cpp community/device/check.cpp
   distributed/edges.cpp distributed/rows.cpp
   generators/random_graph.cpp
   io/binary_graph.cpp io/graph_file.cpp io/label_reader.cpp io/label_writer.cpp io/load_graph.cpp

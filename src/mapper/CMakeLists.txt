@@ -3,7 +3,7 @@ kernwell_add_library(mapper
   align/aligner.cpp align/alignment.cpp align/library_stats.cpp align/map_batch.cpp align/mapq.cpp
   align/packed_reads.cpp align/report.cpp
   cpu/backend.cpp
-  device/backend.cpp
+  device/backend.cpp device/check.cpp
   index/build.cpp index/index_cache.cpp index/index_file.cpp index/reference.cpp
   io/bam_input.cpp io/bam_tags.cpp io/encoding.cpp io/fasta.cpp io/read_batch.cpp io/read_file.cpp
   io/read_source.cpp io/records.cpp io/tags.cpp)

@@ -3,6 +3,7 @@
 #include <tbb/task_arena.h>
 
 #include "mapper/backend.hpp"
+#include "mapper/device/check.hpp"
 
 namespace kernwell::mapper {
 
@@ -11,6 +12,7 @@ Workers::Workers(const DeviceRequest& request, double cpu_seconds, const Index& 
     : index_(index), options_(options), device_(request) {
   device_.run(cpu_seconds, options.monitor, [&](const Device& device) {
     if (device.info().backend == Backend::cpu) return;
+    check_device(device, options.monitor);
     device_index_.emplace(device, index);
     device_memory_.emplace(
         max<std::size_t>(device.free_bytes() / DeviceIndex::bytes_per_worker, 1));

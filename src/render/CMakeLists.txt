@@ -2,7 +2,7 @@ kernwell_add_library(render
   preview.cpp render_loop.cpp renderer.cpp scene.cpp scheduler.cpp tone_mapping.cpp work_queue.cpp
   bvh/binary_bvh.cpp bvh/bvh.cpp
   cpu/backend.cpp
-  device/backend.cpp
+  device/backend.cpp device/check.cpp
   io/gltf.cpp io/gltf_file.cpp io/gltf_materials.cpp io/gltf_meshes.cpp io/json_field.cpp io/mtl.cpp
   io/obj.cpp io/polygon.cpp io/scene_file.cpp io/scene_files.cpp io/statements.cpp io/textures.cpp
   scene/albedo_tables.cpp scene/camera.cpp scene/environment_map.cpp scene/geometry.cpp

@@ -7,6 +7,7 @@
 #include "base/parallel.hpp"
 #include "base/reporting.hpp"
 #include "base/text.hpp"
+#include "render/device/check.hpp"
 #include "render/preview.hpp"
 #include "render/render_loop.hpp"
 #include "runtime/fallback.hpp"
@@ -110,7 +111,7 @@ RenderKernel kernel_for(const DeviceInfo& device, const RenderOptions& options) 
   return choose(RenderKernel::mega, "it was the faster on every device that was timed");
 }
 
-// This rank's sums. Unset if its device failed, and the CPU has taken over.
+// This rank's sums. Unset if its device failed, and another has taken over.
 std::optional<Picture> own_sums(Job job, Budget budget, WorkQueue& queue,
                                 const RenderOptions& options, detail::DeviceWithFallback& choice,
                                 double cpu_seconds) {
@@ -118,6 +119,9 @@ std::optional<Picture> own_sums(Job job, Budget budget, WorkQueue& queue,
   const bool is_cpu = device.info().backend == Backend::cpu;
   try {
     job.kernel = kernel_for(device.info(), options);
+    if (!is_cpu)
+      check_device(device, job.kernel, job.scene().constants.features, job.world.geometry.depth,
+                   options.monitor);
     const auto backend = is_cpu ? make_cpu_backend(job) : make_device_backend(job, device);
     Picture picture = sum_batches(*backend, job, budget, queue, options.monitor);
     picture.device = device.info();

@@ -36,9 +36,13 @@ std::unique_lock<std::mutex> claim(const std::string& library) {
 const BackendEntry& backend_entry(Backend backend) {
   static constexpr std::array<BackendEntry, 2> table{{
       {Backend::cuda, "CUDA", "result", "results.tsv", "--generate-line-info", cuda::list_driver,
-       cuda::open_device, cuda_devices},
+       cuda::open_device, cuda::build, cuda_devices},
       {Backend::opencl, "OpenCL", "status", "statuses.tsv", "-nv-line-info", opencl::list_driver,
-       opencl::open_device, opencl_devices},
+       opencl::open_device,
+       [](const FoundDevice& device, const BuildJob& job) {
+         return open_in_process(device)->build(job);
+       },
+       opencl_devices},
   }};
   const auto* const found = std::ranges::find(table, backend, &BackendEntry::backend);
   return table.at(static_cast<std::size_t>(found - table.begin()));

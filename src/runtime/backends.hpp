@@ -20,6 +20,7 @@ struct BackendEntry {
   std::string_view line_info_option;  // Makes NVIDIA's compiler note source lines in PTX.
   void (*list_driver)(DriverReport& report, const ListingDetail& detail);
   std::shared_ptr<Context> (*open_device)(const FoundDevice& device);
+  BuildResult (*build)(const FoundDevice& device, const BuildJob& job);
   const Discovery& (*devices)();
 };
 
@@ -43,6 +44,8 @@ void require_unchanged(const DeviceInfo& listed, const DeviceInfo& now);
 namespace cuda {
 void list_driver(DriverReport& report, const ListingDetail& detail);
 std::shared_ptr<Context> open_device(const FoundDevice& device);
+// Needs only NVRTC, and starts no driver.
+BuildResult build(const FoundDevice& device, const BuildJob& job);
 }  // namespace cuda
 
 namespace opencl {

@@ -5,6 +5,9 @@
 #include <cmath>
 #include <kernwell/compare.hpp>
 #include <kernwell/error.hpp>
+#include <optional>
+
+#include "runtime/compare_arrays.hpp"
 
 namespace kernwell {
 namespace {
@@ -18,10 +21,15 @@ std::uint64_t place_of(Real value) {
   return std::signbit(value) ? zero - magnitude : zero + magnitude;
 }
 
-template <class Real>
+template <std::floating_point Real>
 std::uint64_t ulps_between(Real a, Real b) {
   if (std::isnan(a) || std::isnan(b)) return std::isnan(a) == std::isnan(b) ? 0 : UINT64_MAX;
   return std::max(place_of(a), place_of(b)) - std::min(place_of(a), place_of(b));
+}
+
+template <std::integral Integer>
+std::uint64_t ulps_between(Integer a, Integer b) {
+  return static_cast<std::uint64_t>(std::max(a, b)) - static_cast<std::uint64_t>(std::min(a, b));
 }
 
 template <class Real>
@@ -36,13 +44,40 @@ Comparison compare_all(std::span<const Real> actual, std::span<const Real> expec
     if (ulps <= found.worst_ulp) continue;
     found.worst_ulp = ulps;
     found.worst_index = i;
-    found.worst_actual = actual[i];
-    found.worst_expected = expected[i];
+    found.worst_actual = static_cast<double>(actual[i]);
+    found.worst_expected = static_cast<double>(expected[i]);
   }
   return found;
 }
 
+// Takes the elements for whichever of the types has that size.
+template <class... Types>
+Comparison compare_as(std::size_t size, std::span<const std::byte> actual,
+                      std::span<const std::byte> expected) {
+  std::optional<Comparison> found;
+  const auto attempt = [&]<class T>(T /*element*/) {
+    const auto elements = [](std::span<const std::byte> bytes) {
+      return std::span(reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T));
+    };
+    if (size == sizeof(T)) found = compare_all(elements(actual), elements(expected));
+  };
+  (attempt(Types{}), ...);
+  if (!found) throw UsageError(fmt::format("cannot compare such numbers of {} bytes", size));
+  return *found;
+}
+
 }  // namespace
+
+Comparison detail::compare_arrays(const HostArgument& like, std::span<const std::byte> actual,
+                                  std::span<const std::byte> expected) {
+  if (like.kind == HostArgument::Kind::floats)
+    return compare_as<float, double>(like.size, actual, expected);
+  if (like.kind == HostArgument::Kind::signed_integers)
+    return compare_as<std::int8_t, std::int16_t, std::int32_t, std::int64_t>(like.size, actual,
+                                                                             expected);
+  return compare_as<std::uint8_t, std::uint16_t, std::uint32_t, std::uint64_t>(like.size, actual,
+                                                                               expected);
+}
 
 Comparison compare(std::span<const float> actual, std::span<const float> expected) {
   return compare_all(actual, expected);

@@ -14,7 +14,7 @@ namespace kernwell {
 namespace detail {
 namespace {
 
-std::uint64_t memory_limit(const DeviceInfo& info) {
+std::uint64_t memory_limit_of(const DeviceInfo& info) {
   const std::string text = environment("KERNWELL_MEMORY_LIMIT");
   if (text.empty() || info.backend == Backend::cpu) return info.memory_bytes;
   const auto limit = parse_unsigned(text);
@@ -22,7 +22,49 @@ std::uint64_t memory_limit(const DeviceInfo& info) {
   return std::min(*limit, info.memory_bytes);
 }
 
+// Limits an OpenCL CPU device to the threads that were asked for.
+Device within_threads(const Device& device, const DeviceRequest& request) {
+  const DeviceInfo& whole = device.info();
+  const bool is_opencl_cpu = whole.backend == Backend::opencl && whole.type == DeviceType::cpu;
+  const bool is_limited = request.threads != 0 || local_rank().cores != 0;
+  if (!is_opencl_cpu || !is_limited || device.threads() >= whole.compute_units) return device;
+  try {
+    Device part = device.partition({Partition::Kind::counts, {device.threads()}}).front();
+    log(request.monitor, LogLevel::info,
+        fmt::format("using a sub-device of {} compute units", part.info().compute_units));
+    return part;
+  } catch (const DeviceError& error) {
+    log(request.monitor, LogLevel::warning,
+        fmt::format("using the whole device, all {} compute units, because {}", whole.compute_units,
+                    error.what()));
+    return device;
+  }
+}
+
 }  // namespace
+
+Device DeviceState::open(const DeviceRequest& request, const std::vector<std::string>& excluded) {
+  const unsigned threads = resolve_threads(request.threads);
+  const bool is_trusted = request.allow_unsupported || environment("KERNWELL_TRUST_DRIVER") == "1";
+  auto [found, context] = select_device(request, threads, excluded);
+  const Device device =
+      around(found, std::move(context), is_trusted ? Checks::never : Checks::unless_recorded);
+  device.state_->threads = threads;
+  device.state_->monitor.log = request.monitor.log;
+  device.state_->memory_limit = memory_limit_of(found.info);
+  return within_threads(device, request);
+}
+
+Device DeviceState::around(const FoundDevice& found, std::shared_ptr<Context> context,
+                           Checks checks) {
+  const auto state = std::make_shared<DeviceState>();
+  state->info = found.info;
+  state->found = found;
+  state->checks = checks;
+  state->opened = std::move(context);
+  state->memory_limit = found.info.memory_bytes;
+  return Device(state);
+}
 
 Context& DeviceState::context() const {
   if (!opened) throw UsageError("the native CPU runs no kernel source; open an OpenCL device");
@@ -71,28 +113,7 @@ std::string_view to_string(DeviceType type) {
   return "cpu";
 }
 
-Device::Device(const DeviceRequest& request) : state_(std::make_shared<detail::DeviceState>()) {
-  state_->threads = detail::resolve_threads(request.threads);
-  detail::OpenedDevice device = detail::select_device(request, state_->threads);
-  state_->info = std::move(device.info);
-  state_->opened = std::move(device.context);
-  state_->monitor.log = request.monitor.log;
-  state_->memory_limit = detail::memory_limit(state_->info);
-
-  const DeviceInfo& whole = state_->info;
-  const bool is_opencl_cpu = whole.backend == Backend::opencl && whole.type == DeviceType::cpu;
-  const bool is_limited = request.threads != 0 || detail::local_rank().cores != 0;
-  if (!is_opencl_cpu || !is_limited || threads() >= whole.compute_units) return;
-  try {
-    state_ = partition({Partition::Kind::counts, {threads()}}).front().state_;
-    detail::log(request.monitor, LogLevel::info,
-                fmt::format("using a sub-device of {} compute units", info().compute_units));
-  } catch (const DeviceError& error) {
-    detail::log(request.monitor, LogLevel::warning,
-                fmt::format("using the whole device, all {} compute units, because {}",
-                            whole.compute_units, error.what()));
-  }
-}
+Device::Device(const DeviceRequest& request) : Device(detail::DeviceState::open(request, {})) {}
 
 std::vector<Device> Device::partition(const Partition& how) const {
   if (!state_->opened)
@@ -101,6 +122,8 @@ std::vector<Device> Device::partition(const Partition& how) const {
   for (auto& [compute_units, context] : state_->context().partition(how)) {
     auto part = std::make_shared<detail::DeviceState>();
     part->info = state_->info;
+    part->found = state_->found;
+    part->checks = state_->checks;
     part->info.compute_units = compute_units;
     part->threads = std::min(state_->threads, std::max(compute_units, 1U));
     part->monitor = state_->monitor;

@@ -10,12 +10,16 @@
 #include <string>
 
 #include "runtime/context.hpp"
+#include "runtime/discovery/driver_report.hpp"
 
 namespace kernwell::detail {
 
 struct DeviceState {
   DeviceInfo info;
+  FoundDevice found;  // The whole device, as a helper process can open it.
   unsigned threads = 1;
+  // When a tool runs its known-answer job (known_answer.hpp).
+  enum class Checks { unless_recorded, never, always } checks = Checks::unless_recorded;
   Monitor monitor;
   std::shared_ptr<Context> opened;  // Null for the native CPU.
   pid_t opened_by = getpid();
@@ -23,6 +27,11 @@ struct DeviceState {
   std::atomic<std::uint64_t> reserved_bytes = 0;  // Held by the memory pools of all its queues.
 
   static const DeviceState& of(const Device& device) { return *device.state_; }
+  static std::shared_ptr<DeviceState> shared(const Device& device) { return device.state_; }
+  // As Device's constructor, but passes over the devices whose ids are `excluded`.
+  static Device open(const DeviceRequest& request, const std::vector<std::string>& excluded);
+  // A Device for a context that is already open, with all of the device's memory.
+  static Device around(const FoundDevice& found, std::shared_ptr<Context> context, Checks checks);
 
   // Throws UsageError for the native CPU, and DeviceError after a fork.
   [[nodiscard]] Context& context() const;

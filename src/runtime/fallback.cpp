@@ -1,7 +1,9 @@
 #include "runtime/fallback.hpp"
 
 #include "base/reporting.hpp"
+#include "runtime/device_state.hpp"
 #include "runtime/discovery/selection.hpp"
+#include "runtime/known_answer.hpp"
 
 namespace kernwell::detail {
 
@@ -12,11 +14,15 @@ DeviceWithFallback::DeviceWithFallback(DeviceRequest request)
 Device DeviceWithFallback::open(double cpu_seconds, const Monitor& monitor) {
   const std::lock_guard lock(mutex_);
   if (device_) return *device_;
-  DeviceRequest request = request_;
-  if (!request.cpu_seconds) request.cpu_seconds = cpu_seconds;
-  if (!request.monitor.log) request.monitor.log = monitor.log;
   weighed_seconds_ = cpu_seconds;
-  return device_.emplace(request);
+  return choose(monitor);
+}
+
+Device DeviceWithFallback::choose(const Monitor& monitor) {
+  DeviceRequest request = request_;
+  if (!request.cpu_seconds) request.cpu_seconds = weighed_seconds_;
+  if (!request.monitor.log) request.monitor.log = monitor.log;
+  return device_.emplace(DeviceState::open(request, excluded_));
 }
 
 std::optional<Device> DeviceWithFallback::current() const {
@@ -27,12 +33,19 @@ std::optional<Device> DeviceWithFallback::current() const {
 bool DeviceWithFallback::fall_back(const DeviceError& error, const Monitor& monitor) {
   const std::lock_guard lock(mutex_);
   if (!is_automatic_) return false;
+  if (dynamic_cast<const CheckFailed*>(&error) != nullptr && device_) {
+    excluded_.push_back(device_->info().id);
+    const DeviceInfo next = choose(monitor).info();
+    log(monitor, LogLevel::warning,
+        (next.backend == Backend::cpu ? "the CPU" : label(next)) + " does the work, because " +
+            error.what());
+    return true;
+  }
   // Several threads may each meet the same fault.
   if (std::exchange(has_fallen_back_, true)) return true;
   log(monitor, LogLevel::warning, std::string("the CPU does the work, because ") + error.what());
   request_.selector = "cpu";
-  request_.cpu_seconds = weighed_seconds_;
-  device_.emplace(request_);
+  choose(monitor);
   return true;
 }
 

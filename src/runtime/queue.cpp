@@ -3,6 +3,7 @@
 #include <kernwell/queue.hpp>
 #include <limits>
 
+#include "runtime/launch_shape.hpp"
 #include "runtime/queue_state.hpp"
 
 namespace kernwell {
@@ -27,29 +28,51 @@ NativeMemory* memory_of(const Block* block, const QueueState& queue) {
   return block->memory.get();
 }
 
-// Only CUDA can borrow: its handles are plain pointers, while OpenCL's belong to their own context.
+// Only CUDA can share: its handles are plain pointers, while OpenCL's belong to their own context.
+void require_cuda(const DeviceState& device) {
+  if (device.info.backend == Backend::cuda) return;
+  throw UsageError(fmt::format(
+      "{} cannot share memory or streams with another library; only CUDA can", label(device.info)));
+}
+
 template <class Native>
 Handle<Native> borrowed(const DeviceState& device, void* handle) {
-  if (device.info.backend != Backend::cuda) {
-    throw UsageError(fmt::format("{} cannot use another library's memory or streams; only CUDA can",
-                                 label(device.info)));
-  }
+  require_cuda(device);
   return {Handle<Native>(), static_cast<Native*>(handle)};
 }
 
 // CUDA would read past a short argument, and OpenCL would reuse the last launch's.
-void check_arguments(const KernelState& kernel, std::span<const ArgumentBytes> arguments) {
+void check_arguments(const KernelState& kernel, std::span<const LaunchArgument> arguments) {
   if (!kernel.loaded.parameter_bytes) return;
   const std::vector<std::size_t>& expected = *kernel.loaded.parameter_bytes;
   if (arguments.size() != expected.size()) {
     throw UsageError(fmt::format("kernel '{}' takes {} arguments, not {}", kernel.name,
                                  expected.size(), arguments.size()));
   }
+  const auto size_text = [](std::size_t bytes) {
+    return bytes == local_parameter_bytes ? "local memory" : fmt::format("{} bytes", bytes);
+  };
   for (std::size_t i = 0; i < expected.size(); ++i) {
-    if (expected[i] != 0 && expected[i] != arguments[i].size()) {
-      throw UsageError(fmt::format("argument {} of kernel '{}' takes {} bytes, not {}", i + 1,
-                                   kernel.name, expected[i], arguments[i].size()));
+    const LaunchArgument& argument = arguments[i];
+    std::size_t given = argument.local_bytes != 0 ? local_parameter_bytes : sizeof(void*);
+    if (!argument.value.empty()) given = argument.value.size();
+    if (expected[i] != 0 && expected[i] != given) {
+      throw UsageError(fmt::format("argument {} of kernel '{}' takes {}, not {}", i + 1,
+                                   kernel.name, size_text(expected[i]), size_text(given)));
     }
+  }
+}
+
+// Some drivers abort instead of refusing too much.
+void check_local_memory(const KernelState& kernel, std::span<const LaunchArgument> arguments) {
+  const DeviceInfo& info = kernel.program->device->info;
+  std::uint64_t left = info.local_memory_bytes;
+  for (const LaunchArgument& argument : arguments) {
+    if (argument.local_bytes > left) {
+      throw UsageError(fmt::format("kernel '{}' is given more local memory than the {} bytes of {}",
+                                   kernel.name, info.local_memory_bytes, label(info)));
+    }
+    left -= argument.local_bytes;
   }
 }
 
@@ -118,14 +141,21 @@ std::shared_ptr<detail::Block> Queue::allocate_block(std::size_t count, std::siz
   }
 }
 
-std::shared_ptr<detail::Block> Queue::borrow_block(void* memory, std::size_t bytes) {
+std::shared_ptr<detail::Block> Queue::borrow_block(void* memory, std::size_t bytes,
+                                                   std::size_t alignment) {
   auto handle = detail::borrowed<detail::NativeMemory>(*state_->device, memory);
   // Kernels use vector loads, and a misaligned one would kill the other library's context too.
-  if (reinterpret_cast<std::uintptr_t>(memory) % 16 != 0)
-    throw UsageError("borrowed memory must be aligned to 16 bytes; borrow from its start");
+  if (reinterpret_cast<std::uintptr_t>(memory) % std::max<std::size_t>(alignment, 1) != 0)
+    throw UsageError(fmt::format(
+        "borrowed memory must be aligned to {} bytes; borrow from its start", alignment));
   if (bytes == 0) return nullptr;
   return std::make_shared<detail::Block>(
       detail::Block{std::move(handle), bytes, state_->device.get()});
+}
+
+void* Queue::address_of_block(const detail::Block* block) const {
+  detail::require_cuda(*state_->device);
+  return detail::memory_of(block, *state_);
 }
 
 void Queue::write_bytes(const detail::Block* block, std::size_t offset,
@@ -146,24 +176,27 @@ void Queue::zero_bytes(const detail::Block* block, std::size_t bytes) {
 
 void Queue::launch_with(const Kernel& kernel, std::size_t work_items,
                         std::span<const KernelArgument> arguments) {
-  const detail::ProgramState& program = *kernel.state_->program;
-  detail::require_same_device(program.device.get(), *state_, "a kernel");
-  // Both drivers take a buffer as the bytes of its handle.
-  std::vector<detail::NativeMemory*> handles(arguments.size());
-  std::vector<detail::ArgumentBytes> bytes(arguments.size());
-  for (std::size_t i = 0; i < arguments.size(); ++i) {
-    const KernelArgument& given = arguments[i];
-    handles[i] = detail::memory_of(given.block_, *state_);
-    bytes[i] = given.value_.empty() ? std::as_bytes(std::span(&handles[i], 1)) : given.value_;
-  }
-  detail::check_arguments(*kernel.state_, bytes);
-  if (work_items == 0) return;
-  const std::size_t groups = (work_items - 1) / program.group_size + 1;
-  if (groups > std::numeric_limits<std::int32_t>::max()) {
-    throw UsageError(fmt::format("kernel '{}' was given {} groups; the limit is 2^31 - 1",
-                                 kernel.state_->name, groups));
-  }
-  state_->launch(kernel.state_, groups, bytes);
+  launch_in(kernel, detail::launch_shape(*kernel.state_, work_items), arguments);
+}
+
+void Queue::launch_with(const Kernel& kernel, const Grid& grid,
+                        std::span<const KernelArgument> arguments) {
+  launch_in(kernel, detail::launch_shape(*kernel.state_, grid), arguments);
+}
+
+void Queue::launch_in(const Kernel& kernel, const detail::LaunchShape& shape,
+                      std::span<const KernelArgument> arguments) {
+  const detail::KernelState& usual = *kernel.state_;
+  detail::require_same_device(usual.program->device.get(), *state_, "a kernel");
+  std::vector<detail::LaunchArgument> native;
+  native.reserve(arguments.size());
+  for (const KernelArgument& given : arguments)
+    native.push_back({given.value_, given.local_bytes_, detail::memory_of(given.block_, *state_)});
+  detail::check_arguments(usual, native);
+  detail::check_local_memory(usual, native);
+  if (shape.groups[0] == 0) return;
+  const auto variant = usual.variant_for(shape.group, {});
+  state_->launch(variant ? variant : kernel.state_, shape, native);
 }
 
 }  // namespace kernwell

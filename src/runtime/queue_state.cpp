@@ -29,13 +29,12 @@ QueueState::~QueueState() {
   }
 }
 
-void QueueState::launch(const std::shared_ptr<const KernelState>& kernel, std::size_t groups,
-                        std::span<const ArgumentBytes> arguments) {
+void QueueState::launch(const std::shared_ptr<const KernelState>& kernel, const LaunchShape& shape,
+                        std::span<const LaunchArgument> arguments) {
   submit([&](Context& context, NativeQueue* queue) {
     if (std::ranges::find(in_flight_, kernel) == in_flight_.end()) in_flight_.push_back(kernel);
     const auto start = profiling_ ? context.record(queue) : nullptr;
-    context.launch(queue, kernel->loaded.handle.get(), groups, kernel->program->group_size,
-                   arguments);
+    context.launch(queue, kernel->loaded.handle.get(), shape, arguments);
     if (!profiling_) return;
     const auto end = context.record(queue);
     context.finish(queue);

@@ -39,8 +39,8 @@ class QueueState {
     }
   }
 
-  void launch(const std::shared_ptr<const KernelState>& kernel, std::size_t groups,
-              std::span<const ArgumentBytes> arguments);
+  void launch(const std::shared_ptr<const KernelState>& kernel, const LaunchShape& shape,
+              std::span<const LaunchArgument> arguments);
   void write(NativeMemory* to, std::size_t offset, std::span<const std::byte> from);
   void read(NativeMemory* from, std::size_t offset, std::span<std::byte> to);
   void finish();

@@ -1,6 +1,6 @@
 #include "diagnose/compile/report.hpp"
 #include "runtime/cuda/nvrtc.hpp"
-#include "runtime/program/program_state.hpp"
+#include "runtime/program/assembly.hpp"
 #include "support/command.hpp"
 #include "support/devices.hpp"
 
@@ -94,6 +94,35 @@ TEST_P(Compiling, FindsWhatCostsPrecisionInPtx) {
   expect_leaks(report.findings, device().info().backend == Backend::opencl);
   expect_leaks(diagnose::compile_for(device(), {"my.cl", leaky, {}, Precision::strict}).findings,
                false);
+}
+
+// The exponent is a float over a float, though all around it is fp64.
+constexpr std::string_view hidden_float = R"(__kernel void weigh(__global double* out, float r) {
+  const int x = get_global_id(0), y = get_global_id(1);
+  out[N * y + x] = exp(-(x * x + y * y) / (2 * r)) / (2 * M_PI * r);
+})";
+
+TEST(CompileCommand, NamesHiddenFloatsWithEitherCompilerAndNoDevice) {
+  Sandbox sandbox;
+  sandbox.write("k.cl", hidden_float);
+  const bool has_nvrtc =
+      detail::cuda::Nvrtc::find(detail::cuda::Nvrtc::any_version, std::nullopt).has_value();
+  const bool has_clang = run(sandbox, "clang --print-targets | grep nvptx").status == 0;
+  for (const auto& [compiler, is_there] : {std::pair("NVRTC", has_nvrtc), {"clang", has_clang}}) {
+    if (!is_there) continue;
+    const std::string compile = std::string(compiler[0] == 'c' ? "KERNWELL_NVRTC=none " : "") +
+                                "KERNWELL_BACKENDS=cpu kernwell compile k.cl --options -DN=4";
+    const Outcome outcome = run(sandbox, compile);
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_THAT(
+        outcome.out,
+        testing::AllOf(
+            testing::HasSubstr(compiler), testing::HasSubstr("weigh, line 3: fp32 division"),
+            testing::HasSubstr("weigh, line 3: fp32 arithmetic in a kernel that uses doubles")));
+    EXPECT_THAT(run(sandbox, compile + " --precision strict").out,
+                Not(testing::HasSubstr("fp32 division")));
+  }
+  if (!has_nvrtc || !has_clang) GTEST_SKIP() << "needs both NVRTC and clang";
 }
 
 TEST(CompileCommand, RefusesWhatIsNotSource) {

@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <csignal>
 #include <cstring>
 #include <deque>
@@ -53,12 +54,18 @@ cl_device_id wrap(cl_device_id real, std::size_t index) {
       &driver().devices.emplace_back(MockDevice{&driver().dispatch, real, index}));
 }
 
+// A stage is "listing", "building", "source", or the name of a kernel that is launched.
 void misbehave_at(const std::string& stage) {
   if (setting("crash") == stage) {
     std::signal(SIGSEGV, SIG_DFL);  // LLVM's handler would let it pass.
     std::raise(SIGSEGV);
   }
   while (setting("hang") == stage) pause();
+  const std::string seconds = setting("seconds");
+  const auto end = std::chrono::steady_clock::now() +
+                   std::chrono::seconds(seconds.empty() ? 600 : std::stoi(seconds));
+  while (setting("spin") == stage && std::chrono::steady_clock::now() < end) {
+  }
 }
 
 cl_int give(std::string_view bytes, std::size_t room, void* out, std::size_t* size) {
@@ -140,6 +147,11 @@ cl_int create_sub_devices(cl_device_id id, const cl_device_partition_property* h
 
 cl_program create_program(cl_context context, cl_uint count, const char** texts,
                           const std::size_t* lengths, cl_int* status) {
+  // A stage of its own for the sources that have this text. Their builds are counted in a file.
+  if (!setting("source").empty() && contains(texts[0], setting("source"))) {
+    std::ofstream("builds", std::ios::app) << getpid() << '\n';
+    misbehave_at("source");
+  }
   const char* broken = "#error this device lacks that feature";
   const bool hides_features = !setting("extensions").empty();
   for (const char* feature : {"cl_khr_fp64", "int64_base_atomics", "atom_add", "sub_group"}) {
@@ -185,6 +197,9 @@ void forward_the_rest(cl_icd_dispatch& table) {
   table.clCreateCommandQueue = [](cl_context context, cl_device_id id, auto... rest) {
     return driver().real->clCreateCommandQueue(context, mock(id).real, rest...);
   };
+  table.clGetKernelWorkGroupInfo = [](cl_kernel kernel, cl_device_id id, auto... rest) {
+    return driver().real->clGetKernelWorkGroupInfo(kernel, mock(id).real, rest...);
+  };
   table.clGetProgramBuildInfo = [](cl_program program, cl_device_id id,
                                    cl_program_build_info property, auto... rest) {
     if (setting("compiler") == "broken") return give(std::string(1, '\0'), rest...);
@@ -226,6 +241,13 @@ Driver::Driver() {
   dispatch.clCreateProgramWithSource = create_program;
   dispatch.clBuildProgram = build_program;
   dispatch.clGetProgramInfo = get_program_info;
+  dispatch.clEnqueueNDRangeKernel = [](cl_command_queue queue, cl_kernel kernel, auto... rest) {
+    std::string name(100, '\0');
+    driver().real->clGetKernelInfo(kernel, CL_KERNEL_FUNCTION_NAME, name.size(), name.data(),
+                                   nullptr);
+    misbehave_at(name.substr(0, name.find('\0')));
+    return driver().real->clEnqueueNDRangeKernel(queue, kernel, rest...);
+  };
   forward_the_rest(dispatch);
   crash_in_a_forked_child<&cl_icd_dispatch::clReleaseCommandQueue>(dispatch);
   crash_in_a_forked_child<&cl_icd_dispatch::clReleaseContext>(dispatch);

@@ -102,6 +102,22 @@ def test_the_wheel_works_beside_the_systems_cxx_runtime(wheel_environment):
     )
 
 
+def test_the_wheel_takes_a_driver_that_brings_its_own_libraries(wheel_environment):
+    vendors = ROOT / "build/intel-opencl/etc/OpenCL/vendors"
+    if not vendors.is_dir():
+        pytest.skip("Intel's CPU runtime is not installed")
+    (package,) = wheel_environment.glob("lib/*/site-packages/kernwell")
+    used = run("nm", "--dynamic", "--without-symbol-versions", package / "kernwell").split()
+    assert all(name.endswith("_kernwell") for name in used if name.startswith("_ZN3tbb6detail2r1"))
+    job = """import kernwell, numpy
+x = numpy.ones(3, "i4")
+kernwell.Program("kernel void k(global int* x) { x[1] = 7; }", device="cpu").launch("k", 1, x)
+print(x)"""
+    assert "[1 7 1]" in run(wheel_environment / "bin/python", "-c", job, OCL_ICD_VENDORS=vendors)
+    blur = [package / "kernwell", "blur", ROOT / "tests/golden/inputs/deep.pgm", "--sigma", "1"]
+    run(*blur, "-o", package / "soft.pgm", "--device", "opencl", OCL_ICD_VENDORS=vendors)
+
+
 def test_the_wheel_runs_on_glibc_2_28(conda, wheel_environment, labels):
     (loader,) = conda.glob("*/sysroot/lib64/ld-2.28.so")
     on_old_system = [loader, "--inhibit-cache", "--library-path", f"{loader.parent}:{conda}/lib"]

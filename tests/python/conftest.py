@@ -57,5 +57,6 @@ def mock_cuda(tmp_path):
         "LD_LIBRARY_PATH": folder,
         "KERNWELL_NVRTC": folder / "libcuda.so.1",
         "KERNWELL_BACKENDS": "cuda",
+        "KERNWELL_TRUST_DRIVER": 1,
         "XDG_CACHE_HOME": tmp_path / "cache",
     }

@@ -17,6 +17,7 @@ class Cupy:
         if not self.cupy.cuda.is_available():
             pytest.skip("CuPy has no GPU")
         self.upload, self.download = self.cupy.asarray, self.cupy.asnumpy
+        self.from_dlpack = self.cupy.from_dlpack
         self.stream = self.cupy.cuda.Stream(non_blocking=True)
 
     def on_stream(self):
@@ -34,6 +35,7 @@ class Torch:
         self.torch = pytest.importorskip("torch")
         if not self.torch.cuda.is_available():
             pytest.skip("PyTorch has no GPU")
+        self.from_dlpack = self.torch.from_dlpack
         self.stream = self.torch.cuda.Stream()
 
     def upload(self, array):
@@ -82,3 +84,50 @@ def test_the_blur_keeps_its_place_in_the_stream_and_does_not_wait(library):
             result += 10
             assert np.allclose(library.download(result), 11 if turn == 1 else 13)
             del result
+
+
+TWICE = """kernel void twice(global float* x) { x[get_global_id(0)] *= 2; }
+kernel void pairs(global float2* x) {}"""
+
+
+def test_a_kernel_works_in_place_and_keeps_its_place_in_the_stream(library):
+    program = kernwell.Program(TWICE, device="cuda")
+    with library.on_stream():
+        values = library.upload(np.zeros(1001, np.float32))
+        for turn in (1, 2):
+            library.delay()
+            values += 1
+            program.launch("twice", 999, values[1:])
+            assert turn == 1 or library.is_busy()
+            values += 10
+        assert library.download(values)[[0, 1, 999, 1000]].tolist() == [22, 36, 36, 22]
+
+
+def test_a_device_array_is_shared_both_ways(library):
+    program = kernwell.Program(TWICE, device="cuda")
+    own = program.array(np.ones((3, 5), np.float32))
+    with library.on_stream():
+        program.launch("twice", 15, own)
+        theirs = library.from_dlpack(own)
+        theirs += 1
+        again = program.array(theirs)
+    program.launch("twice", 15, again)
+    assert (again.shape, again.dtype) == ((3, 5), np.float32)
+    assert (own.numpy() == 6).all()
+    del own, again
+    assert (library.download(theirs) == 6).all()
+
+
+def test_arrays_that_a_kernel_would_misread_are_refused(library):
+    program = kernwell.Program(TWICE, device="cuda")
+    values = library.upload(np.zeros(8, np.float32))
+    program.launch("twice", 8, values)
+    for kernel, array, message in [
+        ("twice", values[::2], "contiguous"),
+        ("twice", library.upload(np.zeros(8)), "float32, not of float64"),
+        ("pairs", values[1:], "aligned"),
+    ]:
+        with pytest.raises(kernwell.UsageError, match=message):
+            program.launch(kernel, 2, array)
+    with pytest.raises(kernwell.UsageError, match="device='cuda:0'"):
+        kernwell.Program(TWICE, device="opencl").launch("twice", 8, values)

@@ -9,7 +9,7 @@
 
 #include "base/text.hpp"
 #include "runtime/cuda/nvrtc.hpp"
-#include "runtime/program/program_state.hpp"
+#include "runtime/program/assembly.hpp"
 #include "support/devices.hpp"
 
 namespace kernwell::test {
@@ -88,6 +88,22 @@ void add_integer_checks(const Scalar& type, std::vector<Check>& checks) {
   add("min(x, y)", bits, [](Wide x, Wide y) { return std::min(x, y); });
   add("max(x, y)", bits, [](Wide x, Wide y) { return std::max(x, y); });
   add("abs(x)", bits, [](Wide x, Wide) { return x < 0 ? -x : x; });
+  const Wide least = type.is_signed() ? -(Wide{1} << (bits - 1)) : 0;
+  const Wide most = least + (Wide{1} << bits) - 1;
+  const auto wrapped = [type](Wide x) { return type.integer(static_cast<uint64_t>(x)); };
+  add("abs_diff(x, y)", bits, [](Wide x, Wide y) { return std::max(x, y) - std::min(x, y); });
+  add("add_sat(x, y)", bits, [=](Wide x, Wide y) { return std::clamp(x + y, least, most); });
+  add("sub_sat(x, y)", bits, [=](Wide x, Wide y) { return std::clamp(x - y, least, most); });
+  add("hadd(x, y)", bits, [](Wide x, Wide y) { return (x + y) >> 1; });
+  add("rhadd(x, y)", bits, [](Wide x, Wide y) { return (x + y + 1) >> 1; });
+  add("clamp(x, min(y, part), max(y, part))", bits,
+      [](Wide x, Wide y) { return std::clamp(x, std::min<Wide>(y, 0), std::max<Wide>(y, 0)); });
+  add("select(x, y, x)", bits, [](Wide x, Wide y) { return x != 0 ? y : x; });
+  add("bitselect(x, part, y)", bits, [](Wide x, Wide y) { return x & ~y; });
+  add("rotate(x, y)", bits, [=](Wide x, Wide y) {
+    const UnsignedWide shifted = UnsignedWide{own_bits(x) >> (64 - bits)} << (y & (bits - 1));
+    return wrapped(static_cast<Wide>(shifted | shifted >> bits));
+  });
   if (!type.is_signed()) return;
   for (const char* call : {"any(x)", "all(x)"}) add(call, 32, [](Wide x, Wide) { return x < 0; });
 }
@@ -108,8 +124,8 @@ Real sin_of_half_turns(Real x) {
   {                                                                      \
 #name "(x)", ulps, [](Real x, Real) -> Real { return std::name(x); } \
   }
-#define OF_XY(name, ulps)                                                \
-  {                                                                      \
+#define OF_XY(name, ulps)                                                        \
+  {                                                                              \
 #name "(x, y)", ulps, [](Real x, Real y) { return std::name(x, y); } \
   }
 
@@ -165,6 +181,17 @@ std::vector<RealFunction> real_functions() {
           {"sinpi(x)", 4, [](Real x, Real) { return sin_of_half_turns(x); }},
           {"cospi(x)", 4,
            [](Real x, Real) { return sin_of_half_turns(0.5 - std::abs(std::remainder(x, 2))); }},
+          {"acospi(x)", 5, [](Real x, Real) { return std::acos(x) / M_PIl; }},
+          {"asinpi(x)", 5, [](Real x, Real) { return std::asin(x) / M_PIl; }},
+          {"atanpi(x)", 5, [](Real x, Real) { return std::atan(x) / M_PIl; }},
+          {"degrees(x)", 2, [](Real x, Real) { return x * 180 / M_PIl; }},
+          {"radians(x)", 2, [](Real x, Real) { return x * M_PIl / 180; }},
+          {"pown(x, -3)", 16, [](Real x, Real) { return std::pow(x, -3); }},
+          {"sign(x)", 0,
+           [](Real x, Real) -> Real { return static_cast<int>(x > 0) - static_cast<int>(x < 0); }},
+          {"sincos(x, &part)", 4, [](Real x, Real) { return std::sin(x); }},
+          {"(sincos(x, &part), part)", 4, [](Real x, Real) { return std::cos(x); }},
+          {"(fract(x, &part), part)", 0, [](Real x, Real) { return std::floor(x); }},
           {"fma(x, y, x)", 0.501, [](Real x, Real y) { return std::fma(x, y, x); }},
           {"ldexp(x, 5)", 0, [](Real x, Real) { return 32 * x; }},
           {"modf(x, &part)", 0, [](Real x, Real y) { return std::modf(x, &y); }},
@@ -201,6 +228,17 @@ void add_real_checks(const Scalar& type, std::vector<Check>& checks) {
   }
   add(type.bits == 64 ? "nan(0UL)" : "nan(0U)",
       [](Real, Real, Real found) { return std::isnan(found); });
+  // As integers: NVIDIA's driver 580 gives 1 for the bits of some of these as a float.
+  const auto add_test = [&](const std::string& call, bool (*reference)(Real x, Real y)) {
+    checks.push_back({"(ulong)" + call, [=](uint64_t x, uint64_t y, uint64_t result) {
+      return result == (reference(type.real(x), type.real(y)) ? 1U : 0U);
+    }});
+  };
+  add_test("isnormal(x)", [](Real x, Real) { return std::isnormal(x); });
+  add_test("isgreaterequal(x, y)", [](Real x, Real y) { return x >= y; });
+  add_test("isless(x, y)", [](Real x, Real y) { return x < y; });
+  add_test("islessgreater(x, y)", [](Real x, Real y) { return std::islessgreater(x, y); });
+  add_test("isunordered(x, y)", [](Real x, Real y) { return std::isunordered(x, y); });
   // These are specified only for some arguments.
   add("min(x, y)",
       [](Real x, Real y, Real found) { return !std::isfinite(x + y) || found == std::min(x, y); });
@@ -276,9 +314,9 @@ TEST_P(BuiltIns, GiveOpenClsValueForEveryScalarType) {
                    count * count, queue().upload(values), static_cast<std::uint32_t>(count), out);
     const std::vector<uint64_t> results = queue().download(out);
     for (std::size_t k = 0; k < checks.size(); ++k) {
-      // Oclgrind's own sinpi, cospi and remquo fall short of the specification.
+      // Oclgrind's own sinpi, cospi, remquo and saturating sums fall short of the specification.
       const std::string& call = checks[k].expression;
-      if (simulated() && (detail::contains(call, "pi(") || detail::contains(call, "% 128")))
+      if (simulated() && (detail::contains(call, "pi(") || detail::contains(call, "% 128") || detail::contains(call, "_sat(")))
         continue;
       for (std::size_t i = 0; i < count * count; ++i) {
         const uint64_t x = values[i / count];
@@ -301,8 +339,10 @@ class CudaBuiltIns : public testing::Test {
 
   // Empty if it compiles. The oldest architecture has the most of CUDA's own functions.
   [[nodiscard]] std::string errors_in(const std::string& source) const {
-    const auto output = nvrtc_->attempt(detail::assemble_source({{"source", source}}, {}, 32),
-                                        nvrtc_->architectures().front(), {});
+    const auto output =
+        nvrtc_->attempt(assemble_user_source(detail::UserSource({{"source", source}}, {}),
+                                             Backend::cuda, {32, 1, 1}),
+                        nvrtc_->architectures().front(), {});
     return output.status == 0 ? "" : output.log;
   }
 
@@ -314,38 +354,6 @@ class CudaBuiltIns : public testing::Test {
 TEST_F(CudaBuiltIns, AllThatTheDevicesAreTestedOnCompile) {
   std::string source;
   for (const Scalar& type : scalars(true)) source += kernel_for(type, checks_for(type, true));
-  EXPECT_EQ(errors_in(source), "");
-}
-
-TEST_F(CudaBuiltIns, NoOtherCompiles) {
-  constexpr std::string_view others =
-      "abs_diff acospi add_sat asinpi atan2pi atanpi bitselect clamp convert_char convert_double "
-      "convert_float convert_int convert_int_rte convert_long convert_short convert_uchar "
-      "convert_uchar_sat convert_uint convert_ulong convert_ushort cross degrees distance dot "
-      "fast_distance fast_length fast_normalize fract hadd half_cos half_divide half_exp "
-      "half_exp10 "
-      "half_exp2 half_log half_log10 half_log2 half_powr half_recip half_rsqrt half_sin half_sqrt "
-      "half_tan isequal isgreater isgreaterequal isless islessequal islessgreater isnormal "
-      "isnotequal isordered isunordered length lgamma_r mad mad24 mad_hi mad_sat maxmag minmag mix "
-      "mul24 native_cos native_divide native_exp native_exp10 native_exp2 native_log "
-      "native_log10 native_log2 native_powr native_recip native_rsqrt native_sin native_sqrt "
-      "native_tan normalize pown powr radians rhadd rootn rotate select sign sincos smoothstep "
-      "step "
-      "sub_sat upsample";
-  // Substitution tries each call, so that one compilation serves for all.
-  std::string source;
-  for (const std::string& name : detail::split(others, " ")) {
-    source += fmt::format(
-        R"(template <class... T, class = decltype({0}(T()...))>
-           constexpr bool has_{0}(T...) {{ return true; }}
-           constexpr bool has_{0}(...) {{ return false; }}
-           template <class T> constexpr bool takes_{0}(T x) {{
-             return has_{0}(x) || has_{0}(x, x) || has_{0}(x, x, x) || has_{0}(x, (T*)0);
-           }}
-           static_assert(!takes_{0}(1) && !takes_{0}(1UL) && !takes_{0}(1.0F), "{0}");
-           )",
-        name);
-  }
   EXPECT_EQ(errors_in(source), "");
 }
 

@@ -6,6 +6,8 @@
 
 #include "base/text.hpp"
 #include "runtime/device_state.hpp"
+#include "runtime/device_state.hpp"
+#include "runtime/probe/remote_context.hpp"
 #include "support/devices.hpp"
 #include "support/graphs.hpp"
 
@@ -96,11 +98,13 @@ bool blames_the_fork(const Call& call) {
 }
 
 TEST_P(Devices, AreRefusedInAForkedChildWhileTheCpuStillWorks) {
+  // A child can start a helper of its own.
+  const bool is_in_helper = dynamic_cast<detail::RemoteContext*>(&detail::DeviceState::of(device()).context()) != nullptr;
   const pid_t child = fork();
   if (child == 0) {
     const bool as_promised =
         blames_the_fork([&] { queue().finish(); }) &&
-        blames_the_fork([&] { return Device({.selector = device().info().id}); }) &&
+        is_in_helper != blames_the_fork([&] { return Device({.selector = device().info().id}); }) &&
         louvain(Csr(path(2)).view(), {}, {.selector = "cpu", .threads = 1}).count == 1;
     _exit(as_promised ? 0 : 1);
   }

@@ -1,6 +1,7 @@
 #include <bit>
 #include <cmath>
 
+#include "runtime/device_state.hpp"
 #include "support/devices.hpp"
 
 namespace kernwell::test {
@@ -54,7 +55,8 @@ KW_KERNEL void compute(__global const float* in, __global float* out, uint count
 })";
 
 TEST_P(Programs, RoundAsTheHostDoesWhenStrictAndComeCloseWhenFast) {
-  if (simulated()) GTEST_SKIP() << "Oclgrind does not offer to round `/` correctly";
+  if (!detail::DeviceState::of(device()).context().float_claims().can_round_divide_and_sqrt)
+    GTEST_SKIP() << "this driver does not offer to round `/` correctly";
   const std::uint32_t count = 100'000;
   std::vector<float> in;
   for (const auto fraction : random_values<std::uint32_t>(count + 2, (1 << 25) - 1)) {

@@ -21,7 +21,8 @@ MockMachine::MockMachine() {
 
 void MockMachine::install_cuda() {
   set(R"(LD_LIBRARY_PATH="$MOCKS:$LD_LIBRARY_PATH" KERNWELL_NVRTC="$MOCKS/libcuda.so.1")");
-  set("KERNWELL_BACKENDS=cuda CUDA_VISIBLE_DEVICES=0");
+  // It computes nothing, and so would fail every tool's check.
+  set("KERNWELL_BACKENDS=cuda CUDA_VISIBLE_DEVICES=0 KERNWELL_TRUST_DRIVER=1");
 }
 
 void MockMachine::install_opencl(const std::string& name, const std::string& settings) {

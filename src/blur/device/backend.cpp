@@ -7,6 +7,15 @@
 #include "runtime/program/program_state.hpp"
 
 namespace kernwell::blur {
+namespace {
+
+unsigned group_size_on(const DeviceInfo& device) {
+  constexpr unsigned best_group_size = 64;
+  static_assert(TAP_BLOCK % best_group_size == 0, "rows.cl stages whole groups of pixels");
+  return std::min(best_group_size, detail::default_group_size(device));
+}
+
+}  // namespace
 
 std::size_t sample_bytes(const Plan& plan) {
   if (plan.top == 0) return sizeof(float);
@@ -24,12 +33,15 @@ detail::ProgramSource base_program(const Plan& plan, unsigned group_size) {
            .group_size = group_size}};
 }
 
+std::vector<detail::ProgramSource> programs_for(const Plan& plan, const DeviceInfo& device) {
+  const unsigned group_size = group_size_on(device);
+  if (can_fuse(plan)) return {fused_program(plan, group_size)};
+  return {rows_program(plan, group_size), columns_program(plan, group_size)};
+}
+
 template <ImageSample T>
 std::unique_ptr<BlurBackend<T>> make_backend(const Plan& plan, const Queue& queue) {
-  constexpr unsigned best_group_size = 64;
-  static_assert(TAP_BLOCK % best_group_size == 0, "rows.cl stages whole groups of pixels");
-  const unsigned group_size =
-      std::min(best_group_size, detail::default_group_size(queue.device().info()));
+  const unsigned group_size = group_size_on(queue.device().info());
   if (can_fuse(plan)) return std::make_unique<FusedSeparable<T>>(plan, queue, group_size);
   return std::make_unique<TwoPassSeparable<T>>(plan, queue, group_size);
 }

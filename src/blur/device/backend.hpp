@@ -38,6 +38,9 @@ constexpr std::uint64_t scratch_bytes(std::uint64_t width, std::uint64_t height,
 // The files and defines that the kernels which sum in floats start with.
 detail::ProgramSource base_program(const Plan& plan, unsigned group_size);
 
+// Those that make_backend() builds, for samples other than doubles.
+std::vector<detail::ProgramSource> programs_for(const Plan& plan, const DeviceInfo& device);
+
 std::size_t sample_bytes(const Plan& plan);
 
 // Takes an image in host memory through a device, in as few tiles as fit its free memory and

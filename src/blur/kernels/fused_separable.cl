@@ -99,8 +99,11 @@ KW_FUNCTION void sum_down(Sums* pending, Sums row, const Weights* weights) {
 }
 
 KW_KERNEL void fused_separable(__global const Sample* source, __global const Sample* copy,
-                               struct TileRegion region, struct Margins margins, Weights weights,
+                               struct TileRegion region, struct Margins margins, Weights given,
                                int band_rows, __global Sample* result) {
+  // Rusticl 22.3 misreads an argument's array at an index that is not constant. Others drop the
+  // copy.
+  const Weights weights = given;
   const uint across = (region.width * CHANNELS + OWN - 1) / OWN;
   const ulong band = get_global_id(0) / across;
   if (band * band_rows >= (uint)region.height) return;

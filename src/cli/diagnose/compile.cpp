@@ -4,14 +4,13 @@
 #include "cli/diagnose/each_device.hpp"
 #include "diagnose/compile/report.hpp"
 #include "io/file_bytes.hpp"
+#include "runtime/program/includes.hpp"
 
 namespace kernwell::cli {
 namespace {
 
 using Json = nlohmann::ordered_json;
 using Status = diagnose::CompileReport::Status;
-
-constexpr std::size_t max_source_bytes = std::size_t{64} << 20;
 
 struct CompileFlags {
   diagnose::CompileJob job;
@@ -46,7 +45,7 @@ Json as_json(const diagnose::CompileReport& report, bool with_ptx) {
 
 // A driver would stop at the first NUL, and call what came before it a success.
 void check_source(const detail::FileBytes& file) {
-  if (file.view().size() > max_source_bytes)
+  if (file.view().size() > detail::max_source_bytes)
     throw FileError(file.name() + " is over the limit of 64 MiB");
   if (file.view().find('\0') != std::string_view::npos)
     throw FileError(file.name() + " is binary or UTF-16; give a kernel's source, saved as UTF-8");
@@ -58,21 +57,30 @@ void run(CompileFlags flags) {
   check_source(file);
   flags.job.text = file.view();
   Console console(flags.output.quiet, flags.output.verbosity);
-  flags.device.monitor = console.monitor();
+  flags.job.monitor = flags.device.monitor = console.monitor();
   Json devices = Json::array();
   std::vector<Status> statuses;
-  const auto failures = for_each_device(flags.device, [&](const Device& device) {
-    const diagnose::CompileReport report = diagnose::compile_for(device, flags.job);
+  bool has_ptx = false;
+  const auto show = [&](const diagnose::CompileReport& report) {
     statuses.push_back(report.status);
-    devices.push_back(as_json(report, flags.shows_ptx));
-    if (flags.output.json || (flags.output.quiet && report.status != Status::failed)) return;
-    print(to_string(report) + (flags.shows_ptx ? report.ptx : ""));
+    has_ptx = has_ptx || !report.ptx.empty();
+    console.erase_bar();
+    if (!flags.output.json && (!flags.output.quiet || report.status == Status::failed))
+      print(to_string(report) + (flags.shows_ptx ? report.ptx : ""));
+    return as_json(report, flags.shows_ptx);
+  };
+  const auto failures = for_each_device(flags.device, [&](const Device& device) {
+    devices.push_back(show(diagnose::compile_for(device, flags.job)));
   });
-  if (flags.output.json) print_json({{"devices", devices}, {"failures", failures}});
+  Json document{{"devices", devices}, {"failures", failures}};
+  const bool failed = std::ranges::count(statuses, Status::failed) != 0;
+  if (!has_ptx && (!failed || std::ranges::count(statuses, Status::built) != 0))
+    document["without_gpu"] = show(diagnose::compile_without_gpu(flags.job));
+  if (flags.output.json) print_json(document);
   raise_failures(failures);
-  if (std::ranges::count(statuses, Status::failed) != 0 ||
-      std::ranges::count(statuses, Status::built) == 0)
-    throw ProblemFound();
+  if (devices.empty() && document["without_gpu"]["name"] == diagnose::no_compiler)
+    throw DeviceError("no device here runs kernels; see `kernwell doctor`");
+  if (failed || std::ranges::count(statuses, Status::built) == 0) throw ProblemFound();
 }
 
 }  // namespace

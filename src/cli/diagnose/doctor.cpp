@@ -6,6 +6,7 @@
 #include "cli/commands.hpp"
 #include "cli/console.hpp"
 #include "cli/diagnose/node_reports.hpp"
+#include "cli/diagnose/tool_checks.hpp"
 #include "cli/job/job.hpp"
 
 namespace kernwell::cli {
@@ -15,6 +16,7 @@ struct DoctorFlags {
   std::string program;
   std::vector<std::string> gpus;
   std::string root = "/";
+  bool is_full = false;
   OutputFlags output;
 };
 
@@ -48,8 +50,16 @@ std::string as_text(const std::vector<Finding>& findings, const OutputFlags& fla
 // Returns whether all is well.
 bool doctor_machine(const DoctorFlags& flags) {
   Console console(flags.output.quiet, flags.output.verbosity);
-  const std::vector<Finding> findings = examine_machine({flags.root, console.monitor()});
-  print_node_report(as_text(findings, flags.output), as_json(findings), flags.output.json);
+  std::vector<Finding> findings = examine_machine({flags.root, console.monitor()});
+  const auto checks = flags.is_full ? check_tools(console.monitor()) : std::vector<DeviceChecks>();
+  const std::vector<Finding> failures = findings_in(checks);
+  findings.insert(findings.begin(), failures.begin(), failures.end());
+  nlohmann::ordered_json document = as_json(findings);
+  if (flags.is_full) document["checks"] = checks_as_json(checks);
+  console.erase_bar();
+  print_node_report(
+      as_text(findings, flags.output) + (flags.is_full ? "\n" + table_of(checks) : ""), document,
+      flags.output.json);
   return std::ranges::count(findings, Severity::error, &Finding::severity) == 0;
 }
 
@@ -71,6 +81,10 @@ void add_doctor(CLI::App& app) {
       ->needs(program);
   command.add_option("--root", flags->root, "Examine the dev, proc and sys under this folder")
       ->type_name("DIR")
+      ->excludes(program);
+  command
+      .add_flag("--full", flags->is_full,
+                "Also check every tool on every device against the CPU, and print a table")
       ->excludes(program);
   add_output_flags(command, flags->output);
   command.callback([flags, program] {

@@ -23,7 +23,6 @@ std::vector<std::string> for_each_device(DeviceRequest request,
     visit(Device(request));
     return failures;
   }
-  bool has_any = false;
   for (const auto& [number, info] : list_devices().entries) {
     if (info.backend == Backend::cpu && !request.cpu_seconds) continue;
     if (!info.usable && !request.allow_unsupported) {
@@ -31,7 +30,6 @@ std::vector<std::string> for_each_device(DeviceRequest request,
                   fmt::format("skipped {}: {}", detail::label(info), info.reason));
       continue;
     }
-    has_any = true;
     request.selector = info.id;
     try {
       visit(Device(request));
@@ -39,7 +37,6 @@ std::vector<std::string> for_each_device(DeviceRequest request,
       failures.push_back(fmt::format("{}: {}", info.id, error.what()));
     }
   }
-  if (!has_any) throw DeviceError("no device here runs kernels; see `kernwell doctor`");
   return failures;
 }
 

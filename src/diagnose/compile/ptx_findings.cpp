@@ -41,7 +41,7 @@ constexpr std::array kinds{
          "declare the variable, parameter or cast as double, and call no function that ends in f"},
     Kind{
         "fp32-among-doubles",
-        R"((add|sub|mul|fma|mad|div|rcp|sqrt|rsqrt|sin|cos|ex2|lg2)\.(\w+\.)*f32)",
+        R"((add|sub|mul|fma|mad|div|rcp|sqrt|rsqrt|sin|cos|ex2|lg2|call)\.(\w+\.)*f32)",
         "fp32 arithmetic in a kernel that uses doubles",
         "make an operand double before the operation, as in (double)a / b or sqrt((double)n), drop "
         "the f from constants, and do not pass -cl-single-precision-constant",
@@ -85,6 +85,18 @@ std::vector<Place> places_in(const std::vector<std::string>& words,
   return places;
 }
 
+// clang leaves OpenCL's built-ins as calls, under names such as _Z3expf and _Z3powDv4_fS_.
+std::string float_built_in_called_by(const std::vector<std::string>& words) {
+  static const std::regex mangled(
+      R"(_Z\d+((native_|half_)?(a?(sin|cos|tan)(h|2|pi)?|exp(2|10|m1)?|log(2|10|1p)?|pow[nr]?|r?sqrt|cbrt|erfc?|hypot|divide|recip|fma|mad))(Dv\d+_)?f\w*)");
+  if (words.empty() || words[0].starts_with('.')) return "";
+  std::smatch match;
+  for (const std::string& word : words) {
+    if (word.starts_with("_Z") && std::regex_match(word, match, mangled)) return match[1];
+  }
+  return "";
+}
+
 Listing parse(std::string_view ptx) {
   const std::regex heading(R"(\.(entry|func) +(\([^)]*\) *)?([\w$]+))");
   Listing listing;
@@ -93,12 +105,18 @@ Listing parse(std::string_view ptx) {
     const std::string line = whole.substr(0, 1000);
     const std::vector<std::string> words = split(line, " \t,;");
     std::smatch match;
+    if (const std::string called = float_built_in_called_by(words);
+        !called.empty() && !listing.functions.empty())
+      listing.functions.back().second.push_back({"call." + called + ".f32", places});
     if (words.size() < 2) continue;
     if (words[0] == ".loc") {
       places = places_in(words, places);
     } else if (words[0] == ".file") {
-      listing.files[words[1]] = split(line, "\"").at(line.find('"') != std::string::npos ? 1 : 0);
-    } else if (words[0].starts_with('.') && std::regex_search(line, match, heading)) {
+      // The name is the last text in quotes; clang gives a folder before it.
+      const std::string named = line.substr(0, line.rfind('"'));
+      listing.files[words[1]] = named.substr(named.rfind('"') + 1);
+    } else if (words[0].starts_with('.') && words[0] != ".extern" &&
+               std::regex_search(line, match, heading)) {
       listing.functions.push_back({match[3], {}});
       places.clear();
     } else if (const std::string& opcode = words[words[0].starts_with('@') ? 1 : 0];

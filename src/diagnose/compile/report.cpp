@@ -6,43 +6,18 @@
 #include <filesystem>
 
 #include "base/text.hpp"
+#include "diagnose/compile/options.hpp"
 #include "runtime/backends.hpp"
+#include "runtime/program/assembly.hpp"
+#include "runtime/program/build.hpp"
+#include "runtime/program/includes.hpp"
 #include "runtime/program/program_state.hpp"
 #include "runtime/program/rejected_options.hpp"
-#include "runtime/program/source_text.hpp"
 
 namespace kernwell::diagnose {
 namespace {
 
-using Options = std::vector<std::string>;
 using Status = CompileReport::Status;
-
-// Splits at blanks outside quotes. "-D" and its like stay with their values.
-Options separated(const Options& lines) {
-  Options options{""};
-  char quote = 0;
-  const auto lacks_value = [&] {
-    const std::string& last = options.back();
-    return last == "-D" || last == "-U" || last == "-I" || last == "-include " ||
-           last == "-cl-nv-arch ";
-  };
-  for (const char c : fmt::format("{} ", fmt::join(lines, " "))) {
-    if (c == quote || (quote == 0 && (c == '"' || c == '\''))) quote = c == quote ? '\0' : c;
-    std::string& last = options.back();
-    if (quote != 0 || (c != ' ' && c != '\t' && c != '\n' && c != '\r')) {
-      last += c;
-    } else if (last == "-include" || last == "-cl-nv-arch") {
-      last += ' ';
-    } else if (!last.empty() && !lacks_value()) {
-      options.emplace_back();
-    }
-  }
-  // Some drivers crash on these.
-  if (quote != 0) throw UsageError("--options has a quote that is not closed");
-  if (lacks_value()) throw UsageError("the option " + options.back() + " needs a value");
-  options.pop_back();
-  return options;
-}
 
 std::string_view name_of(std::string_view option) {
   return detail::trimmed(option.substr(0, option.find('=')), "-");
@@ -68,9 +43,16 @@ void look_for_headers_beside(const CompileJob& job, CompileReport& report) {
   }
 }
 
-void leave_out_rejected(detail::Context& context, const Options& users, CompileReport& report) {
+detail::BuildResult attempt(const detail::DeviceState& device, const std::string& source,
+                            Precision precision, const Options& options, const Monitor& monitor) {
+  return build_safely(device, detail::BuildJob::trial(source, precision, without_defines(options)),
+                      monitor);
+}
+
+void leave_out_rejected(const detail::DeviceState& device, const Options& users,
+                        CompileReport& report) {
   const auto builds = [&](const Options& options) {
-    return context.attempt(detail::trivial_kernel, Precision::driver, options).built;
+    return attempt(device, detail::trivial_kernel, Precision::driver, options, {}).built;
   };
   for (const std::string& option : detail::rejected_among(report.options, builds)) {
     std::erase(report.options, option);
@@ -83,19 +65,14 @@ void leave_out_rejected(detail::Context& context, const Options& users, CompileR
 }
 
 // Line numbers come from a second build, so that the line-info option cannot affect the first.
-void inspect_ptx(detail::Context& context, const std::string& source, const std::string& file,
-                 CompileReport& report) {
+void inspect_ptx(const detail::DeviceState& device, const std::string& source,
+                 const CompileJob& job, CompileReport& report) {
   Options options = report.options;
   options.emplace_back(detail::backend_entry(report.device.backend).line_info_option);
-  const std::string with_lines = context.attempt(source, report.precision, options).ptx;
-  report.findings = find_in_ptx(with_lines.empty() ? report.ptx : with_lines, file);
-}
-
-std::string first_error_in(std::string_view log) {
-  for (const std::string& line : detail::split(log, "\n")) {
-    if (detail::contains(line, "error")) return line;
-  }
-  return "NVRTC gives no reason";
+  const std::string with_lines =
+      attempt(device, source, report.precision, options, job.monitor).ptx;
+  report.findings =
+      find_in_ptx(with_lines.empty() ? report.ptx : with_lines, detail::marker_name(job.path));
 }
 
 std::string indented(std::string_view text) {
@@ -107,39 +84,46 @@ std::string indented(std::string_view text) {
 
 }  // namespace
 
-CompileReport compile_for(const Device& device, const CompileJob& job) {
-  detail::Context& context = detail::DeviceState::of(device).context();
-  const bool is_dialect = detail::has_name_starting(job.text, "KW_");
-  const bool is_cuda = device.info().backend == Backend::cuda;
-  CompileReport report{device.info(),
-                       job.precision.value_or(is_dialect ? Precision::strict : Precision::driver)};
-  const Options users = separated(job.options);
-  report.options = own_options(context, report.precision, users);
-  look_for_headers_beside(job, report);
-  report.options.insert(report.options.end(), users.begin(), users.end());
-  leave_out_rejected(context, users, report);
+std::string first_error_in(std::string_view log) {
+  for (const std::string& line : detail::split(log, "\n")) {
+    if (detail::contains(line, "error")) return line;
+  }
+  return log.empty() ? "the compiler gives no reason" : std::string(log.substr(0, 300));
+}
 
-  const std::string name = detail::marker_name(job.path);
-  const SourceFile file{name, job.text};
-  const bool needs_dialect = is_dialect || is_cuda || report.precision == Precision::strict;
+CompileReport compile_for(const Device& device, const CompileJob& job) {
+  const detail::DeviceState& state = detail::DeviceState::of(device);
+  const Options users = separated(job.options);
+  const detail::UserSource text = source_under({job.path, job.text}, users);
+  const bool is_cuda = device.info().backend == Backend::cuda;
+  CompileReport report{device.info(), job.precision_for(text.is_plain)};
+  report.options = own_options(state.context(), report.precision, users);
+  if (text.has_unread_header && !is_cuda) look_for_headers_beside(job, report);
+  report.options.insert(report.options.end(), users.begin(), users.end());
+  leave_out_rejected(state, users, report);
+
+  // Without a precision to enforce, OpenCL's drivers get plain OpenCL C as any program gives it.
+  const bool needs_dialect = !text.is_plain || is_cuda || report.precision == Precision::strict;
+  const detail::GroupShape group =
+      text.is_plain ? detail::any_group
+                    : detail::GroupShape{detail::default_group_size(device.info()), 1, 1};
   const std::string source =
-      context.preamble(report.precision) +
-      (needs_dialect
-           ? detail::assemble_source({file}, {}, detail::default_group_size(device.info()))
-           : detail::with_line_marker(file));
-  detail::Attempt attempt = context.attempt(source, report.precision, report.options);
-  if (attempt.built && report.rejected.empty()) {
+      state.context().preamble(report.precision) +
+      (needs_dialect ? assemble_user_source(text, device.info().backend, group) : text.text);
+  detail::BuildResult result =
+      attempt(state, source, report.precision, report.options, job.monitor);
+  if (result.built && report.rejected.empty()) {
     report.status = Status::built;
-  } else if (is_cuda && !is_dialect) {
+  } else if (is_cuda && text.is_plain) {
     report.status = Status::skipped;
     report.notes.emplace_back(
         "this is plain OpenCL C, and CUDA takes only the dialect and NVRTC's options");
-    if (!attempt.built) report.notes.push_back(detail::printable(first_error_in(attempt.log)));
+    if (!result.built) report.notes.push_back(detail::printable(first_error_in(result.log)));
   }
-  report.log = std::move(attempt.log);
-  report.ptx = std::move(attempt.ptx);
+  report.log = std::move(result.log);
+  report.ptx = std::move(result.ptx);
   if (!report.ptx.empty() && report.status != Status::skipped)
-    inspect_ptx(context, source, name, report);
+    inspect_ptx(state, source, job, report);
   return report;
 }
 

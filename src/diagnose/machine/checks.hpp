@@ -44,6 +44,9 @@ void check_devices(const Examination& machine, Findings& findings);
 
 std::vector<detail::DriverSource> unregistered_drivers(const LibrarySearch& libraries);
 
+// For a driver that was still working when its time ran out. `who` starts the summary.
+Finding slowness_finding(const std::string& who, const std::string& evidence);
+
 // For fixes: "sudo " unless this is root.
 std::string as_root();
 using detail::shell_word;

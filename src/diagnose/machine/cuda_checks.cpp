@@ -47,7 +47,7 @@ Finding hidden_finding(const detail::DriverReport& driver, const char* value) {
 
 void check_driver(const Examination& machine, const detail::DriverReport& driver,
                   Findings& findings) {
-  const auto& [kind, message, code] = driver.fault;
+  const auto& [kind, message, code, is_lasting] = driver.fault;
   const bool is_explained = std::ranges::count(findings, Severity::error, &Finding::severity) != 0;
   const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
   if (kind == Fault::Kind::unloadable && machine.libraries.find(driver.source.library).empty()) {
@@ -59,6 +59,8 @@ void check_driver(const Examination& machine, const detail::DriverReport& driver
   } else if (code == cuda_no_device || !driver.fault) {
     findings.push_back(
         {"cuda-no-device", Severity::info, "The CUDA driver sees no GPU", driver.path});
+  } else if (kind == Fault::Kind::slow) {
+    findings.push_back(slowness_finding("The CUDA driver", message));
   } else if (kind == Fault::Kind::crashed || kind == Fault::Kind::hung) {
     findings.push_back({kind == Fault::Kind::hung ? "driver-hangs" : "driver-crashes",
                         Severity::error, "The CUDA driver takes down every program that starts it",

@@ -21,6 +21,8 @@ void report_usability(const CatalogueEntry& entry, Findings& findings) {
   if (kind == Usability::Kind::usable) {
     findings.push_back({"device-works", Severity::info,
                         who + " compiled a kernel and ran it correctly", device.info.driver});
+  } else if (test.fault.kind == detail::Fault::Kind::slow) {
+    findings.push_back(slowness_finding(who, test.fault.message));
   } else if (kind == Usability::Kind::failed_self_test) {
     findings.push_back({"self-test-failed", Severity::error,
                         who + " is listed, but cannot run a kernel", test.fault.message, fix});

@@ -17,7 +17,8 @@ void check_variables(Findings& findings) {
   for (const char* name :
        {"CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES", "GPU_DEVICE_ORDINAL", "POCL_DEVICES",
         "OCL_ICD_VENDORS", "OCL_ICD_FILENAMES", "OPENCL_VENDOR_PATH", "RUSTICL_ENABLE",
-        "KERNWELL_BACKENDS", "KERNWELL_DEVICE", "KERNWELL_MEMORY_LIMIT", "KERNWELL_NVRTC"}) {
+        "KERNWELL_BACKENDS", "KERNWELL_DEVICE", "KERNWELL_MEMORY_LIMIT", "KERNWELL_NVRTC",
+        "KERNWELL_TRUST_DRIVER"}) {
     const char* value = std::getenv(name);
     if (value == nullptr) continue;
     findings.push_back({"variable-set", Severity::info,
@@ -42,6 +43,13 @@ void check_cache(Findings& findings) {
 }
 
 }  // namespace
+
+Finding slowness_finding(const std::string& who, const std::string& evidence) {
+  return {"driver-slow", Severity::warning,
+          who + " did not answer in time, but was still working, as on a busy machine", evidence,
+          fmt::format("export KERNWELL_PROBE_SECONDS={:g}  # or try again when the load is lower",
+                      std::min(10 * detail::probe_seconds(), 3600.0))};
+}
 
 std::string as_root() { return geteuid() == 0 ? "" : "sudo "; }
 

@@ -85,6 +85,8 @@ void check_driver(const DriverReport& driver, Findings& findings) {
     } else if (fault.kind == Fault::Kind::hung) {
       findings.push_back({"driver-hangs", Severity::error,
                           who + " hangs every program that lists its devices", evidence, fix});
+    } else if (fault.kind == Fault::Kind::slow) {
+      findings.push_back(slowness_finding(who, evidence));
     } else if (fault.kind == Fault::Kind::not_enabled) {
       findings.push_back(rusticl_finding(driver.source));
     } else if (fault.code == no_device || fault.code == no_platform) {
@@ -100,9 +102,7 @@ void check_driver(const DriverReport& driver, Findings& findings) {
   if (driver.fault.kind == Fault::Kind::unloadable)
     return findings.push_back(unloadable_finding(driver));
   // Other programs never meet a driver that nothing registers.
-  if (driver.source.icd_file.empty() && driver.fault.kind != Fault::Kind::hung &&
-      driver.fault.kind != Fault::Kind::crashed)
-    return;
+  if (driver.source.icd_file.empty() && !driver.fault.lost_helper()) return;
   add(driver.fault, "The OpenCL driver " + driver.source.library);
   for (const detail::FoundPlatform& platform : driver.platforms)
     add(platform.fault, fmt::format("The platform '{}'", platform.name));
@@ -117,7 +117,7 @@ void check_driver_conflicts(const std::vector<DriverSource>& healthy, Findings& 
       groups.push_back({healthy[first], healthy[second]});
   }
   const Fault together = detail::Probe({.drivers = healthy}).finish().fault;
-  if (!together) return;
+  if (!together || together.kind == Fault::Kind::slow) return;
 
   // Each has answered alone, so a pair needs little time.
   std::vector<detail::Probe> pairs;

@@ -12,6 +12,8 @@
 #include "diagnose/precision/report.hpp"
 #include "embedded/precision_probe.hpp"
 #include "runtime/device_state.hpp"
+#include "runtime/program/build.hpp"
+#include "runtime/program/program_source.hpp"
 #include "runtime/program/rejected_options.hpp"
 
 namespace kernwell::diagnose {
@@ -28,10 +30,10 @@ using Evaluate = std::function<Values<Real>(std::string_view name, const Values<
 template <class Real>
 Evaluate<Real> on_device(const Device& device, Precision precision) {
   constexpr bool is_double = sizeof(Real) == 8;
-  const Program program(
-      device, embedded::precision_probe(),
+  const Program program = detail::ProgramSource{
+      embedded::precision_probe(),
       {{{"Real", is_double ? "double" : "float"}, {"IS_DOUBLE", is_double ? "1" : "0"}},
-       precision});
+       precision}}.build(device);
   return [program, queue = Queue(device)](std::string_view name, const Values<Real>& xs,
                                           const Values<Real>& ys) mutable {
     const auto results = queue.allocate<Real>(xs.size());
@@ -92,12 +94,13 @@ std::vector<std::string> options_of_note(Backend backend) {
           "-cl-opt-disable"};
 }
 
-void ask_driver(const Device& device, PrecisionReport& report) {
-  detail::Context& context = detail::DeviceState::of(device).context();
-  report.claims = context.float_claims();
-  for (const std::string& option : options_of_note(device.info().backend))
-    report.options.push_back(
-        {option, context.attempt(detail::trivial_kernel, Precision::driver, {option}).built});
+void ask_driver(const Device& device, PrecisionReport& report, const Monitor& monitor) {
+  const detail::DeviceState& state = detail::DeviceState::of(device);
+  report.claims = state.context().float_claims();
+  for (const std::string& option : options_of_note(device.info().backend)) {
+    const auto trial = detail::BuildJob::trial(detail::trivial_kernel, Precision::driver, {option});
+    report.options.push_back({option, detail::build_safely(state, trial, monitor).built});
+  }
   report.mends_rounding =
       !report.claims.can_round_divide_and_sqrt || !report.options.front().is_accepted;
 }
@@ -114,7 +117,7 @@ PrecisionProbe::PrecisionProbe(std::size_t samples) {
 PrecisionReport PrecisionProbe::measure(const Device& device, const Monitor& monitor) const {
   PrecisionReport report{device.info()};
   const bool is_native = device.info().backend == Backend::cpu;
-  if (!is_native) ask_driver(device, report);
+  if (!is_native) ask_driver(device, report, monitor);
   for (const Precision precision : {Precision::strict, Precision::fast, Precision::driver}) {
     if (is_native && precision != Precision::strict) break;
     detail::checkpoint(monitor, "measuring " + device.info().id,

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "graph/community/device/backend.hpp"
+#include "graph/community/device/check.hpp"
 #include "graph/community/distributed_backend.hpp"
 #include "graph/community/estimates.hpp"
 #include "graph/community/multilevel.hpp"
@@ -39,6 +40,19 @@ void require_room(const CsrGraph& graph, std::size_t weight_bytes, const Device&
   const std::uint64_t needed = min_device_bytes(graph, weight_bytes);
   const std::uint64_t free = device.free_bytes();
   if (needed > free) throw detail::out_of_memory(device.info(), needed, free);
+}
+
+bool has_narrow_sums(const GraphSize& size) {
+  return size.scale.is_narrow() && size.arcs <= UINT32_MAX;
+}
+
+void check_device_for(const GraphSize& size, const Device& device, Method method,
+                      const ClusterOptions& options) {
+  if (has_narrow_sums(size))
+    return check_device<std::uint32_t, std::uint32_t>(device, method, options);
+  if (size.arcs <= UINT32_MAX)
+    return check_device<std::uint32_t, std::uint64_t>(device, method, options);
+  check_device<std::uint64_t, std::uint64_t>(device, method, options);
 }
 
 template <class Weight>
@@ -88,6 +102,15 @@ Communities Clustering::run_on(const Device& device, Method method, const Cluste
     const GraphSize& size = *size_;
     if (size.vertices == 0) return Communities{};
     const bool must_load = !backend_ || mode_ != options.advance_mode;
+    if (must_load) backend_.reset();
+    if (device.info().backend != Backend::cpu) {
+      if (must_load)
+        require_room(graph_, has_narrow_sums(size) ? sizeof(std::uint32_t) : sizeof(std::uint64_t),
+                     device, ranks_.is_alone());
+      const std::pair work(method, options.objective);
+      if (must_load || checked_ != work) check_device_for(size, device, method, options);
+      checked_ = work;
+    }
     if (must_load) prepare(device, size, options);
     const double prepare_seconds = clock.lap();
     if (must_load) backend_->load();
@@ -115,9 +138,8 @@ void Clustering::prepare(const Device& device, const GraphSize& size,
                          const ClusterOptions& options) {
   if (size.scale.lost_edges != 0)
     detail::log(options.monitor, LogLevel::warning, describe_lost_edges(size.scale.lost_edges));
-  backend_.reset();
   mode_ = options.advance_mode;
-  if (size.scale.is_narrow() && size.arcs <= UINT32_MAX) {
+  if (has_narrow_sums(size)) {
     prepare_as<std::uint32_t>(device, size);
   } else {
     prepare_as<std::uint64_t>(device, size);
@@ -126,8 +148,6 @@ void Clustering::prepare(const Device& device, const GraphSize& size,
 
 template <class Weight>
 void Clustering::prepare_as(const Device& device, const GraphSize& size) {
-  if (device.info().backend != Backend::cpu)
-    require_room(graph_, sizeof(Weight), device, ranks_.is_alone());
   const auto& fixed =
       fixed_.emplace<FixedGraph<Weight>>(to_fixed_point<Weight>(graph_, size.scale));
   backend_ =

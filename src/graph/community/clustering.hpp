@@ -35,6 +35,7 @@ class Clustering {
   std::optional<GraphSize> size_;
   std::variant<FixedGraph<std::uint32_t>, FixedGraph<std::uint64_t>> fixed_;
   AdvanceMode mode_ = AdvanceMode::lb;
+  std::pair<Method, Objective> checked_;  // What the device last passed its check for.
   std::vector<std::uint64_t> sent_bytes_;
   std::unique_ptr<CommunityBackend> backend_;
 };

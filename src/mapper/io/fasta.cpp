@@ -117,6 +117,13 @@ std::string_view name_in_header(std::string_view line) {
   return {line.begin(), end};
 }
 
+Reference reference_of(std::string_view name, std::string_view letters) {
+  ReferenceBuilder builder;
+  builder.open_contig(name);
+  builder.append(letters);
+  return builder.finish();
+}
+
 Reference read_reference(const std::string& path, const Monitor& monitor) {
   constexpr ulong lines_per_report = 1 << 16;
   io::LineReader lines(path);

@@ -29,7 +29,10 @@ KW_FUNCTION void sweep_columns(Sweep* sweep, Row* row, uint first, uint matches,
   const Costs costs = {scoring.is_end_to_end != 0 ? NEG_INF : 0, scoring.insertion_open,
                        scoring.insertion_extend, scoring.deletion_open, scoring.deletion_extend};
   uint word = 0;
+  // Intel's CPU compiler crashes if this is unrolled inside the loop over a wide band.
+#if !defined(KW_INTEL_CPU) || BAND <= 32
 #pragma unroll
+#endif
   for (uint i = 0; i < 32; ++i) {
     const uint column = first + i;
     const int otherwise = (conversions >> i & 1) != 0 ? scoring.conversion : -scoring.mismatch;

@@ -1,5 +1,13 @@
 // Device versions of the traversal's helpers. cpu/lanes.hpp must define the same names for the CPU.
 
+// Intel's CPU runtime would run work-items as SIMD lanes. That is several times slower here, and
+// rounds a pixel's path in a way that depends on its neighbours, so that a render would not repeat.
+#ifdef KW_INTEL_CPU
+#undef KW_KERNEL
+#define KW_KERNEL \
+  __kernel __attribute__((reqd_work_group_size(KW_GROUP_SIZE, 1, 1), intel_vec_len_hint(1)))
+#endif
+
 // A copy takes a few wide loads, where reading in place would take one for each member.
 typedef const BvhNode FetchedNode;
 typedef const Primitive FetchedPrimitive;

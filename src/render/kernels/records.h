@@ -175,6 +175,7 @@ typedef struct KernelSceneLayout {
   ulong nodes, primitives, instances, normals, tangents, colours, uvs, materials, maps, lamps;
   ulong lamp_choices, emitter_choices, tables, glass_albedos, texels, sky, sky_cdf;
   SceneConstants constants;
+  uint padding;  // Rusticl 22.3 leaves a struct's final padding out of an argument's size.
 } KernelSceneLayout;
 
 KW_FUNCTION bool has(const KernelScene* scene, uint feature) {

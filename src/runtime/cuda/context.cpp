@@ -3,12 +3,15 @@
 
 #include <algorithm>
 
+#include "base/arithmetic.hpp"
 #include "runtime/cuda/nvrtc.hpp"
 #include "runtime/cuda/signatures.hpp"
 #include "runtime/device_state.hpp"
 
 namespace kernwell::detail::cuda {
 namespace {
+
+constexpr std::size_t widest_vector_bytes = 128;  // A long16.
 
 // Uses the device's primary context, which other libraries in the process share, and leaves each
 // thread's current context as it found it.
@@ -44,10 +47,7 @@ class CudaContext final : public Context {
     return create(driver_.pinned_allocate, driver_.pinned_free, bytes, 0U);
   }
 
-  std::string preamble(Precision precision) override {
-    return precision == Precision::strict ? "#define KW_FP64\n#define KW_ROUNDS_CORRECTLY\n"
-                                          : "#define KW_FP64\n";
-  }
+  std::string preamble(Precision precision) override { return Nvrtc::preamble(precision); }
 
   std::string build_identity(Precision precision) override {
     return fmt::format("NVRTC {} sm_{} {}", nvrtc_.version(), nvrtc_.target(architecture_),
@@ -58,18 +58,7 @@ class CudaContext final : public Context {
     return Nvrtc::options(precision);
   }
 
-  Attempt attempt(const std::string& source, Precision /*precision*/,
-                  const std::vector<std::string>& options) override {
-    Nvrtc::Output output = nvrtc_.attempt(source, architecture_, options);
-    return {output.status == 0, std::move(output.log), output.ptx.substr(0, output.ptx.find('\0'))};
-  }
-
-  // A binary is the kernels' signatures, a NUL, and the cubin.
-  BuiltModule build(const std::string& source, Precision precision) override {
-    const Nvrtc::Output output = nvrtc_.compile(source, architecture_, precision);
-    const std::string binary = signatures_in(output.ptx) + '\0' + output.cubin;
-    return {load(binary, precision), binary};
-  }
+  BuildResult build(const BuildJob& job) override { return nvrtc_.build(job, architecture_); }
 
   Handle<NativeModule> load(const std::string& binary, Precision /*precision*/) override {
     const std::size_t end = binary.find('\0');
@@ -104,12 +93,39 @@ class CudaContext final : public Context {
     call(driver_.fill, memory, static_cast<unsigned char>(0), bytes, queue);
   }
 
-  void launch(NativeQueue* queue, NativeKernel* kernel, std::size_t groups, unsigned group_size,
-              std::span<const ArgumentBytes> arguments) override {
+  void launch(NativeQueue* queue, NativeKernel* kernel, const LaunchShape& shape,
+              std::span<const LaunchArgument> arguments) override {
+    constexpr std::size_t max_outer_groups = 65'535;
+    if (std::max(shape.groups[1], shape.groups[2]) > max_outer_groups) {
+      throw UsageError(
+          fmt::format("CUDA takes at most {} groups in dimensions 1 and 2", max_outer_groups));
+    }
+    // A kernel with excess work-items has no local memory, and learns their number from this size.
+    unsigned shared_bytes = shape.excess;
     std::vector<const void*> pointers(arguments.size());
-    std::ranges::transform(arguments, pointers.begin(), &ArgumentBytes::data);
-    call(driver_.launch, kernel, static_cast<unsigned>(groups), 1U, 1U, group_size, 1U, 1U, 0U,
-         queue, pointers.data(), nullptr);
+    std::vector<unsigned> offsets;
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+      const LaunchArgument& argument = arguments[i];
+      pointers[i] = argument.value.empty() ? static_cast<const void*>(&argument.memory)
+                                           : argument.value.data();
+      if (argument.local_bytes == 0) continue;
+      offsets.reserve(arguments.size());
+      pointers[i] = &offsets.emplace_back(shared_bytes);
+      shared_bytes += static_cast<unsigned>(round_up(argument.local_bytes, widest_vector_bytes));
+    }
+    const auto groups = [&](std::size_t axis) {
+      return static_cast<unsigned>(shape.groups.at(axis));
+    };
+    const Result result =
+        in_context(driver_.launch.call, kernel, groups(0), groups(1), groups(2), shape.group[0],
+                   shape.group[1], shape.group[2], shared_bytes, queue, pointers.data(), nullptr);
+    if (result == invalid_value || result == launch_out_of_resources) {
+      throw UsageError(
+          fmt::format("{} cannot run the kernel in groups of {} with {} bytes of __local "
+                      "arguments; take smaller groups or less local memory",
+                      label_, fmt::join(shape.group, " x "), shared_bytes - shape.excess));
+    }
+    check(result, driver_.launch.name, label_);
   }
 
   void finish(NativeQueue* queue) override { call(driver_.stream_finish, queue); }

@@ -13,7 +13,9 @@ using Result = int;
 using Ordinal = int;
 
 constexpr Result success = 0;
+constexpr Result invalid_value = 1;
 constexpr Result no_memory = 2;
+constexpr Result launch_out_of_resources = 701;
 
 enum class Attribute : int {
   max_threads_per_block = 1,

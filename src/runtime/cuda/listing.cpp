@@ -151,4 +151,10 @@ std::shared_ptr<Context> open_device(const FoundDevice& device) {
   return open_context(device.info, ordinal, static_cast<int>(now.info.cuda_architecture), *nvrtc);
 }
 
+BuildResult build(const FoundDevice& device, const BuildJob& job) {
+  const auto nvrtc = compiler_for(device);
+  if (!nvrtc) throw DeviceError(why_no_compiler(device).message);
+  return nvrtc->build(job, static_cast<int>(device.info.cuda_architecture));
+}
+
 }  // namespace kernwell::detail::cuda

@@ -8,6 +8,7 @@
 #include "base/shared_library.hpp"
 #include "base/text.hpp"
 #include "runtime/cuda/architectures.hpp"
+#include "runtime/cuda/signatures.hpp"
 
 namespace kernwell::detail::cuda {
 namespace {
@@ -116,8 +117,14 @@ std::optional<int> Nvrtc::target_for(int architecture) const {
   return best;
 }
 
+std::string Nvrtc::preamble(Precision precision) {
+  return precision == Precision::strict ? "#define KW_FP64\n#define KW_ROUNDS_CORRECTLY\n"
+                                        : "#define KW_FP64\n";
+}
+
 std::vector<std::string> Nvrtc::options(Precision precision) {
   switch (precision) {
+    case Precision::automatic:
     case Precision::strict:
       return {"--fmad=false", "--prec-div=true", "--prec-sqrt=true", "--ftz=false"};
     case Precision::fast: return {"--use_fast_math"};
@@ -151,13 +158,14 @@ Nvrtc::Output Nvrtc::attempt(const std::string& source, int architecture,
   return output;
 }
 
-Nvrtc::Output Nvrtc::compile(const std::string& source, int architecture,
-                             Precision precision) const {
-  Output output = attempt(source, architecture, options(precision));
-  if (output.status == 0) return output;
-  throw CompileError(
-      fmt::format("NVRTC {} cannot compile for sm_{}:\n{}", version(), architecture, output.log),
-      output.status);
+BuildResult Nvrtc::build(const BuildJob& job, int architecture) const {
+  const auto [status, log, cubin, ptx] =
+      attempt(job.source, architecture, job.is_trial ? job.options : options(job.precision));
+  if (job.is_trial) return {status == 0, log, status, "", ptx.substr(0, ptx.find('\0'))};
+  if (status == 0) return {true, log, status, signatures_in(ptx) + '\0' + cubin};
+  return {false,
+          fmt::format("NVRTC {} cannot compile for sm_{}:\n{}", version(), architecture, log),
+          status};
 }
 
 }  // namespace kernwell::detail::cuda

@@ -30,12 +30,12 @@ class Nvrtc {
     std::string cubin{};  // The driver is given this, since the PTX could be too new for it.
     std::string ptx{};
   };
-  // Throws CompileError.
-  [[nodiscard]] Output compile(const std::string& source, int architecture,
-                               Precision precision) const;
-  // Like compile(), but bad source or a bad option only sets the status.
+  // Bad source or a bad option only sets the status.
   [[nodiscard]] Output attempt(const std::string& source, int architecture,
                                const std::vector<std::string>& options) const;
+  // The binary is the kernels' signatures, a NUL, and the cubin.
+  [[nodiscard]] BuildResult build(const BuildJob& job, int architecture) const;
+  static std::string preamble(Precision precision);
   static std::vector<std::string> options(Precision precision);
   // The architecture to compile for, given the GPU's own.
   [[nodiscard]] int target(int architecture) const;

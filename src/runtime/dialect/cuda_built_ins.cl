@@ -29,15 +29,16 @@ KW_WIDE_INTEGER(ulong, __popcll, __clzll, __umul64hi)
 #define KW_SIGNED_INTEGER(Type, Unsigned)                                                  \
   KW_FUNCTION Unsigned kw_abs(Type value) { return value < 0 ? -(Unsigned)value : value; } \
   KW_FUNCTION Unsigned kw_abs(Unsigned value) { return value; }                            \
-  KW_FUNCTION int kw_top_bit(Type value) { return value < 0; }
+  KW_FUNCTION int kw_any(Type value) { return value < 0; }                                 \
+  KW_FUNCTION int kw_all(Type value) { return value < 0; }
 KW_SIGNED_INTEGER(char, uchar)
 KW_SIGNED_INTEGER(short, ushort)
 KW_SIGNED_INTEGER(int, uint)
 KW_SIGNED_INTEGER(long, ulong)
 #undef KW_SIGNED_INTEGER
 #define abs(value) kw_abs(value)
-#define any(value) kw_top_bit(value)
-#define all(value) kw_top_bit(value)
+#define any(value) kw_any(value)
+#define all(value) kw_all(value)
 
 // OpenCL's remquo gives seven bits of the quotient, where CUDA's promises three. OpenCL's frexp
 // gives an exponent of 0 for infinity and NaN.

@@ -23,7 +23,15 @@ typedef struct {
   ulong sets[KW_GROUP_SIZE / KW_LANES];
 } GroupScratch;
 
-KW_FUNCTION uint local_id(void) { return (uint)get_local_id(0); }
+// Counts through all dimensions of the group, dimension 0 fastest.
+KW_FUNCTION uint local_id(void) {
+#ifndef KW_ANY_GROUP
+  if (KW_GROUP_X == KW_GROUP_SIZE) return (uint)get_local_id(0);
+#endif
+  return (uint)(get_local_id(0) +
+                get_local_size(0) * (get_local_id(1) + get_local_size(1) * get_local_id(2)));
+}
+
 KW_FUNCTION uint lane_id(void) { return local_id() % KW_LANES; }
 KW_FUNCTION void group_barrier(void) { barrier(CLK_LOCAL_MEM_FENCE); }
 

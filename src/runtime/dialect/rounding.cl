@@ -71,8 +71,24 @@ KW_FUNCTION float strict_sqrt(float value) {
 // A macro can redirect sqrt, but not the `/` operator: see opencl/strict_division.hpp.
 #ifdef KW_STRICT
 __attribute__((overloadable)) KW_FUNCTION float kw_sqrt(float value) { return strict_sqrt(value); }
+#define KW_VECTOR_SQRT(Vector, low, high) \
+  __attribute__((overloadable)) KW_FUNCTION Vector kw_sqrt(Vector v) { return (Vector)(low, high); }
+KW_VECTOR_SQRT(float2, kw_sqrt(v.x), kw_sqrt(v.y))
+KW_VECTOR_SQRT(float3, kw_sqrt(v.xy), kw_sqrt(v.z))
+KW_VECTOR_SQRT(float4, kw_sqrt(v.lo), kw_sqrt(v.hi))
+KW_VECTOR_SQRT(float8, kw_sqrt(v.lo), kw_sqrt(v.hi))
+KW_VECTOR_SQRT(float16, kw_sqrt(v.lo), kw_sqrt(v.hi))
+#undef KW_VECTOR_SQRT
 #ifdef KW_FP64
-__attribute__((overloadable)) KW_FUNCTION double kw_sqrt(double value) { return sqrt(value); }
+#define KW_DOUBLE_SQRT(Type) \
+  __attribute__((overloadable)) KW_FUNCTION Type kw_sqrt(Type value) { return sqrt(value); }
+KW_DOUBLE_SQRT(double)
+KW_DOUBLE_SQRT(double2)
+KW_DOUBLE_SQRT(double3)
+KW_DOUBLE_SQRT(double4)
+KW_DOUBLE_SQRT(double8)
+KW_DOUBLE_SQRT(double16)
+#undef KW_DOUBLE_SQRT
 #endif
 #undef sqrt
 #define sqrt(value) kw_sqrt(value)

@@ -6,11 +6,30 @@
 
 #include "base/host.hpp"
 #include "base/reporting.hpp"
+#include "base/shared_library.hpp"
 #include "runtime/backends.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/discovery/policy.hpp"
+#include "runtime/probe/remote_context.hpp"
 
 namespace kernwell::detail {
+
+namespace {
+
+// In this process if the driver works beside the libraries here, and else in a helper.
+std::shared_ptr<Context> open_anywhere(const FoundDevice& device) {
+  const bool loads_here =
+      device.info.backend != Backend::opencl || load_completely(device.library).empty();
+  try {
+    if (loads_here) return open_in_process(device);
+  } catch (const DeviceError&) {
+    if (!device.needs_own_libraries) throw;
+  }
+  if (auto remote = open_in_helper(device, {})) return remote;
+  return open_in_process(device);
+}
+
+}  // namespace
 
 void log_platforms(const Discovery& discovery, const Monitor& monitor) {
   for (const DriverReport& driver : discovery.drivers) {
@@ -29,11 +48,10 @@ const Discovery& DeviceSelector::discover(Backend backend) {
   for (const std::string& note : discovery.notes) ignore(note);
   constexpr int no_cuda_device = 100;
   for (const DriverReport& driver : discovery.drivers) {
-    const auto& [kind, message, code] = driver.fault;
-    const bool cuda_failed =
-        backend == Backend::cuda && kind == Fault::Kind::failed && code != no_cuda_device;
-    saw_broken_gpu_ =
-        saw_broken_gpu_ || cuda_failed || kind == Fault::Kind::crashed || kind == Fault::Kind::hung;
+    const Fault& fault = driver.fault;
+    const bool cuda_failed = backend == Backend::cuda && fault.kind == Fault::Kind::failed &&
+                             fault.code != no_cuda_device;
+    saw_broken_gpu_ = saw_broken_gpu_ || cuda_failed || fault.lost_helper();
   }
   return discovery;
 }
@@ -47,7 +65,7 @@ std::string DeviceSelector::try_to_open(const FoundDevice& device) {
       check_usability({&device}, {request_.needs, request_.allow_unsupported}).front();
   if (usability.kind != Usability::Kind::usable) return usability.reason;
   try {
-    taken_ = {device.info, open_in_process(device)};
+    taken_ = {device, open_anywhere(device)};
     return "";
   } catch (const DeviceError& error) {
     return error.what();
@@ -56,6 +74,10 @@ std::string DeviceSelector::try_to_open(const FoundDevice& device) {
 
 bool DeviceSelector::take(const FoundDevice& device) {
   if (!tried_.insert(&device).second) return false;
+  if (std::ranges::count(excluded_, device.info.id) != 0) {
+    ignore(label(device.info) + ": it has failed this job's check");
+    return false;
+  }
   const std::string reason = try_to_open(device);
   if (reason.empty()) {
     chosen_ = &device;

@@ -14,7 +14,8 @@ class DeviceSelector {
  public:
   using Filter = std::function<bool(const DeviceInfo&)>;
 
-  explicit DeviceSelector(const DeviceRequest& request) : request_(request) {}
+  DeviceSelector(const DeviceRequest& request, const std::vector<std::string>& excluded)
+      : request_(request), excluded_(excluded) {}
 
   // Loads the back end's drivers, if that has not happened.
   const Discovery& discover(Backend backend);
@@ -34,6 +35,7 @@ class DeviceSelector {
   void ignore(const std::string& reason);
 
   const DeviceRequest& request_;
+  const std::vector<std::string>& excluded_;
   std::set<Backend> seen_;
   std::set<const FoundDevice*> tried_;
   std::string reasons_;

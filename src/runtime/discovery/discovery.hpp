@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "runtime/discovery/driver_report.hpp"
-#include "runtime/discovery/probe/probe.hpp"
+#include "runtime/probe/probe.hpp"
 
 namespace kernwell::detail {
 

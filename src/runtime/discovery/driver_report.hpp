@@ -17,11 +17,19 @@ struct Fault {
     unsuited_compiler,
     not_enabled,  // Mesa's Rusticl waits for a variable.
     crashed,
-    hung,
+    hung,  // No answer in time, and no sign of work.
+    slow,  // No answer in time, though the driver was still working.
   };
   Kind kind = Kind::none;
   std::string message{};
   int code = 0;  // The driver's error code.
+  // Whether the same work would fail again, which a time-out or a kill from outside does not show.
+  bool is_lasting = false;
+
+  // Whether a helper process gave no answer at all.
+  [[nodiscard]] bool lost_helper() const {
+    return kind == Kind::crashed || kind == Kind::hung || kind == Kind::slow;
+  }
 
   explicit operator bool() const { return kind != Kind::none; }
 };
@@ -41,6 +49,7 @@ struct FoundDevice {
   bool available = true;
   bool little_endian = true;
   bool has_watchdog = false;
+  bool needs_own_libraries = false;  // See probe/driver_libraries.hpp.
 
   // Filled only if ListingDetail asks for them.
   std::vector<Property> properties;

@@ -13,7 +13,7 @@
 
 #include "runtime/discovery/hardware_ids.hpp"
 #include "runtime/discovery/health_records.hpp"
-#include "runtime/discovery/probe/probe.hpp"
+#include "runtime/probe/probe.hpp"
 
 namespace kernwell::detail {
 namespace {
@@ -105,7 +105,7 @@ class SelfTestRunner {
       const ProbeReply reply = probe.finish();
       const SelfTest& test = results_[key_of(*device)] =
           reply.fault ? SelfTest{reply.fault} : reply.tests.at(0);
-      hung = hung || test.fault.kind == Fault::Kind::hung;
+      hung = hung || test.fault.kind == Fault::Kind::hung || test.fault.kind == Fault::Kind::slow;
       if (!test.fault && !afresh_) record_self_test(*device);
     }
     hangs_ += hung ? 1 : 0;

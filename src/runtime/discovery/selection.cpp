@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <kernwell/error.hpp>
 
+#include "base/host.hpp"
 #include "base/reporting.hpp"
 #include "base/text.hpp"
 #include "runtime/discovery/catalogue.hpp"
@@ -18,6 +19,7 @@ constexpr double gpu_start_seconds = 0.5;
 
 bool is_gpu(const DeviceInfo& info) { return info.type == DeviceType::gpu; }
 
+bool is_real(const DeviceInfo& info) { return info.type != DeviceType::simulator; }
 bool is_discrete_gpu(const DeviceInfo& info) { return is_gpu(info) && !info.is_integrated; }
 
 bool take_gpu(DeviceSelector& search) {
@@ -27,11 +29,7 @@ bool take_gpu(DeviceSelector& search) {
 }
 
 bool take_automatically(DeviceSelector& search, const DeviceRequest& request, unsigned threads) {
-  if (!request.cpu_seconds) {
-    return take_gpu(search) || search.take_any(Backend::opencl, [](const DeviceInfo& info) {
-      return info.type != DeviceType::simulator;
-    });
-  }
+  if (!request.cpu_seconds) return take_gpu(search) || search.take_any(Backend::opencl, is_real);
   if (*request.cpu_seconds / threads < gpu_start_seconds) {
     log(request.monitor, LogLevel::info, "the CPU finishes this job before a GPU would start");
   } else if (take_gpu(search)) {
@@ -77,8 +75,27 @@ bool take_by_name(DeviceSelector& search, const std::string& part) {
          search.take_any(Backend::opencl, named);
 }
 
+// For the selectors that leave the back end open.
+bool take_through_opencl(DeviceSelector& search, const std::string& selector) {
+  const auto number = parse_unsigned(selector);
+  if (selector != "auto" && selector != "gpu" && !number) return false;
+  const Discovery& cuda = search.discover(Backend::cuda);
+  const auto physical = number_devices(cuda, search.discover(Backend::opencl));
+  // Without a number, this is the GPU that CUDA would be used for.
+  const std::size_t first =
+      number ? *number : local_rank().rank % std::max<std::size_t>(cuda.devices.size(), 1);
+  if (first < physical.size() &&
+      (number || physical[first].front()->info.backend == Backend::cuda)) {
+    for (const FoundDevice* device : physical[first]) {
+      if (device->info.backend == Backend::opencl && search.take(*device)) return true;
+    }
+  }
+  return !number && search.take_any(Backend::opencl, selector == "gpu" ? is_gpu : is_real);
+}
+
 bool take(DeviceSelector& search, const std::string& selector, const DeviceRequest& request,
           unsigned threads) {
+  if (request.prefers_opencl && take_through_opencl(search, selector)) return true;
   if (selector == "auto") return take_automatically(search, request, threads);
   if (selector == "gpu") return take_gpu(search);
   if (selector == "cpu") {
@@ -100,9 +117,10 @@ std::string effective_selector(const std::string& selector) {
   return given.empty() ? "auto" : given;
 }
 
-OpenedDevice select_device(const DeviceRequest& request, unsigned threads) {
+OpenedDevice select_device(const DeviceRequest& request, unsigned threads,
+                           const std::vector<std::string>& excluded) {
   const std::string selector = effective_selector(request.selector);
-  DeviceSelector search(request);
+  DeviceSelector search(request, excluded);
   const bool found = take(search, selector, request, threads);
   search.conclude();
   if (found) return search.taken();

@@ -2,7 +2,8 @@
 #include <numeric>
 
 #include "runtime/backends.hpp"
-#include "runtime/discovery/probe/probe.hpp"
+#include "runtime/probe/probe.hpp"
+#include "runtime/program/assembly.hpp"
 #include "runtime/program/program_state.hpp"
 
 namespace kernwell::detail {
@@ -21,8 +22,10 @@ KW_KERNEL void self_test(__global uint* sum, __global const uint* values) {
 bool computes_correctly(Context& context, unsigned group_size) {
   const std::string text =
       context.preamble(Precision::strict) + assemble_source({self_test_source}, {}, group_size);
+  const BuildResult result = context.build({text});
+  if (!result.built) throw CompileError(result.log, result.code);
   const LoadedKernel kernel =
-      context.find_kernel(context.build(text, Precision::strict).handle, "self_test");
+      context.find_kernel(context.load(result.binary, Precision::strict), "self_test");
 
   std::array<std::uint32_t, 512> values{};
   std::iota(values.begin(), values.end(), 100'000U);
@@ -33,12 +36,12 @@ bool computes_correctly(Context& context, unsigned group_size) {
   std::uint32_t sum = 0;
   const std::array buffers{context.allocate(sizeof sum), context.allocate(sizeof values)};
   const std::array handles{buffers[0].get(), buffers[1].get()};
-  const std::array<ArgumentBytes, 2> arguments{std::as_bytes(std::span(handles).first(1)),
-                                               std::as_bytes(std::span(handles).last(1))};
+  const std::array<LaunchArgument, 2> arguments{{{.memory = handles[0]}, {.memory = handles[1]}}};
   const auto queue = context.create_queue();
   context.zero(queue.get(), handles[0], sizeof sum);
   context.write(queue.get(), handles[1], 0, std::as_bytes(std::span(values)));
-  context.launch(queue.get(), kernel.handle.get(), values.size() / group_size, group_size,
+  context.launch(queue.get(), kernel.handle.get(),
+                 {.groups = {values.size() / group_size, 1, 1}, .group = {group_size, 1, 1}},
                  arguments);
   context.read(queue.get(), handles[0], 0, std::as_writable_bytes(std::span(&sum, 1)));
   context.finish(queue.get());
@@ -55,6 +58,8 @@ SelfTest test_in_process(const FoundDevice& device) {
     return {{Fault::Kind::failed, "a kernel gave a wrong result"}};
   } catch (const DeviceError& error) {
     return {{Fault::Kind::failed, error.what(), error.code()}};
+  } catch (const UsageError& refusal) {
+    return {{Fault::Kind::failed, refusal.what()}};
   }
 }
 

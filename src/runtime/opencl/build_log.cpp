@@ -9,15 +9,19 @@ namespace kernwell::detail::opencl {
 namespace {
 
 std::string place_of(std::uint64_t wanted, std::string_view source) {
-  constexpr std::string_view directive = "#line 1 ";
+  constexpr std::string_view directive = "#line ";
   std::istringstream lines{std::string(source)};
   std::string file = "preamble";
   std::uint64_t file_start = 0;
   std::string line;
   for (std::uint64_t number = 1; number < wanted && getline(lines, line); ++number) {
     if (!line.starts_with(directive)) continue;
-    file = trimmed(std::string_view(line).substr(directive.size()), "\"");
-    file_start = number;
+    const std::size_t quote = line.find('"');
+    const auto first =
+        parse_unsigned(trimmed(line.substr(directive.size(), quote - directive.size())));
+    if (!first) continue;
+    if (quote != std::string::npos) file = trimmed(std::string_view(line).substr(quote), "\"\r");
+    file_start = number + 1 - *first;
   }
   return fmt::format("{}:{}", file, wanted - file_start);
 }

@@ -28,6 +28,7 @@ Compiler::Compiler(const NativeDevice& device, const DeviceInfo& info)
       label_(label(info)),
       has_fp64_(info.features.fp64),
       takes_inline_ptx_(info.cuda_architecture >= 50),
+      is_intels_cpu_runtime_(info.type == DeviceType::cpu && info.platform.starts_with("Intel")),
       fp32_config_(device.get<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG, label_)) {}
 
 FloatClaims Compiler::claims() const {
@@ -46,6 +47,7 @@ std::string Compiler::preamble(Precision precision) const {
   text += has_fp64_ ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#define KW_FP64\n"
                     : "#define double double_needs_fp64\n";
   if (takes_inline_ptx_) text += "#define KW_INLINE_PTX\n";
+  if (is_intels_cpu_runtime_) text += "#define KW_INTEL_CPU\n";
   return text;
 }
 
@@ -86,24 +88,39 @@ Compiler::Built Compiler::create(cl_context context, const std::string& source) 
 
 Compiler::Built Compiler::from_source(cl_context context, const std::string& source,
                                       Precision precision) {
-  Built program = build(
+  return build(
       context, [&] { return create(context, source); }, precision, source);
+}
+
+void Compiler::create_kernels(const Built& program) const {
+  cl_uint count = 0;
+  if (api_.clCreateKernelsInProgram(program.get(), 0, nullptr, &count) != CL_SUCCESS || count == 0)
+    return;
+  std::vector<cl_kernel> kernels(count);
+  // A failure shows again, with the kernel's name, when that kernel is asked for.
+  if (api_.clCreateKernelsInProgram(program.get(), count, kernels.data(), nullptr) != CL_SUCCESS)
+    return;
+  for (cl_kernel kernel : kernels) api_.clReleaseKernel(kernel);
+}
+
+void Compiler::refuse_inexact_division(cl_context context, const std::string& source,
+                                       Precision precision) {
   const std::string objection =
       strict_division_error(context, source, precision, accepted_options(precision));
-  if (objection.empty()) return program;
+  if (objection.empty()) return;
   throw CompileError(fmt::format("cannot compile for {}: {}", label_, objection));
 }
 
-Attempt Compiler::attempt(cl_context context, const std::string& source, Precision precision,
-                          const Options& options) const {
+BuildResult Compiler::attempt(cl_context context, const std::string& source, Precision precision,
+                              const Options& options) const {
   const Built program = create(context, source);
   const cl_int status = try_build(program, options);
-  if (status != CL_SUCCESS) return {false, failure_of(program, status, source)};
+  if (status != CL_SUCCESS) return {false, failure_of(program, status, source), status};
   const std::string objection = strict_division_error(context, source, precision, options);
   if (!objection.empty()) return {false, objection};
   // Only NVIDIA's driver is asked for a binary, since that makes some others compile much more.
   const std::string ptx = takes_inline_ptx_ ? binary_of(program) : "";
-  return {true, log_of(program, source),
+  return {true, log_of(program, source), status, "",
           contains(ptx, ".target") ? ptx.substr(0, ptx.find('\0')) : ""};
 }
 

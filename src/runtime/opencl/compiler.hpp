@@ -27,8 +27,12 @@ class Compiler {
 
   Built from_source(cl_context context, const std::string& source, Precision precision);
   Built from_binary(cl_context context, const std::string& binary, Precision precision);
-  [[nodiscard]] Attempt attempt(cl_context context, const std::string& source, Precision precision,
-                                const Options& options) const;
+  // Throws CompileError if the source divides floats, and strict precision cannot round that.
+  void refuse_inexact_division(cl_context context, const std::string& source, Precision precision);
+  // Creates and drops each kernel, which is when some drivers generate code.
+  void create_kernels(const Built& program) const;
+  [[nodiscard]] BuildResult attempt(cl_context context, const std::string& source,
+                                    Precision precision, const Options& options) const;
   [[nodiscard]] std::string binary_of(const Built& program) const;
 
  private:
@@ -51,6 +55,7 @@ class Compiler {
   std::string label_;
   bool has_fp64_;
   bool takes_inline_ptx_;
+  bool is_intels_cpu_runtime_;
   cl_device_fp_config fp32_config_;
   std::mutex mutex_;
   Options rejected_;

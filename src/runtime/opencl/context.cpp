@@ -5,6 +5,7 @@
 #include <map>
 #include <mutex>
 
+#include "base/text.hpp"
 #include "runtime/device_state.hpp"
 #include "runtime/opencl/api.hpp"
 #include "runtime/opencl/compiler.hpp"
@@ -22,7 +23,8 @@ cl_kernel cl(NativeKernel* kernel) { return reinterpret_cast<cl_kernel>(kernel);
 bool is_pocl(const DeviceInfo& info) { return info.platform == "Portable Computing Language"; }
 
 // Asked for a binary, PoCL compiles a generic version of every kernel, which takes most of a first
-// run and is never used. So Kernwell caches the source instead, and relies on PoCL's own cache.
+// run and is never used. So Kernwell caches the source instead, and relies on PoCL's own cache. It
+// does the same for a driver whose binaries do not load.
 constexpr std::string_view cached_as_source = "source\n";
 
 class OpenClContext final : public Context {
@@ -86,27 +88,38 @@ class OpenClContext final : public Context {
     return fmt::format("{}", fmt::join(compiler_.wanted_options(precision), " "));
   }
 
-  BuiltModule build(const std::string& source, Precision precision) override {
-    const Compiler::Built program = compiler_.from_source(context(), source, precision);
-    return {as_module(program),
-            is_pocl(info_) ? std::string(cached_as_source) + source : compiler_.binary_of(program)};
+  BuildResult build(const BuildJob& job) override {
+    if (job.is_trial) return compiler_.attempt(context(), job.source, job.precision, job.options);
+    try {
+      const Compiler::Built program = compiler_.from_source(context(), job.source, job.precision);
+      if (!job.allows_inexact_division)
+        compiler_.refuse_inexact_division(context(), job.source, job.precision);
+      compiler_.create_kernels(program);
+      std::string binary = is_pocl(info_) && !job.is_eager ? "" : compiler_.binary_of(program);
+      if (is_pocl(info_) || !loads(binary, job.precision))
+        binary = std::string(cached_as_source) + job.source;
+      const std::lock_guard lock(last_built_mutex_);
+      last_built_ = {binary, job.precision, program};
+      return {.built = true, .log = "", .binary = std::move(binary)};
+    } catch (const CompileError& error) {
+      return {false, error.what(), error.code()};
+    }
   }
 
   Handle<NativeModule> load(const std::string& binary, Precision precision) override {
-    if (binary.starts_with(cached_as_source))
-      return build(binary.substr(cached_as_source.size()), precision).handle;
-    return as_module(compiler_.from_binary(context(), binary, precision));
+    if (const std::lock_guard lock(last_built_mutex_);
+        last_built_.binary == binary && last_built_.precision == precision)
+      return as_module(std::exchange(last_built_, {}).program);
+    return as_module(
+        binary.starts_with(cached_as_source)
+            ? compiler_.from_source(context(), binary.substr(cached_as_source.size()), precision)
+            : compiler_.from_binary(context(), binary, precision));
   }
 
   std::vector<std::string> rejected_options() override { return compiler_.rejected_options(); }
 
   std::vector<std::string> options_for(Precision precision) override {
     return compiler_.wanted_options(precision);
-  }
-
-  Attempt attempt(const std::string& source, Precision precision,
-                  const std::vector<std::string>& options) override {
-    return compiler_.attempt(context(), source, precision, options);
   }
 
   FloatClaims float_claims() override { return compiler_.claims(); }
@@ -117,7 +130,16 @@ class OpenClContext final : public Context {
     cl_uint count = 0;
     check(api_.clGetKernelInfo(cl(kernel.get()), CL_KERNEL_NUM_ARGS, sizeof count, &count, nullptr),
           "clGetKernelInfo", label_);
-    return {std::move(kernel), std::vector<std::size_t>(count)};
+    const auto sizes = [&](cl_kernel_work_group_info property) {
+      std::array<std::size_t, 3> values{};
+      check(api_.clGetKernelWorkGroupInfo(cl(kernel.get()), device_.id, property, sizeof values,
+                                          values.data(), nullptr),
+            "clGetKernelWorkGroupInfo", label_);
+      return GroupShape{static_cast<unsigned>(values[0]), static_cast<unsigned>(values[1]),
+                        static_cast<unsigned>(values[2])};
+    };
+    return {kernel, std::vector<std::size_t>(count), sizes(CL_KERNEL_WORK_GROUP_SIZE)[0],
+            sizes(CL_KERNEL_COMPILE_WORK_GROUP_SIZE)};
   }
 
   // PoCL aborts when one kernel runs in two queues at once with different grid sizes: it counts the
@@ -157,24 +179,18 @@ class OpenClContext final : public Context {
           "clEnqueueFillBuffer", label_);
   }
 
-  void launch(NativeQueue* queue, NativeKernel* kernel, std::size_t groups, unsigned group_size,
-              std::span<const ArgumentBytes> arguments) override {
+  void launch(NativeQueue* queue, NativeKernel* kernel, const LaunchShape& shape,
+              std::span<const LaunchArgument> arguments) override {
     // Arguments live in the kernel object, which threads share, until it is enqueued.
     const std::lock_guard lock(arguments_mutex_);
-    for (cl_uint i = 0; i < arguments.size(); ++i) {
-      const cl_int status =
-          api_.clSetKernelArg(cl(kernel), i, arguments[i].size(), arguments[i].data());
-      if (status == CL_INVALID_ARG_SIZE) {
-        throw UsageError(fmt::format("argument {} of kernel '{}' does not take {} bytes", i + 1,
-                                     name_of(cl(kernel)), arguments[i].size()));
-      }
-      check(status, "clSetKernelArg", label_);
-    }
-    const std::size_t local = group_size;
-    const std::size_t global = groups * local;
-    check(api_.clEnqueueNDRangeKernel(cl(queue), cl(kernel), 1, nullptr, &global, &local, 0,
-                                      nullptr, nullptr),
-          "clEnqueueNDRangeKernel", label_);
+    for (cl_uint i = 0; i < arguments.size(); ++i) set_argument(cl(kernel), i, arguments[i]);
+    Sizes group{shape.group[0], shape.group[1], shape.group[2]};
+    Sizes items{shape.groups[0] * group[0], shape.groups[1] * group[1], shape.groups[2] * group[2]};
+    if (shape.excess != 0) items[0] -= group[0];
+    if (items[0] != 0) enqueue(cl(queue), cl(kernel), shape.dimensions, nullptr, items, group);
+    // The rest runs in groups of one, since some drivers compile again for each size of group.
+    if (shape.excess != 0)
+      enqueue(cl(queue), cl(kernel), 1, items.data(), {group[0] - shape.excess}, {1});
   }
 
   void finish(NativeQueue* queue) override { check(api_.clFinish(cl(queue)), "clFinish", label_); }
@@ -205,6 +221,46 @@ class OpenClContext final : public Context {
   }
 
  private:
+  using Sizes = std::array<std::size_t, 3>;
+
+  bool loads(const std::string& binary, Precision precision) try {
+    if (!binary.empty())
+      compiler_.create_kernels(compiler_.from_binary(context(), binary, precision));
+    return !binary.empty();
+  } catch (const DeviceError&) {
+    return false;
+  }
+
+  void set_argument(cl_kernel kernel, cl_uint index, const LaunchArgument& argument) const {
+    // The driver takes a buffer as the bytes of its handle.
+    const std::span bytes =
+        argument.value.empty() ? std::as_bytes(std::span(&argument.memory, 1)) : argument.value;
+    const bool is_local = argument.local_bytes != 0;
+    const cl_int status = is_local
+                              ? api_.clSetKernelArg(kernel, index, argument.local_bytes, nullptr)
+                              : api_.clSetKernelArg(kernel, index, bytes.size(), bytes.data());
+    if (status == CL_INVALID_ARG_SIZE || status == CL_INVALID_ARG_VALUE) {
+      const std::string given = is_local                 ? "local memory"
+                                : argument.value.empty() ? "a buffer"
+                                                         : counted(bytes.size(), "byte");
+      throw UsageError(fmt::format("argument {} of kernel '{}' does not take {}", index + 1,
+                                   name_of(kernel), given));
+    }
+    check(status, "clSetKernelArg", label_);
+  }
+
+  void enqueue(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions,
+               const std::size_t* offset, const Sizes& items, const Sizes& group) const {
+    const cl_int status = api_.clEnqueueNDRangeKernel(
+        queue, kernel, dimensions, offset, items.data(), group.data(), 0, nullptr, nullptr);
+    if (status == CL_INVALID_WORK_GROUP_SIZE || status == CL_INVALID_WORK_ITEM_SIZE) {
+      throw UsageError(
+          fmt::format("{} cannot run kernel '{}' in groups of {}: {}", label_, name_of(kernel),
+                      fmt::join(std::span(group).first(dimensions), " x "), status_text(status)));
+    }
+    check(status, "clEnqueueNDRangeKernel", label_);
+  }
+
   template <class Native, class Object>
   Handle<Native> own(Object* object, cl_int (*release)(Object*)) {
     return {
@@ -256,6 +312,13 @@ class OpenClContext final : public Context {
   Compiler compiler_{device_, info_};
   std::mutex context_mutex_;
   std::shared_ptr<_cl_context> context_;
+  // Saves building twice where a program is built and loaded in one process, as in the self-test.
+  struct LastBuilt {
+    std::optional<std::string> binary;
+    Precision precision = Precision::strict;
+    Compiler::Built program;
+  } last_built_;
+  std::mutex last_built_mutex_;
   std::mutex arguments_mutex_;
   std::mutex queue_mutex_;
   std::weak_ptr<NativeQueue> shared_queue_;

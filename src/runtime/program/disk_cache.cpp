@@ -15,12 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::uint64_t fnv1a(std::string_view bytes) {
-  std::uint64_t hash = 0xCBF29CE484222325;
-  for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001B3;
-  return hash;
-}
-
 // An entry is this line, the whole key (so that no hash collision can serve a wrong entry), and
 // the value.
 std::string first_line(const std::string& key, std::string_view value) {
@@ -28,6 +22,12 @@ std::string first_line(const std::string& key, std::string_view value) {
 }
 
 }  // namespace
+
+std::uint64_t fnv1a(std::string_view bytes) {
+  std::uint64_t hash = 0xCBF29CE484222325;
+  for (const char byte : bytes) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001B3;
+  return hash;
+}
 
 DiskCache DiskCache::named(const std::string& name) {
   // The XDG specification says to ignore a relative path.
@@ -57,6 +57,11 @@ std::optional<std::string> DiskCache::find(const std::string& key) const {
   const std::string_view value = rest.view().substr(key.size());
   if (line != first_line(key, value)) return std::nullopt;
   return std::string(value);
+}
+
+bool DiskCache::may_hold(const std::string& key) const {
+  std::error_code error;
+  return !folder_.empty() && exists(file_for(key), error);
 }
 
 bool DiskCache::store(const std::string& key, const std::string& value) {

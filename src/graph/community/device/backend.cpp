@@ -218,8 +218,11 @@ class DeviceBackend final : public PartitionBackend<Weight> {
     const primitives::RowLaunch sampled = advance_.plan_all(rows);
     for (unsigned round = 0; round < sampled_rounds; ++round) join_parts(sampled);
     rows.lengths = std::move(whole_lengths);
+    uint32_t rounds = 0;
     for (auto open = advance_.plan_all(rows); open.tasks != 0;
          open = advance_.plan(rows, touches_others, 1).front().all) {
+      // Each round joins two parts at least, so only a miscompiled kernel gets this far.
+      if (rounds++ > count) throw DeviceError("the search for connected parts does not end");
       join_parts(open);
     }
     queue_.launch(kernels_.name_parts_by_root, count, count, parts);

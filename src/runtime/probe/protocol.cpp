@@ -1,4 +1,4 @@
-#include "runtime/discovery/probe/protocol.hpp"
+#include "runtime/probe/protocol.hpp"
 
 #include <nlohmann/json.hpp>
 
@@ -17,16 +17,21 @@ namespace detail {
 using nlohmann::json;
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ListingDetail, properties, partitions)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fault, kind, message, code)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Fault, kind, message, code, is_lasting)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FoundDevice, info, library, library_path, platform_index, index,
                                    fault, version, compiler, available, little_endian, has_watchdog,
-                                   properties, sub_device_units, partition_error)
+                                   needs_own_libraries, properties, sub_device_units,
+                                   partition_error)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(FoundPlatform, name, vendor, version, fault, properties)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DriverSource, backend, library, icd_file)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(DriverReport, source, path, fault, platforms, devices)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(SelfTest, fault, rejected_options)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProbeRequest, drivers, detail, devices, environment, seconds)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProbeReply, drivers, tests)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BuildJob, source, precision, allows_inexact_division, is_eager,
+                                   is_trial, options)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(BuildResult, built, log, code, binary, ptx)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProbeRequest, drivers, detail, devices, environment, seconds,
+                                   builds, serves, parent)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(ProbeReply, fault, drivers, tests, builds)
 
 namespace {
 

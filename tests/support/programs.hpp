@@ -1,0 +1,37 @@
+#pragma once
+
+#include "blur/device/doubles.hpp"
+#include "blur/device/fused_separable.hpp"
+#include "blur/device/two_pass_separable.hpp"
+#include "graph/community/device/backend.hpp"
+#include "mapper/device/backend.hpp"
+#include "primitives/scan.hpp"
+#include "render/backend.hpp"
+
+namespace kernwell::test {
+
+// Every kernel of every tool, for groups of 128.
+inline std::vector<detail::ProgramSource> all_programs() {
+  using std::uint32_t;
+  using std::uint64_t;
+  const auto plan = [](unsigned channels, unsigned top, bool linear) {
+    return blur::Plan({.sigma_x = 1, .sigma_y = 1, .linear = linear}, {99, 99, channels}, top);
+  };
+  return {primitives::Scan::program_source({}),
+          mapper::search_program(128),
+          render::render_program(RenderKernel::mega, render::ALL_FEATURES, 9, 128),
+          render::render_program(RenderKernel::split, render::EMITTERS, 9, 128),
+          mapper::align_program(mapper::narrow_band, 128),
+          mapper::align_program(mapper::wide_band, 128),
+          blur::fused_program(plan(3, 255, false), 128),
+          blur::fused_program(plan(2, 0, false), 128),
+          blur::rows_program(plan(4, 65535, true), 128),
+          blur::columns_program(plan(4, 65535, true), 128),
+          blur::doubles_program(plan(4, 0, false)),
+          graph::louvain_program<uint32_t, uint32_t>(AdvanceMode::lb, {}),
+          graph::louvain_program<uint32_t, uint32_t>(AdvanceMode::all_edges, {}),
+          graph::louvain_program<uint32_t, uint64_t>(AdvanceMode::lb, {}),
+          graph::louvain_program<uint64_t, uint64_t>(AdvanceMode::lb, {})};
+}
+
+}  // namespace kernwell::test
