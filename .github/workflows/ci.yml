@@ -19,6 +19,8 @@ jobs:
         run: apt-get update && apt-get install -y --no-install-recommends ca-certificates git
       - uses: actions/checkout@v4
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      # It installs Intel's CPU runtime, and the environment in which the wheel is tested.
+      - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
 
   wheels:
