@@ -15,7 +15,8 @@ struct ProgramSource;
 struct ProgramState;
 }  // namespace detail
 
-/// Kernel source: OpenCL C, or the dialect of docs/kernel-language.md. Compiler messages cite `name`.
+/// Kernel source: OpenCL C, or the dialect of docs/kernel-language.md. Compiler messages cite
+/// `name`.
 struct SourceFile {
   std::string_view name;
   std::string_view text;

@@ -15,7 +15,7 @@ std::optional<Extent> extent_of(nb::handle given) {
   if (!nb::isinstance<nb::tuple>(given))
     return nb::try_cast(given, extent.sizes[0], false) ? std::optional(extent) : std::nullopt;
   const auto sizes = nb::borrow<nb::tuple>(given);
-  if (sizes.size() < 1 || sizes.size() > 3) return std::nullopt;
+  if (sizes.empty() || sizes.size() > 3) return std::nullopt;
   extent.dimensions = static_cast<unsigned>(sizes.size());
   for (std::size_t i = 0; i < sizes.size(); ++i) {
     if (!nb::try_cast(sizes[i], extent.sizes.at(i), false)) return std::nullopt;

@@ -124,8 +124,8 @@ Real sin_of_half_turns(Real x) {
   {                                                                      \
 #name "(x)", ulps, [](Real x, Real) -> Real { return std::name(x); } \
   }
-#define OF_XY(name, ulps)                                                        \
-  {                                                                              \
+#define OF_XY(name, ulps)                                                \
+  {                                                                      \
 #name "(x, y)", ulps, [](Real x, Real y) { return std::name(x, y); } \
   }
 
@@ -231,8 +231,8 @@ void add_real_checks(const Scalar& type, std::vector<Check>& checks) {
   // As integers: NVIDIA's driver 580 gives 1 for the bits of some of these as a float.
   const auto add_test = [&](const std::string& call, bool (*reference)(Real x, Real y)) {
     checks.push_back({"(ulong)" + call, [=](uint64_t x, uint64_t y, uint64_t result) {
-      return result == (reference(type.real(x), type.real(y)) ? 1U : 0U);
-    }});
+                        return result == (reference(type.real(x), type.real(y)) ? 1U : 0U);
+                      }});
   };
   add_test("isnormal(x)", [](Real x, Real) { return std::isnormal(x); });
   add_test("isgreaterequal(x, y)", [](Real x, Real y) { return x >= y; });
@@ -316,7 +316,8 @@ TEST_P(BuiltIns, GiveOpenClsValueForEveryScalarType) {
     for (std::size_t k = 0; k < checks.size(); ++k) {
       // Oclgrind's own sinpi, cospi, remquo and saturating sums fall short of the specification.
       const std::string& call = checks[k].expression;
-      if (simulated() && (detail::contains(call, "pi(") || detail::contains(call, "% 128") || detail::contains(call, "_sat(")))
+      if (simulated() && (detail::contains(call, "pi(") || detail::contains(call, "% 128") ||
+                          detail::contains(call, "_sat(")))
         continue;
       for (std::size_t i = 0; i < count * count; ++i) {
         const uint64_t x = values[i / count];

@@ -6,7 +6,6 @@
 
 #include "base/text.hpp"
 #include "runtime/device_state.hpp"
-#include "runtime/device_state.hpp"
 #include "runtime/probe/remote_context.hpp"
 #include "support/devices.hpp"
 #include "support/graphs.hpp"
@@ -99,7 +98,8 @@ bool blames_the_fork(const Call& call) {
 
 TEST_P(Devices, AreRefusedInAForkedChildWhileTheCpuStillWorks) {
   // A child can start a helper of its own.
-  const bool is_in_helper = dynamic_cast<detail::RemoteContext*>(&detail::DeviceState::of(device()).context()) != nullptr;
+  const bool is_in_helper =
+      dynamic_cast<detail::RemoteContext*>(&detail::DeviceState::of(device()).context()) != nullptr;
   const pid_t child = fork();
   if (child == 0) {
     const bool as_promised =

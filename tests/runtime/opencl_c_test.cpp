@@ -26,7 +26,7 @@ const auto conditions = std::to_array<std::pair<const char*, const char*>>({
     {"",
      "SAME(LITERAL(1, 2, 3, 4), v) && SAME((Pair)(ONE_TWO), v.xy) && SAME((Pair)v.x, (Pair)(1))"},
     {"int i = 2, lo = 0; while (i-- > lo) v.x += 1;", "v.x == 3"},
-    {"", "NEAR(normalize((float2)(FLT_MAX * v.x)).x, 0.7071f) && isinf(far) && halves.y == 1"},
+    {"", "NEAR(normalize((float2)(FLT_MAX * v.x)).x, 0.7071f)"},
     {"", "SAME((float4)(v.zw, 7, v.x), (float4)(3, 4, 7, 1))"},
     {"", "SAME(2 * v - v / 2, (float4)(1.5f, 3, 4.5f, 6)) && SAME(-v, (float4)(-1, -2, -3, -4))"},
     {"",
@@ -92,8 +92,6 @@ std::string conditions_source() {
     #define LITERAL (float4)
     #define ONE_TWO 1, 2
     typedef float2 Pair;
-    constant float far = INFINITY;
-    constant float2 halves = (float2)(1, 2) / 2.0f;
     typedef struct { char tag; long4 numbers; } Padded;
     typedef struct __attribute__((aligned(8))) { int first, xw; } Range;
     __constant float table[] = {0, 10, 20, 30, 40, 50};
@@ -149,6 +147,18 @@ TEST_P(PlainOpenCl, HasItsVectorsConversionsAndAtomics) {
   const std::vector<int> results = queue().download(holds);
   for (std::size_t i = 0; i < results.size(); ++i)
     EXPECT_EQ(results[i], 1) << conditions.at(i).first << conditions.at(i).second;
+}
+
+TEST_P(PlainOpenCl, HasConstantExpressions) {
+  if (device().info().backend == Backend::opencl && device().info().cuda_architecture != 0)
+    GTEST_SKIP() << "NVIDIA's OpenCL compiler refuses both as initialisers";
+  const Program program(device(), R"(
+    constant float far = INFINITY;
+    constant float2 halves = (float2)(1, 2) / 2.0f;
+    kernel void k(global float* x) { x[0] = 1 / far; x[1] = halves.x; })");
+  const auto x = queue().upload(std::vector<float>{3, 4});
+  queue().launch(program.kernel("k"), 1, x);
+  EXPECT_THAT(queue().download(x), ElementsAre(0, 0.5));
 }
 
 TEST_P(PlainOpenCl, HasLocalAndConstantMemory) {

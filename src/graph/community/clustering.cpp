@@ -103,14 +103,7 @@ Communities Clustering::run_on(const Device& device, Method method, const Cluste
     if (size.vertices == 0) return Communities{};
     const bool must_load = !backend_ || mode_ != options.advance_mode;
     if (must_load) backend_.reset();
-    if (device.info().backend != Backend::cpu) {
-      if (must_load)
-        require_room(graph_, has_narrow_sums(size) ? sizeof(std::uint32_t) : sizeof(std::uint64_t),
-                     device, ranks_.is_alone());
-      const std::pair work(method, options.objective);
-      if (must_load || checked_ != work) check_device_for(size, device, method, options);
-      checked_ = work;
-    }
+    if (device.info().backend != Backend::cpu) require_fit(device, size, method, options);
     if (must_load) prepare(device, size, options);
     const double prepare_seconds = clock.lap();
     if (must_load) backend_->load();
@@ -132,6 +125,16 @@ Communities Clustering::run_on(const Device& device, Method method, const Cluste
           : distributed_quality(graph_, found.labels, {.threads = device.threads()}, ranks_);
   found.device = device.info();
   return found;
+}
+
+void Clustering::require_fit(const Device& device, const GraphSize& size, Method method,
+                             const ClusterOptions& options) {
+  if (!backend_)
+    require_room(graph_, has_narrow_sums(size) ? sizeof(std::uint32_t) : sizeof(std::uint64_t),
+                 device, ranks_.is_alone());
+  const std::pair work(method, options.objective);
+  if (!backend_ || checked_ != work) check_device_for(size, device, method, options);
+  checked_ = work;
 }
 
 void Clustering::prepare(const Device& device, const GraphSize& size,

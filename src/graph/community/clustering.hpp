@@ -25,6 +25,9 @@ class Clustering {
  private:
   Communities run_on(const Device& device, Method method, const ClusterOptions& options,
                      detail::Stopwatch clock);
+  // Throws unless the device has room for the graph and passes the tool's check.
+  void require_fit(const Device& device, const GraphSize& size, Method method,
+                   const ClusterOptions& options);
   void prepare(const Device& device, const GraphSize& size, const ClusterOptions& options);
   template <class Weight>
   void prepare_as(const Device& device, const GraphSize& size);

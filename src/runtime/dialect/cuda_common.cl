@@ -57,58 +57,58 @@ KW_UPSAMPLE(long, int, uint)
 KW_UPSAMPLE(ulong, uint, uint)
 #undef KW_UPSAMPLE
 
-#define KW_REAL(Type, Signed, Unsigned, least_normal, below_one)                             \
-  KW_ANY_SCALAR(Type, Signed, Unsigned)                                                      \
-  KW_FUNCTION Type mad(Type a, Type b, Type c) { return fma(a, b, c); }                      \
-  KW_FUNCTION Type mix(Type a, Type b, Type share) { return a + (b - a) * share; }           \
-  KW_FUNCTION Type step(Type edge, Type x) { return x < edge ? 0 : 1; }                      \
-  KW_FUNCTION Type smoothstep(Type low, Type high, Type x) {                                 \
-    const Type t = clamp((x - low) / (high - low), (Type)0, (Type)1);                        \
-    return t * t * (3 - 2 * t);                                                              \
-  }                                                                                          \
-  KW_FUNCTION Type sign(Type x) { return isnan(x) ? 0 : x == 0 ? x : copysign((Type)1, x); } \
-  KW_FUNCTION Type degrees(Type x) { return x * (Type)(180 / M_PI); }                        \
-  KW_FUNCTION Type radians(Type x) { return x * (Type)(M_PI / 180); }                        \
-  KW_FUNCTION Type acospi(Type x) { return acos(x) / (Type)M_PI; }                           \
-  KW_FUNCTION Type asinpi(Type x) { return asin(x) / (Type)M_PI; }                           \
-  KW_FUNCTION Type atanpi(Type x) { return atan(x) / (Type)M_PI; }                           \
-  KW_FUNCTION Type atan2pi(Type y, Type x) { return atan2(y, x) / (Type)M_PI; }              \
-  KW_FUNCTION Type maxmag(Type a, Type b) {                                                  \
-    return fabs(a) > fabs(b) ? a : fabs(b) > fabs(a) ? b : fmax(a, b);                       \
-  }                                                                                          \
-  KW_FUNCTION Type minmag(Type a, Type b) {                                                  \
-    return fabs(a) < fabs(b) ? a : fabs(b) < fabs(a) ? b : fmin(a, b);                       \
-  }                                                                                          \
-  KW_FUNCTION Type pown(Type x, int n) {                                                     \
-    return (Type)n == (double)n ? pow(x, (Type)n) : (Type)pow((double)x, (double)n);         \
-  }                                                                                          \
-  KW_FUNCTION Type powr(Type x, Type y) {                                                    \
-    const bool is_undefined =                                                                \
-        !(x >= 0) || isnan(y) || (x == 1 && isinf(y)) || (y == 0 && (x == 0 || isinf(x)));   \
-    return is_undefined ? NAN : pow(fabs(x), y);                                             \
-  }                                                                                          \
-  KW_FUNCTION Type fract(Type x, Type* whole) {                                              \
-    *whole = floor(x);                                                                       \
-    if (isinf(x)) return copysign((Type)0, x);                                               \
-    return isnan(x) || x == 0 ? x : fmin(x - *whole, below_one);                             \
-  }                                                                                          \
-  KW_FUNCTION Type sincos(Type x, Type* cosine) {                                            \
-    *cosine = cos(x);                                                                        \
-    return sin(x);                                                                           \
-  }                                                                                          \
-  KW_FUNCTION int isequal(Type a, Type b) { return a == b; }                                 \
-  KW_FUNCTION int isnotequal(Type a, Type b) { return a != b; }                              \
-  KW_FUNCTION int isgreater(Type a, Type b) { return a > b; }                                \
-  KW_FUNCTION int isgreaterequal(Type a, Type b) { return a >= b; }                          \
-  KW_FUNCTION int isless(Type a, Type b) { return a < b; }                                   \
-  KW_FUNCTION int islessequal(Type a, Type b) { return a <= b; }                             \
-  KW_FUNCTION int islessgreater(Type a, Type b) { return a < b || a > b; }                   \
-  KW_FUNCTION int isunordered(Type a, Type b) { return !(a <= b) & !(a > b); }               \
-  KW_FUNCTION int isordered(Type a, Type b) { return !isunordered(a, b); }                   \
-  KW_FUNCTION int isnormal(Type x) { return (fabs(x) < INFINITY) & (fabs(x) >= least_normal); }        \
-  KW_FUNCTION Type dot(Type a, Type b) { return a * b; }                                     \
-  KW_FUNCTION Type length(Type x) { return fabs(x); }                                        \
-  KW_FUNCTION Type distance(Type a, Type b) { return fabs(a - b); }                          \
+#define KW_REAL(Type, Signed, Unsigned, least_normal, below_one)                                \
+  KW_ANY_SCALAR(Type, Signed, Unsigned)                                                         \
+  KW_FUNCTION Type mad(Type a, Type b, Type c) { return fma(a, b, c); }                         \
+  KW_FUNCTION Type mix(Type a, Type b, Type share) { return a + (b - a) * share; }              \
+  KW_FUNCTION Type step(Type edge, Type x) { return x < edge ? 0 : 1; }                         \
+  KW_FUNCTION Type smoothstep(Type low, Type high, Type x) {                                    \
+    const Type t = clamp((x - low) / (high - low), (Type)0, (Type)1);                           \
+    return t * t * (3 - 2 * t);                                                                 \
+  }                                                                                             \
+  KW_FUNCTION Type sign(Type x) { return isnan(x) ? 0 : x == 0 ? x : copysign((Type)1, x); }    \
+  KW_FUNCTION Type degrees(Type x) { return x * (Type)(180 / M_PI); }                           \
+  KW_FUNCTION Type radians(Type x) { return x * (Type)(M_PI / 180); }                           \
+  KW_FUNCTION Type acospi(Type x) { return acos(x) / (Type)M_PI; }                              \
+  KW_FUNCTION Type asinpi(Type x) { return asin(x) / (Type)M_PI; }                              \
+  KW_FUNCTION Type atanpi(Type x) { return atan(x) / (Type)M_PI; }                              \
+  KW_FUNCTION Type atan2pi(Type y, Type x) { return atan2(y, x) / (Type)M_PI; }                 \
+  KW_FUNCTION Type maxmag(Type a, Type b) {                                                     \
+    return fabs(a) > fabs(b) ? a : fabs(b) > fabs(a) ? b : fmax(a, b);                          \
+  }                                                                                             \
+  KW_FUNCTION Type minmag(Type a, Type b) {                                                     \
+    return fabs(a) < fabs(b) ? a : fabs(b) < fabs(a) ? b : fmin(a, b);                          \
+  }                                                                                             \
+  KW_FUNCTION Type pown(Type x, int n) {                                                        \
+    return (Type)n == (double)n ? pow(x, (Type)n) : (Type)pow((double)x, (double)n);            \
+  }                                                                                             \
+  KW_FUNCTION Type powr(Type x, Type y) {                                                       \
+    const bool is_undefined =                                                                   \
+        !(x >= 0) || isnan(y) || (x == 1 && isinf(y)) || (y == 0 && (x == 0 || isinf(x)));      \
+    return is_undefined ? NAN : pow(fabs(x), y);                                                \
+  }                                                                                             \
+  KW_FUNCTION Type fract(Type x, Type* whole) {                                                 \
+    *whole = floor(x);                                                                          \
+    if (isinf(x)) return copysign((Type)0, x);                                                  \
+    return isnan(x) || x == 0 ? x : fmin(x - *whole, below_one);                                \
+  }                                                                                             \
+  KW_FUNCTION Type sincos(Type x, Type* cosine) {                                               \
+    *cosine = cos(x);                                                                           \
+    return sin(x);                                                                              \
+  }                                                                                             \
+  KW_FUNCTION int isequal(Type a, Type b) { return a == b; }                                    \
+  KW_FUNCTION int isnotequal(Type a, Type b) { return a != b; }                                 \
+  KW_FUNCTION int isgreater(Type a, Type b) { return a > b; }                                   \
+  KW_FUNCTION int isgreaterequal(Type a, Type b) { return a >= b; }                             \
+  KW_FUNCTION int isless(Type a, Type b) { return a < b; }                                      \
+  KW_FUNCTION int islessequal(Type a, Type b) { return a <= b; }                                \
+  KW_FUNCTION int islessgreater(Type a, Type b) { return a < b || a > b; }                      \
+  KW_FUNCTION int isunordered(Type a, Type b) { return !(a <= b) & !(a > b); }                  \
+  KW_FUNCTION int isordered(Type a, Type b) { return !isunordered(a, b); }                      \
+  KW_FUNCTION int isnormal(Type x) { return (fabs(x) < INFINITY) & (fabs(x) >= least_normal); } \
+  KW_FUNCTION Type dot(Type a, Type b) { return a * b; }                                        \
+  KW_FUNCTION Type length(Type x) { return fabs(x); }                                           \
+  KW_FUNCTION Type distance(Type a, Type b) { return fabs(a - b); }                             \
   KW_FUNCTION Type normalize(Type x) { return isnan(x) ? x : sign(x); }
 KW_REAL(float, int, uint, FLT_MIN, 0x1.fffffep-1F)
 KW_REAL(double, long, ulong, DBL_MIN, 0x1.fffffffffffffp-1)

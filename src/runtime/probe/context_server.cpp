@@ -72,7 +72,7 @@ class ContextServer {
 
  private:
   template <class Native>
-  Native* find(ObjectId id) const {
+  [[nodiscard]] Native* find(ObjectId id) const {
     return id == 0 ? nullptr : static_cast<Native*>(objects_.at(id).get());
   }
 

@@ -39,6 +39,7 @@ struct Activity {
 };
 
 // Of all threads, and of children such as a linker. proc(5) numbers the fields from 1.
+// NOLINTNEXTLINE(misc-no-recursion): to the depth of the process tree.
 void add_activity(const std::string& process, Activity& activity) {
   constexpr std::size_t state = 3;
   constexpr std::array<std::size_t, 4> counters{10, 12, 14, 15};

@@ -20,6 +20,7 @@ class IncludeExpander {
  public:
   explicit IncludeExpander(const std::vector<std::string>& folders) : folders_(folders) {}
 
+  // NOLINTNEXTLINE(misc-no-recursion): once for each open header.
   void append(const SourceFile& file) {
     const std::string_view text = without_byte_order_mark(file.text);
     text_ += line_marker(1, file.name);
@@ -81,6 +82,7 @@ class IncludeExpander {
   }
 
   // A header that includes itself has a guard, which would leave nothing of the inner copy.
+  // NOLINTNEXTLINE(misc-no-recursion): as above.
   void append_header(const fs::path& file) {
     const fs::path identity = canonical(file);
     if (!open_.insert(identity).second) return;
