@@ -64,8 +64,9 @@ std::vector<const FoundDevice*> devices_to_compare() {
       devices.push_back(entry.device);
   }
   if (devices.empty()) throw DeviceError("no device here runs kernels; see `kernwell doctor`");
-  std::ranges::stable_partition(
-      devices, [](const FoundDevice* device) { return device->info.type == DeviceType::cpu; });
+  std::stable_partition(devices.begin(), devices.end(), [](const FoundDevice* device) {
+    return device->info.type == DeviceType::cpu;
+  });
   return devices;
 }
 
