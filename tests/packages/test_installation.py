@@ -44,7 +44,7 @@ def test_a_header_compiles_alone_and_is_documented(prefix, name):
     text = header.read_text()
     assert all(
         re.fullmatch(r"<\w+>|<kernwell/\w+\.hpp>", each)
-        for each in re.findall(r"#include (.*)", text)
+        for each in re.findall(r"^#include (.*)", text, re.MULTILINE)
     )
     # The internal namespace may only name the types that a handle points to.
     for inside in re.findall(r"namespace detail \{(.*?)\}", text, re.DOTALL):
