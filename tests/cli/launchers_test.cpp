@@ -55,6 +55,14 @@ TEST_F(Hydra, SharesOneJobByEitherWayOfStarting) {
   }
 }
 
+TEST_F(Hydra, LoadsNoDriverInARankThroughMpisSurveyOfTheNode) {
+  sandbox.write("vendors/a.icd", (binary_folder() / "mock/libmock_opencl.so").string() + "\n");
+  const Outcome outcome = run(sandbox, R"(timeout 120 mpiexec.mpich -n 2 \
+      env LD_DEBUG=files OCL_ICD_VENDORS="$PWD/vendors" kernwell louvain in)");
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.err, testing::AllOf(HasSubstr("libmpich"), Not(HasSubstr("libmock_opencl"))));
+}
+
 TEST_F(Hydra, IsNotTrustedWithStandardInput) {
   sandbox.write("ref.fa", ">a\nACGTTGCAGGATCCATTAGC\n");
   const Outcome outcome =

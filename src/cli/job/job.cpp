@@ -130,6 +130,8 @@ void join_job(const std::string& command_line) {
   if (launch->ranks.value_or(2) < 2) return;
   // Silences Open MPI's own abort notice, which would bury Kernwell's error message.
   setenv("OMPI_MCA_orte_execute_quiet", "1", 0);
+  // MPICH surveys the node with hwloc, whose plug-in would start every OpenCL driver in this rank.
+  setenv("HWLOC_COMPONENTS", "-opencl", 0);
   joined_job = new Job(*launch);
   require_one_command(comm_world(), command_line);
   divide_node_cores(comm_world());

@@ -118,10 +118,11 @@ Fault crash_of(const ChildProcess& helper) {
   // Drivers also abort when a resource runs out or a linker cannot start, which says nothing about
   // the next run.
   fault.is_lasting = fault.is_lasting && startable_threads(2) >= 2;
+  const std::string in_lower_case = lower_case(printed);
   for (const char* shortage : {"bad_alloc", "out of memory", "no space left", "quota exceeded",
                                "final linking", "unable to execute", "temporarily unavailable",
                                "too many open files", "permission denied", "read-only file system"})
-    fault.is_lasting = fault.is_lasting && !contains(lower_case(printed), shortage);
+    fault.is_lasting = fault.is_lasting && !contains(in_lower_case, shortage);
   return fault;
 }
 
