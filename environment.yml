@@ -12,8 +12,10 @@ dependencies:
   # The libraries.
   - cli11
   - elfutils
+  - expat
   - fast_float
   - fmt
+  - isa-l
   - libboost-devel
   - libdeflate
   - libexif

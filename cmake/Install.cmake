@@ -17,8 +17,8 @@ set(diagnose_libs "-lkernwell_diagnose")
 
 set(graph_targets kernwell_graph kernwell_io_streams)
 set(graph_headers communities graph graph_file)
-set(graph_requires "kernwell-runtime libzstd zlib")
-set(graph_libs "-lkernwell_graph -lkernwell_io_streams -lboost_iostreams")
+set(graph_requires "kernwell-runtime expat libzstd zlib")
+set(graph_libs "-lkernwell_graph -lkernwell_io_streams -lboost_iostreams -lisal")
 
 set(image_targets kernwell_image)
 set(image_headers blur)
@@ -94,8 +94,8 @@ programs, community detection, a Gaussian blur, a read mapper and a path tracer.
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   # The command needs only shared libraries. These are for linking against the static ones.
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libfmt-dev libtbb-dev libboost-iostreams-dev libelf-dev
-      libexif-dev libjpeg-dev liblz4-dev libmpfr-dev libopenexr-dev libpng-dev
-      libzstd-dev zlib1g-dev)
+      libexif-dev libexpat1-dev libisal-dev libjpeg-dev liblz4-dev libmpfr-dev libopenexr-dev
+      libpng-dev libzstd-dev zlib1g-dev)
   list(JOIN CPACK_DEBIAN_PACKAGE_RECOMMENDS ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS)
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "pocl-opencl-icd | opencl-icd")
   include(CPack)

@@ -56,7 +56,8 @@ add_executable(kernwell_tests
   graph/bad_files_test.cpp graph/binary_graph_test.cpp graph/clusterer_test.cpp
   graph/device_louvain_test.cpp graph/distributed_test.cpp graph/graph_file_test.cpp
   graph/label_file_test.cpp graph/leiden_test.cpp graph/louvain_test.cpp graph/real_graphs_test.cpp
-  graph/table_reading_test.cpp
+  graph/names_test.cpp graph/resident_test.cpp graph/summary_test.cpp graph/table_reading_test.cpp
+  graph/xml_graph_test.cpp
   image/image_file_test.cpp
   mapper/aligner_test.cpp mapper/backend_test.cpp mapper/index_test.cpp mapper/read_files_test.cpp
   mapper/records_test.cpp
@@ -124,6 +125,8 @@ if(KERNWELL_PYTHON)
     set_tests_properties(Python.${name} PROPERTIES ENVIRONMENT PYTHONPATH=${site}
                          SKIP_REGULAR_EXPRESSION "= [0-9]+ skipped in ")
   endforeach()
+  set_tests_properties(Python.test_anndata Python.test_manual PROPERTIES
+    ENVIRONMENT PYTHONPATH=${site}:${PROJECT_BINARY_DIR}/anndata)
   add_test(NAME Python.test_kernels.intel COMMAND ${Python_EXECUTABLE} -m pytest
            tests/python/test_kernels.py -k "cpu" WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(Python.test_kernels.intel PROPERTIES

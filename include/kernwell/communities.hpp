@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <kernwell/device.hpp>
 #include <kernwell/graph.hpp>
@@ -46,6 +47,12 @@ struct ClusterOptions {
   bool hierarchy = false;   ///< Fill Communities::finer_levels.
   bool statistics = false;  ///< Fill Communities::steps, which takes a little longer.
   Monitor monitor{};
+  /// Afterwards, each community with fewer vertices joins the neighbour that suits the objective
+  /// best. One that has no neighbour stays as it is.
+  std::uint32_t min_size = 0;
+  /// If not 0, `resolution` is ignored, and one is searched for that gives about this many
+  /// communities. Small connected components are not counted.
+  std::uint32_t target_count = 0;
 };
 
 /// A partition, with how good it is and how it was found.
@@ -82,7 +89,16 @@ struct Communities {
     double prepare = 0;   ///< Checking the graph, opening the device, loading kernels.
     double transfer = 0;  ///< The graph to the device, and the labels back.
     double cluster = 0;   ///< The time between those two transfers.
+
+    Seconds& operator+=(const Seconds& other) {
+      prepare += other.prepare;
+      transfer += other.transfer;
+      cluster += other.cluster;
+      return *this;
+    }
   } seconds;
+
+  double resolution = 1;  ///< The one that was given, or that the search found.
 };
 
 /// Keeps a graph on a device for any number of runs, by one thread at a time. The labels depend
@@ -122,5 +138,22 @@ struct ScoreOptions {
 /// Scores any partition on the host, as Communities::quality. Labels are below the vertex count.
 [[nodiscard]] double quality(const CsrGraph& graph, std::span<const std::uint32_t> labels,
                              const ScoreOptions& options = {});
+
+/// What one community is like. A self-loop counts once towards the inner weight.
+struct CommunitySummary {
+  std::uint32_t size = 0;
+  double inner_weight = 0;  ///< Of the edges within it.
+  double cut_weight = 0;    ///< Of the edges that leave it.
+  /// The cut weight over its weighted degrees, or over the rest of the graph's if that is less.
+  double conductance = 0;
+  /// The members with the most weight to other members, heaviest first. If there are fewer than
+  /// three, only the first `size` entries count.
+  std::array<std::uint32_t, 3> strongest{};
+};
+
+/// Describes any partition on the host, with an entry for each label up to the largest.
+[[nodiscard]] std::vector<CommunitySummary> summarise(const CsrGraph& graph,
+                                                      std::span<const std::uint32_t> labels,
+                                                      unsigned threads = 0);
 
 }  // namespace kernwell

@@ -3,7 +3,7 @@
 from kernwell import _core, _nvrtc
 from kernwell._arguments import LocalMemory
 from kernwell._blur import gaussian_filter
-from kernwell._communities import Communities, leiden, louvain
+from kernwell._communities import leiden, louvain, modularity
 from kernwell._comparison import DeviceComparison, Difference, Run, compare_devices
 from kernwell._device_arrays import DeviceArray
 from kernwell._errors import (
@@ -17,6 +17,7 @@ from kernwell._errors import (
 )
 from kernwell._kernels import Event, Program
 from kernwell._machine import Device, Finding, devices, doctor
+from kernwell._results import Communities
 
 __all__ = [
     "Communities",
@@ -42,6 +43,7 @@ __all__ = [
     "gaussian_filter",
     "leiden",
     "louvain",
+    "modularity",
 ]
 __version__: str = _core.version
 

@@ -1,4 +1,4 @@
-"""The few operations that a blur needs of NumPy's, CuPy's and PyTorch's arrays."""
+"""The few operations that Kernwell needs of NumPy's, CuPy's and PyTorch's arrays."""
 
 import contextlib
 import functools
@@ -80,6 +80,19 @@ class CudaArrays(HostArrays):
     def stream(self) -> int:
         raise NotImplementedError
 
+    def synchronise(self) -> None:
+        """Waits for the work on that stream."""
+        raise NotImplementedError
+
+    def arange(self, count: int) -> Any:
+        return self.library.arange(count)
+
+    def to_host(self, array: Any) -> Any:
+        return array.get()
+
+    def from_host(self, array: NDArray[Any]) -> Any:
+        return self.library.asarray(array)
+
     def adopt(self, array: Any) -> Any:
         return array
 
@@ -102,6 +115,9 @@ class CupyArrays(CudaArrays):
     def stream(self) -> int:
         return int(self.library.cuda.get_current_stream().ptr)
 
+    def synchronise(self) -> None:
+        self.library.cuda.get_current_stream().synchronize()
+
     def is_array(self, candidate: object) -> bool:
         return isinstance(candidate, self.library.ndarray)
 
@@ -115,6 +131,18 @@ class TorchArrays(CudaArrays):
 
     def stream(self) -> int:
         return int(self.library.cuda.current_stream().cuda_stream)
+
+    def synchronise(self) -> None:
+        self.library.cuda.current_stream().synchronize()
+
+    def arange(self, count: int) -> Any:
+        return self.library.arange(count, device=self.device)
+
+    def to_host(self, array: Any) -> Any:
+        return array.cpu().numpy()
+
+    def from_host(self, array: NDArray[Any]) -> Any:
+        return self.library.as_tensor(array, device=self.device)
 
     def is_array(self, candidate: object) -> bool:
         return isinstance(candidate, self.library.Tensor)

@@ -1,54 +1,29 @@
-"""Louvain and Leiden."""
+"""Louvain and Leiden, and the score of any partition."""
 
-from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, TypedDict
+import dataclasses
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, overload
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
 from kernwell import _core, _options
+from kernwell._anndata import Cells
 from kernwell._errors import UsageError
-from kernwell._graphs import Loader
-from kernwell._initial import initial_labels
+from kernwell._gpu_graphs import gpu_matrix
+from kernwell._graphs import Graph, Loader, is_a
+from kernwell._labels import numbered_labels
 from kernwell._listener import LOGGER, Listener, Progress
+from kernwell._results import Communities, result_of
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-
-@dataclass(frozen=True, eq=False)
-class Communities:
-    """A partition of a graph's vertices."""
-
-    labels: NDArray[np.int32]
-    """Each vertex's community, from 0 for the largest."""
-    vertices: NDArray[Any]
-    """Each vertex's name or number, in the order of `labels`."""
-    count: int
-    modularity: float
-    """At the resolution asked for; under CPM, at 1."""
-    quality: float
-    """The objective's value."""
-    levels: int
-    device: str
-    """Where it was found."""
-    seconds: float = field(repr=False)
-    """The library's time, without reading or converting the graph."""
-    finer_levels: list[NDArray[np.int32]] = field(repr=False)
-    """With hierarchy=True, the levels below `labels`, finest first."""
-    notes: list[str] = field(repr=False)
-    """All that was merged, dropped or assumed in the graph."""
+Resolution = float | Iterable[float] | None
 
 
-class Options(TypedDict, total=False):
-    resolution: float
+class ScoreOptions(TypedDict, total=False):
     objective: Literal["modularity", "cpm"]
-    seed: int
-    initial: ArrayLike | Mapping[Any, Any] | None
-    hierarchy: bool
-    max_passes: int
-    max_iters: int
     weight: str | int | None
     unweighted: bool
     remove_self_loops: bool
@@ -56,19 +31,48 @@ class Options(TypedDict, total=False):
     target: str | int | None
     header: bool | None
     format: Literal["auto", "market", "metis", "edges"]
-    device: str | int | None
+    neighbors_key: str | None
     threads: int
     progress: Progress | None
 
 
-def louvain(graph: Any, **options: "Unpack[Options]") -> Communities:
+class Options(ScoreOptions, total=False):
+    communities: int | None
+    min_size: int
+    summary: bool
+    seed: int
+    initial: ArrayLike | Mapping[Any, Any] | None
+    hierarchy: bool
+    max_passes: int
+    max_iters: int
+    key_added: str | None
+    restrict_to: tuple[str, Sequence[str]] | None
+    device: str | int | None
+
+
+@overload
+def louvain(
+    graph: Any, *, resolution: float | None = None, **options: "Unpack[Options]"
+) -> Communities: ...
+@overload
+def louvain(
+    graph: Any, *, resolution: Iterable[float], **options: "Unpack[Options]"
+) -> list[Communities]: ...
+def louvain(
+    graph: Any, *, resolution: Resolution = None, **options: "Unpack[Options]"
+) -> Communities | list[Communities]:
     """Finds communities by the Louvain method, with the same labels on every device.
 
     Args:
         graph: A SciPy sparse array; an array or list of (source, target[, weight]); a table of
-            edges from pandas, Polars, PyArrow or DuckDB; a NetworkX or igraph graph; or the path
-            of a graph file.
-        resolution: Higher gives smaller communities; 1 by default.
+            edges from pandas, Polars, PyArrow or DuckDB; a NetworkX or igraph graph; an AnnData;
+            a sparse matrix of CuPy or PyTorch; or the path of a graph file, .npz or Parquet.
+        resolution: Higher gives smaller communities; 1 by default. A list is a sweep, which loads
+            the graph once and returns a list of results.
+        communities: Instead, search for a resolution that gives about this many.
+        min_size: Merge smaller communities into their best neighbours.
+        summary: Fill the result's `summary`.
+        key_added, neighbors_key, restrict_to: For an AnnData, as in Scanpy.
         objective: "modularity" (the default) or "cpm".
         seed: Another seed gives another order of moves; 0 by default.
         initial: A label of any kind for each vertex, to start from: in the order of the result's
@@ -85,10 +89,25 @@ def louvain(graph: Any, **options: "Unpack[Options]") -> Communities:
         threads: By default, all the cores that this process may use.
         progress: Called on this thread with a stage's name and its share done.
     """
-    return cluster(graph, False, _core.ClusterOptions(), options)
+    found = cluster(graph, False, _core.ClusterOptions(), resolution, options)
+    return found if _is_sweep(resolution) else found[0]
 
 
-def leiden(graph: Any, *, iterations: int = 0, **options: "Unpack[Options]") -> Communities:
+@overload
+def leiden(
+    graph: Any,
+    *,
+    resolution: float | None = None,
+    iterations: int = 0,
+    **options: "Unpack[Options]",
+) -> Communities: ...
+@overload
+def leiden(
+    graph: Any, *, resolution: Iterable[float], iterations: int = 0, **options: "Unpack[Options]"
+) -> list[Communities]: ...
+def leiden(
+    graph: Any, *, resolution: Resolution = None, iterations: int = 0, **options: "Unpack[Options]"
+) -> Communities | list[Communities]:
     """Finds connected communities by the Leiden method. Takes the arguments of `louvain`, and:
 
     Args:
@@ -96,18 +115,97 @@ def leiden(graph: Any, *, iterations: int = 0, **options: "Unpack[Options]") -> 
     """
     method = _core.ClusterOptions()
     method.leiden_iterations = 0 if iterations == -1 else _options.count("iterations", iterations)
-    return cluster(graph, True, method, options)
+    found = cluster(graph, True, method, resolution, options)
+    return found if _is_sweep(resolution) else found[0]
+
+
+def modularity(
+    graph: Any, labels: Any, *, resolution: float = 1, **options: "Unpack[ScoreOptions]"
+) -> float:
+    """Scores any partition. The graph and the options are as for `louvain`.
+
+    Args:
+        labels: A result of `louvain` or `leiden`; labels as for their `initial`; or, for an
+            AnnData, the name of a column of `obs`.
+    """
+    _refuse_unknown(options, ScoreOptions.__optional_keys__)
+    if cells := _cells_of(graph, options):
+        labels = graph.obs[labels].to_numpy() if isinstance(labels, str) else labels
+    if isinstance(labels, Communities):
+        labels = labels.labels
+    if on_gpu := gpu_matrix(graph, None, Listener()):
+        labels = on_gpu.to_host(labels)
+    loaded = _load(graph, cells, options, Listener(options.get("progress")))
+    numbered = numbered_labels(labels, loaded, "the partition")
+    threads = _options.count("threads", options.get("threads", 0))
+    return _core.score(loaded.native, numbered, float(resolution), _objective(options), threads)
 
 
 def cluster(
-    given: Any, is_leiden: bool, method: _core.ClusterOptions, options: Options
-) -> Communities:
-    if unknown := sorted(options.keys() - Options.__optional_keys__):
+    given: Any,
+    is_leiden: bool,
+    method: _core.ClusterOptions,
+    resolution: Resolution,
+    options: Options,
+) -> list[Communities]:
+    _refuse_unknown(options, Options.__optional_keys__)
+    resolutions = _resolutions(resolution, options)
+    _fill_method(method, options)
+    cells = _cells_of(given, options)
+    listener = Listener(options.get("progress"))
+    start, has_summary = options.get("initial"), bool(options.get("summary"))
+    device = _options.selector(options.get("device"))
+
+    def job(chosen: list[float]) -> _core.ClusterJob:
+        return _core.ClusterJob(is_leiden, method, chosen, has_summary)
+
+    if on_gpu := gpu_matrix(given, options.get("device"), listener):
+        device, start = on_gpu.arrays.device, on_gpu.to_host(start)
+        jobs = [job([each]) for each in resolutions]
+        may_stay = start is None and not has_summary
+        if may_stay and (resident := on_gpu.cluster(jobs, _read_options(options))):
+            return resident
+
+    graph = _load(given, cells, options, listener)
+    initial = None if start is None else numbered_labels(start, graph, "initial")
+    threads = _options.count("threads", options.get("threads", 0))
+    sweep = _core.cluster(graph.native, job(resolutions), initial, device, threads, listener)
+    notes = graph.notes + graph.native.notes()
+    for note in notes:
+        LOGGER.info("%s", note)
+    results = [result_of(found, graph, notes, has_summary) for found in sweep]
+    if cells:
+        name = "leiden" if is_leiden else "louvain"
+        cells.annotate(results, name, options.get("key_added"), method.seed)
+    return [on_gpu.from_host(found) for found in results] if on_gpu else results
+
+
+def _refuse_unknown(options: ScoreOptions, known: frozenset[str]) -> None:
+    if unknown := sorted(options.keys() - known):
         raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
-    method.resolution = float(options.get("resolution", 1))
-    method.objective = _options.choice(
-        "objective", options.get("objective", "modularity"), _core.Objective
-    )
+
+
+def _is_sweep(resolution: object) -> bool:
+    return np.iterable(resolution) and not isinstance(resolution, str)
+
+
+def _resolutions(given: Any, options: Options) -> list[float]:
+    if given is None:
+        return [1]
+    if options.get("communities") is not None:
+        raise UsageError("resolution and communities exclude each other")
+    resolutions = [float(each) for each in (given if _is_sweep(given) else [given])]
+    if not resolutions or len(set(resolutions)) < len(resolutions):
+        raise UsageError("a sweep needs at least one resolution, and none twice")
+    return resolutions
+
+
+def _objective(options: ScoreOptions) -> _core.Objective:
+    return _options.choice("objective", options.get("objective", "modularity"), _core.Objective)
+
+
+def _fill_method(method: _core.ClusterOptions, options: Options) -> None:
+    method.objective = _objective(options)
     method.seed = _options.count("seed", options.get("seed", 0), bits=64)
     method.max_passes = _options.count(
         "max_passes", options.get("max_passes", method.max_passes), 1
@@ -116,28 +214,29 @@ def cluster(
         "max_iters", options.get("max_iters", method.max_iterations), 1
     )
     method.hierarchy = bool(options.get("hierarchy"))
+    method.min_size = _options.count("min_size", options.get("min_size", 0))
+    if (target := options.get("communities")) is not None:
+        method.target_count = _options.count("communities", target, 1)
 
-    reading = _read_options(options)
-    listener = Listener(options.get("progress"))
+
+def _cells_of(given: Any, options: Mapping[str, Any]) -> Cells | None:
+    if is_a(given, "anndata", "AnnData"):
+        return Cells(given, options.get("neighbors_key"), options.get("restrict_to"))
+    for name in ("key_added", "neighbors_key", "restrict_to"):
+        if options.get(name) is not None:
+            raise UsageError(f"{name} is for an AnnData, not a {type(given).__name__}")
+    return None
+
+
+def _load(given: Any, cells: Cells | None, options: ScoreOptions, listener: Listener) -> Graph:
     weight = options.get("weight")
-    graph = Loader(reading, listener, "weight" if weight is None else weight).load(given)
-    start = options.get("initial")
-    initial = None if start is None else initial_labels(start, graph)
-    device = _options.selector(options.get("device"))
-    found = _core.cluster(
-        graph.native, is_leiden, method, initial, device, reading.threads, listener
-    )
-
-    notes = graph.notes + graph.native.notes()
-    for note in notes:
-        LOGGER.info("%s", note)
-    if graph.places is not None:
-        found["labels"] = found["labels"][graph.places]
-        found["finer_levels"] = [level[graph.places] for level in found["finer_levels"]]
-    return Communities(vertices=graph.vertices, notes=notes, **found)
+    loader = Loader(_read_options(options), listener, "weight" if weight is None else weight)
+    if cells:
+        return dataclasses.replace(loader.load(cells.matrix), vertices=cells.names)
+    return loader.load(given)
 
 
-def _read_options(options: Options) -> _core.ReadOptions:
+def _read_options(options: ScoreOptions) -> _core.ReadOptions:
     reading = _core.ReadOptions()
     weight = options.get("weight", "")
     if not isinstance(weight, Hashable):

@@ -105,7 +105,6 @@ def graph_of_rows(
 
 @final
 class ClusterOptions:
-    resolution: float
     seed: int
     max_passes: int
     max_iterations: int
@@ -113,17 +112,42 @@ class ClusterOptions:
     leiden_iterations: int
     least_pass_gain: float | None
     hierarchy: bool
+    min_size: int
+    target_count: int
+
+@final
+class ClusterJob:
+    def __init__(
+        self, is_leiden: bool, options: ClusterOptions, resolutions: list[float], summary: bool, /
+    ) -> None: ...
 
 def cluster(
     graph: Graph,
-    is_leiden: bool,
-    options: ClusterOptions,
+    job: ClusterJob,
     initial: NDArray[np.uint32] | None,
     device: str,
     threads: int,
     listener: Listener,
     /,
-) -> dict[str, Any]: ...
+) -> list[dict[str, Any]]: ...
+def cluster_on_cuda(
+    offsets: object,
+    targets: object,
+    values: object,
+    labels: object,
+    job: ClusterJob,
+    removes_self_loops: bool,
+    listener: Listener,
+    /,
+) -> dict[str, Any] | None: ...
+def score(
+    graph: Graph,
+    labels: NDArray[np.uint32],
+    resolution: float,
+    objective: Objective,
+    threads: int,
+    /,
+) -> float: ...
 
 @final
 class BlurOptions:

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from kernwell import _core, _tables, _vertices
+from kernwell import _core, _stored_objects, _tables, _vertices
 from kernwell._arrays import packed
 from kernwell._errors import UsageError
 from kernwell._listener import Listener
@@ -39,6 +39,10 @@ class Loader:
     def load(self, graph: Any) -> Graph:
         if isinstance(graph, str | bytes | os.PathLike):
             return self._file(os.fsencode(graph))
+        if is_a(graph, "cupyx.scipy.sparse", "spmatrix"):
+            return self._matrix(graph.get())
+        if is_sparse_tensor(graph):
+            return self._tensor(graph)
         if is_a(graph, "pandas", "DataFrame"):
             return self._table(_tables.of_pandas(graph, self.options))
         if hasattr(graph, "__arrow_c_stream__"):
@@ -69,6 +73,8 @@ class Loader:
     def _file(self, path: bytes) -> Graph:
         if b"\0" in path:
             raise UsageError("a path cannot hold a null character")
+        if (stored := _stored_objects.load(path)) is not None:
+            return self.load(stored)
         native = _core.read_graph(path, self.options, self.listener)
         if names := native.names():
             are_numbers = all(
@@ -82,12 +88,22 @@ class Loader:
             return Graph(native, np.frombuffer(numbers, np.uint32).astype(np.int64))
         return Graph(native, np.arange(1, native.count() + 1))
 
-    def _matrix(self, matrix: Any) -> Graph:
+    def _check_matrix(self, shape: tuple[int, ...]) -> None:
         self._refuse_columns("a matrix", "" if self.attribute == "weight" else self.attribute)
-        if len(matrix.shape) != 2 or matrix.shape[0] != matrix.shape[1]:
-            raise UsageError(
-                f"a graph's matrix must be square, and this has the shape {matrix.shape}"
-            )
+        if len(shape) != 2 or shape[0] != shape[1]:
+            raise UsageError(f"a graph's matrix must be square, and this has the shape {shape}")
+
+    def _tensor(self, tensor: Any) -> Graph:
+        self._check_matrix(tuple(tensor.shape))
+        shape, offsets, targets, values = csr_parts(tensor.cpu())
+        # NumPy lacks some of PyTorch's types.
+        weights = self._weights((values.double() if values.is_floating_point() else values).numpy())
+        indices = _indices(offsets.numpy()), _indices(targets.numpy())
+        native = _core.graph_of_rows(*indices, weights, self.options, self.listener)
+        return Graph(native, _core.numbers_below(shape[0], self.options.threads))
+
+    def _matrix(self, matrix: Any) -> Graph:
+        self._check_matrix(matrix.shape)
         if matrix.format not in ("csr", "csc", "coo"):
             is_padded = matrix.format in ("bsr", "dia")
             matrix = matrix.tocsr()
@@ -215,6 +231,19 @@ class Loader:
 def is_a(graph: object, module: str, name: str) -> bool:
     """Imports nothing: whoever has such a graph has imported its library."""
     return isinstance(graph, getattr(sys.modules.get(module), name, ()))
+
+
+def is_sparse_tensor(graph: Any) -> bool:
+    return is_a(graph, "torch", "Tensor") and "sparse" in str(graph.layout)
+
+
+def csr_parts(matrix: Any) -> tuple[tuple[int, ...], Any, Any, Any]:
+    """The shape, offsets, targets and values of a sparse matrix of CuPy or PyTorch."""
+    if not is_sparse_tensor(matrix):
+        rows = matrix.tocsr()
+        return rows.shape, rows.indptr, rows.indices[: rows.nnz], rows.data[: rows.nnz]
+    rows = matrix.detach().to_sparse_csr()
+    return tuple(rows.shape), rows.crow_indices(), rows.col_indices(), rows.values()
 
 
 def _indices(values: Array) -> Array:

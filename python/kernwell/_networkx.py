@@ -44,8 +44,8 @@ def louvain_partitions(
 ) -> Iterator[Partition]:
     method = _core.ClusterOptions()
     method.least_pass_gain = max(float(threshold), 0.0)
-    options = Options(resolution=resolution, device=device)
-    return _partitions(G, False, method, weight, seed, options)
+    options = Options(device=device)
+    return _partitions(G, False, method, weight, resolution, seed, options)
 
 
 def leiden_partitions(
@@ -61,8 +61,8 @@ def leiden_partitions(
     """NetworkX 3.7 always passes `metric`, whose default there is "cpm". `theta` has no effect."""
     if metric not in ("cpm", "modularity"):
         raise nx.NetworkXError(f"metric takes one of cpm|modularity, not {metric!r}")
-    options = Options(objective=metric, resolution=resolution, device=device)
-    return _partitions(G, True, _core.ClusterOptions(), weight, seed, options)
+    options = Options(objective=metric, device=device)
+    return _partitions(G, True, _core.ClusterOptions(), weight, resolution, seed, options)
 
 
 def louvain_communities(
@@ -101,6 +101,7 @@ def _partitions(
     is_leiden: bool,
     method: _core.ClusterOptions,
     weight: Any,
+    resolution: float,
     random: Any,
     options: Options,
 ) -> Iterator[Partition]:
@@ -111,7 +112,7 @@ def _partitions(
     options["seed"] = 0 if random is None else int(random.randrange(2**31 - 1))
     has_weights = weight is not None and any(weight in data for *_, data in graph.edges(data=True))
     options["weight"] = weight if has_weights else None
-    found = cluster(graph, is_leiden, method, options)
+    (found,) = cluster(graph, is_leiden, method, resolution, options)
     finer = {int(level.max()) + 1: level for level in found.finer_levels}
     for count, labels in {**finer, found.count: found.labels}.items():
         partition: Partition = [set() for _ in range(count)]

@@ -1,6 +1,7 @@
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
 
 #include <future>
 #include <kernwell/communities.hpp>
@@ -9,6 +10,9 @@
 #include "base/reporting.hpp"
 #include "base/threads.hpp"
 #include "calls.hpp"
+#include "graph/community/clustering.hpp"
+#include "graph/community/device/resident.hpp"
+#include "graph/community/estimates.hpp"
 #include "graph/fixed_point.hpp"
 #include "graph/host_graph.hpp"
 
@@ -25,7 +29,20 @@ nb::object to_array(Labels labels) {
   return nb::ndarray<nb::numpy, std::int32_t>(kept->data(), {kept->size()}, owner).cast();
 }
 
-nb::dict to_fields(Communities found, double seconds) {
+// A structured array's bytes; see _summary() in kernwell/_results.py.
+nb::bytes to_bytes(const std::vector<CommunitySummary>& summary) {
+  static_assert(sizeof(CommunitySummary) == 48 && offsetof(CommunitySummary, strongest) == 32);
+  return nb::bytes(summary.data(), summary.size() * sizeof(CommunitySummary));
+}
+
+struct Found {
+  Communities communities;
+  double seconds = 0;
+  std::vector<CommunitySummary> summary{};
+};
+
+nb::dict to_fields(Found result) {
+  Communities& found = result.communities;
   nb::list hierarchy;
   for (Labels& level : found.finer_levels) hierarchy.append(to_array(std::move(level)));
   nb::dict fields;
@@ -34,59 +51,137 @@ nb::dict to_fields(Communities found, double seconds) {
   fields["count"] = found.count;
   fields["modularity"] = found.modularity;
   fields["quality"] = found.quality;
+  fields["resolution"] = found.resolution;
   fields["levels"] = found.levels;
   fields["device"] = found.device.id;
-  fields["seconds"] = seconds;
+  fields["seconds"] = result.seconds;
+  fields["summary"] = to_bytes(result.summary);
   return fields;
 }
 
+struct ClusterJob {
+  bool is_leiden = false;
+  ClusterOptions options;
+  std::vector<double> resolutions;
+  bool wants_summary = false;
+
+  [[nodiscard]] graph::Method method() const {
+    return is_leiden ? graph::Method::leiden : graph::Method::louvain;
+  }
+};
+
 // Unset if the graph breaks HostGraph's assumption, which the CPU checks while a GPU clusters.
-std::optional<Communities> try_to_find(const graph::HostGraph& graph, bool is_leiden,
-                                       ClusterOptions options, const DeviceRequest& request) {
-  const auto look = [&] {
-    return detail::with_threads(request.threads, [&] { return graph.is_as_assumed(); });
+std::optional<std::vector<Found>> try_to_find(const graph::HostGraph& graph, ClusterJob job,
+                                              DeviceRequest request, detail::Stopwatch& clock) {
+  const auto look = [&, threads = request.threads] {
+    return detail::with_threads(threads, [&] { return graph.is_as_assumed(); });
   };
-  std::future<bool> is_as_assumed;
-  options.monitor.progress = [&, show = options.monitor.progress](std::string_view stage,
-                                                                  double done) {
+  std::shared_future<bool> is_as_assumed;
+  job.options.monitor.progress = [&, show = job.options.monitor.progress](std::string_view stage,
+                                                                          double done) {
     if (graph.is_assumed() && !is_as_assumed.valid()) is_as_assumed = detail::start_or_defer(look);
     show(stage, done);
   };
-  Clusterer clusterer(graph.loaded().csr, request);
-  Communities found = is_leiden ? clusterer.leiden(options) : clusterer.louvain(options);
-  keep_started(found.device);
-  if (is_as_assumed.valid() ? is_as_assumed.get() : look()) return found;
-  return std::nullopt;
+  const CsrGraph& csr = graph.loaded().csr;
+  request.cpu_seconds = graph::cpu_seconds(csr.vertex_count(), csr.targets.size()) *
+                        graph::relative_cost(job.method(), job.options) *
+                        static_cast<double>(job.resolutions.size());
+  graph::Clustering clustering(csr, request);
+  std::vector<Found> sweep;
+  for (const double resolution : job.resolutions) {
+    job.options.resolution = resolution;
+    Found& found = sweep.emplace_back(Found{clustering.run(job.method(), job.options)});
+    keep_started(found.communities.device);
+    if (sweep.size() == 1 && !(is_as_assumed.valid() ? is_as_assumed.get() : look()))
+      return std::nullopt;
+    if (job.wants_summary) {
+      found.summary = detail::with_threads(request.threads, [&] {
+        return graph::summarise_first(clustering.graph(), found.communities.labels,
+                                      found.communities.count);
+      });
+    }
+    found.seconds = clock.lap();
+  }
+  return sweep;
 }
 
-Communities find(graph::HostGraph& graph, bool is_leiden, const ClusterOptions& options,
-                 const DeviceRequest& request) {
+// Mends the graph until `attempt` returns a value.
+template <class Attempt>
+auto with_mended(graph::HostGraph& graph, unsigned threads, const Attempt& attempt) {
   for (;;) {
     try {
-      if (auto found = try_to_find(graph, is_leiden, options, request)) return std::move(*found);
+      if (auto result = attempt()) return std::move(*result);
     } catch (const graph::NotSymmetric&) {
       if (!graph.is_in_place()) throw;
     }
-    detail::with_threads(request.threads, [&] {
-      graph.is_assumed() ? graph.drop_assumption() : graph.make_symmetric();
-    });
+    detail::with_threads(
+        threads, [&] { graph.is_assumed() ? graph.drop_assumption() : graph.make_symmetric(); });
   }
 }
 
-nb::dict cluster(graph::HostGraph& graph, bool is_leiden, ClusterOptions options,
-                 const std::optional<GivenLabels>& initial, const std::string& device,
-                 unsigned threads, nb::handle listener) {
-  if (initial) options.initial = {initial->data(), initial->size()};
-  const DeviceRequest request{.selector = device, .threads = threads};
-  Communities found;
+nb::list cluster(graph::HostGraph& graph, ClusterJob job, const std::optional<GivenLabels>& initial,
+                 const std::string& device, unsigned threads, nb::handle listener) {
+  if (initial) job.options.initial = {initial->data(), initial->size()};
+  std::vector<Found> sweep;
+  run(listener, [&](const Monitor& monitor) {
+    job.options.monitor = monitor;
+    detail::Stopwatch clock;
+    sweep = with_mended(graph, threads, [&] {
+      return try_to_find(graph, job, {.selector = device, .threads = threads}, clock);
+    });
+    sweep.back().seconds += clock.lap();
+  });
+  nb::list results;
+  for (Found& found : sweep) results.append(to_fields(std::move(found)));
+  return results;
+}
+
+double score(graph::HostGraph& graph, const GivenLabels& labels, double resolution,
+             Objective objective, unsigned threads) {
+  double value = 0;
+  run_here([&] {
+    value = with_mended(graph, threads, [&]() -> std::optional<double> {
+      if (!detail::with_threads(threads, [&] { return graph.is_as_assumed(); }))
+        return std::nullopt;
+      return quality(graph.loaded().csr, {labels.data(), labels.size()},
+                     {resolution, objective, threads});
+    });
+  });
+  return value;
+}
+
+using CudaArray = nb::ndarray<nb::ndim<1>, nb::c_contig, nb::device::cuda>;
+
+// The arrays are complete, and the labels are when this returns. None if the host is needed.
+nb::object cluster_on_cuda(const CudaArray& offsets, const CudaArray& targets,
+                           const std::optional<CudaArray>& values, const CudaArray& labels,
+                           ClusterJob job, bool removes_self_loops, nb::handle listener) {
+  if (offsets.size() != labels.size() + 1 || (values && values->size() != targets.size()))
+    return nb::none();
+  std::optional<Communities> found;
   double seconds = 0;
   run(listener, [&](const Monitor& monitor) {
-    options.monitor = monitor;
+    job.options.monitor = monitor;
+    job.options.resolution = job.resolutions.at(0);
     detail::Stopwatch clock;
-    found = find(graph, is_leiden, options, request);
+    const Device device(DeviceRequest{.selector = "cuda:" + std::to_string(labels.device_id()),
+                                      .monitor = monitor});
+    keep_started(device.info());
+    Queue queue(device);
+    const auto words = [&](const CudaArray& array) {
+      return queue.borrow(static_cast<std::uint32_t*>(array.data()),
+                          array.nbytes() / sizeof(std::uint32_t), sizeof(std::uint32_t));
+    };
+    found = graph::cluster_resident(
+        queue,
+        {words(offsets), words(targets), values ? words(*values) : Buffer<std::uint32_t>(),
+         removes_self_loops},
+        job.method(), job.options, words(labels));
+    queue.finish();
     seconds = clock.lap();
   });
-  return to_fields(std::move(found), seconds);
+  if (!found) return nb::none();
+  return to_fields({std::move(*found), seconds});
 }
 
 }  // namespace
@@ -97,16 +192,23 @@ void bind_communities(nb::module_& module) {
       .value("cpm", Objective::cpm);
   nb::class_<ClusterOptions>(module, "ClusterOptions")
       .def(nb::init())
-      .def_rw("resolution", &ClusterOptions::resolution)
       .def_rw("seed", &ClusterOptions::seed)
       .def_rw("max_passes", &ClusterOptions::max_passes)
       .def_rw("max_iterations", &ClusterOptions::max_iterations)
       .def_rw("objective", &ClusterOptions::objective)
       .def_rw("leiden_iterations", &ClusterOptions::leiden_iterations)
       .def_rw("least_pass_gain", &ClusterOptions::least_pass_gain)
-      .def_rw("hierarchy", &ClusterOptions::hierarchy);
-  module.def("cluster", cluster, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(), nb::arg(),
-             nb::arg(), nb::arg());
+      .def_rw("hierarchy", &ClusterOptions::hierarchy)
+      .def_rw("min_size", &ClusterOptions::min_size)
+      .def_rw("target_count", &ClusterOptions::target_count);
+  nb::class_<ClusterJob>(module, "ClusterJob")
+      .def(nb::init<bool, ClusterOptions, std::vector<double>, bool>());
+  module.def("cluster", cluster, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(),
+             nb::arg());
+  module.def("score", score);
+  const auto exact = nb::arg().noconvert();
+  module.def("cluster_on_cuda", cluster_on_cuda, exact, exact, nb::arg().noconvert().none(), exact,
+             nb::arg(), nb::arg(), nb::arg());
 }
 
 }  // namespace kernwell::python

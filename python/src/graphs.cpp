@@ -85,9 +85,10 @@ graph::HostGraph graph_of_rows(const Vector& offsets, const Vector& targets,
   });
 }
 
-nb::list texts_of(const std::vector<std::string>& strings, const char* errors) {
+template <class Strings>
+nb::list texts_of(const Strings& strings, const char* errors) {
   nb::list texts;
-  for (const std::string& bytes : strings) texts.append(to_text(bytes, errors));
+  for (std::size_t i = 0; i < strings.size(); ++i) texts.append(to_text(strings[i], errors));
   return texts;
 }
 

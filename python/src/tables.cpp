@@ -31,24 +31,25 @@ struct IdReview {
   std::vector<std::uint32_t> order;
 };
 
-IdReview review_ids(Texts ids, bool ends_are_assumed, unsigned threads) {
+IdReview review_ids(const Texts& ids, bool ends_are_assumed, unsigned threads) {
   const auto finding = [](const std::optional<graph::LineText>& seen) {
     return seen ? IdReview::Finding({seen->line, seen->text}) : std::nullopt;
   };
   graph::IdFacts facts;
   std::vector<graph::NameTable::Entry> entries;
-  for (std::string& id : ids) {
+  for (const std::string& id : ids) {
     facts.add(id, entries.size(), false);
-    entries.push_back({std::move(id), static_cast<std::uint32_t>(entries.size())});
+    entries.push_back({id, static_cast<std::uint32_t>(entries.size())});
   }
   IdReview review{finding(facts.fault(ends_are_assumed)), finding(facts.warning()), {}, {}};
   if (review.fault) return review;
-  run_here([&] { detail::with_threads(threads, [&] { graph::sort_ids(entries, facts); }); });
-  for (std::size_t i = 0; i < ids.size(); ++i) {
-    review.order.push_back(entries[i].ticket);
-    ids[i] = std::move(entries[i].name);
-  }
-  review.warning_of_case = graph::warning_of_case(ids);
+  run_here([&] {
+    detail::with_threads(threads, [&] {
+      graph::sort_ids(entries, facts);
+      review.warning_of_case = graph::warning_of_case(graph::NameList(entries));
+    });
+  });
+  for (const graph::NameTable::Entry& entry : entries) review.order.push_back(entry.ticket);
   return review;
 }
 

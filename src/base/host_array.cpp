@@ -21,6 +21,12 @@ void ReleaseZeroed::operator()(void* memory) const noexcept {
   }
 }
 
+void prefer_huge_pages(void* memory, std::size_t bytes) {
+  constexpr std::size_t huge_page = std::size_t{2} << 20;
+  if (std::align(huge_page, huge_page, memory, bytes) != nullptr)
+    madvise(memory, bytes / huge_page * huge_page, MADV_HUGEPAGE);
+}
+
 std::unique_ptr<void, ReleaseZeroed> allocate_zeroed(std::size_t bytes) {
   if (bytes == 0) return nullptr;
   void* memory = is_mapped(bytes) ? mmap(nullptr, bytes, PROT_READ | PROT_WRITE,

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <memory>
 #include <type_traits>
+#include <vector>
 
 namespace kernwell::detail {
 
@@ -11,6 +12,18 @@ struct ReleaseZeroed {
   void operator()(void* memory) const noexcept;
 };
 std::unique_ptr<void, ReleaseZeroed> allocate_zeroed(std::size_t bytes);
+
+void prefer_huge_pages(void* memory, std::size_t bytes);
+
+// For a large result that must be a vector. Its one thread fills huge pages several times as fast.
+template <class T>
+std::vector<T> vector_in_huge_pages(std::size_t size) {
+  std::vector<T> values;
+  values.reserve(size);
+  prefer_huge_pages(values.data(), size * sizeof(T));
+  values.resize(size);
+  return values;
+}
 
 // A large, zero-filled array of fixed size. Unlike a vector's, its pages are first touched by the
 // threads that use them, are huge pages where the system allows, and are unmapped on release.

@@ -34,13 +34,14 @@ struct VectorBytes {};
 
 #ifdef __x86_64__
 template <class Job>
-[[gnu::target("avx2,fma,bmi,bmi2,popcnt"), gnu::flatten]] auto run_with_avx2(const Job& job) {
+[[gnu::target("avx2,fma,bmi,bmi2,popcnt,prfchw"), gnu::flatten]] auto run_with_avx2(
+    const Job& job) {
   return job(VectorBytes<32>{});
 }
 
 template <class Job>
-[[gnu::target("avx512f,avx512bw,avx512dq,avx512vl,fma"), gnu::flatten]] auto run_with_avx512(
-    const Job& job) {
+[[gnu::target("avx512f,avx512bw,avx512dq,avx512vl,fma,bmi,bmi2,popcnt,prfchw"), gnu::flatten]] auto
+run_with_avx512(const Job& job) {
   return job(VectorBytes<64>{});
 }
 #endif

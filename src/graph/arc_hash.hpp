@@ -17,7 +17,8 @@ inline std::uint64_t mix_64(std::uint64_t bits) {
 inline std::uint64_t arc_hash(std::uint64_t from, std::uint64_t to, double weight) {
   const std::uint64_t salt = mix_64(std::bit_cast<std::uint64_t>(std::abs(weight)));
   const std::uint64_t hash = mix_64((std::min(from, to) << 32 | std::max(from, to)) + salt);
-  return hash * static_cast<std::uint64_t>((to > from ? 1 : 0) - (to < from ? 1 : 0));
+  return (hash & -static_cast<std::uint64_t>(to > from)) -
+         (hash & -static_cast<std::uint64_t>(to < from));
 }
 
 }  // namespace kernwell::graph

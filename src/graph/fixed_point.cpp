@@ -8,20 +8,23 @@
 #include <cmath>
 #include <kernwell/error.hpp>
 
+#include "base/instruction_set.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
+#include "graph/arc_batches.hpp"
 #include "graph/arc_hash.hpp"
 
 namespace kernwell::graph {
 namespace {
 
-// Folds add(result, vertex) over all vertices and ranks. Result::merge() must not depend on order.
+// Folds add(result, first, last) over all vertices and ranks. Result::merge() must not depend on
+// order.
 template <class Result, class Add>
 Result fold_rows(const CsrGraph& graph, const mpi::Communicator& ranks, const Add& add) {
   const Result own = tbb::parallel_reduce(
       tbb::blocked_range<std::size_t>(0, graph.vertex_count(), detail::light_grain / 4), Result{},
       [&](const auto& range, Result result) {
-        for (std::size_t v = range.begin(); v < range.end(); ++v) add(result, v);
+        add(result, range.begin(), range.end());
         return result;
       },
       [](Result a, const Result& b) { return a.merge(b); });
@@ -80,11 +83,34 @@ void check_row(const CsrGraph& graph, ArcSummary& survey, std::uint64_t v) {
       throw UsageError(fmt::format("vertex {} has the neighbour {}, in a graph of {} vertices", v,
                                    u, graph.vertex_count()));
     }
-    survey.imbalance += graph.weights.empty()
-                            ? arc_hash(v, u, 0)
-                            : arc_hash(v, u, checked_weight(survey, graph.weights[arc], v));
+    if (graph.weights.empty()) continue;
+    survey.imbalance += arc_hash(v, u, checked_weight(survey, graph.weights[arc], v));
     survey.loops += u == v ? 1 : 0;
   }
+}
+
+// The same, vectorised. Returns false if a target is out of range, for check_row() to name.
+bool survey_unweighted_rows(const CsrGraph& graph, ArcSummary& survey, std::size_t first,
+                            std::size_t last) {
+  // Not AVX-512, whose 64-bit product is slower on Intel's servers than three narrow ones.
+  return detail::run_with(detail::best_instruction_set(), [&](auto) {
+    std::uint64_t imbalance = 0;
+    std::uint64_t loops = 0;
+    std::uint32_t highest = 0;
+    each_arc_batch(
+        graph.offsets.data(), first, last,
+        [](std::size_t v) { return static_cast<std::uint32_t>(v); },
+        [&](std::uint64_t start, std::size_t count, const std::uint32_t* sources) {
+          const std::uint32_t* targets = graph.targets.data() + start;
+          for (std::size_t i = 0; i < count; ++i) {
+            imbalance += arc_hash(sources[i], targets[i], 0);
+            loops += sources[i] == targets[i] ? 1 : 0;
+            highest = std::max(highest, targets[i]);
+          }
+        });
+    survey = survey.merge({imbalance, loops});
+    return highest < graph.vertex_count();
+  });
 }
 
 struct Total {
@@ -97,26 +123,37 @@ struct Total {
 
 }  // namespace
 
+// The largest scale at which no sum can reach 2^62. Whole numbers are not scaled up, so that their
+// sums may fit in 32 bits.
+int scale_exponent(int heaviest_exponent, std::uint64_t terms, bool are_whole_numbers) {
+  const int finest = 61 - heaviest_exponent - static_cast<int>(std::bit_width(terms));
+  return are_whole_numbers ? std::min(finest, 0) : finest;
+}
+
 WeightScale check_and_scale(const CsrGraph& graph, const mpi::Communicator& ranks) {
   check_shape(graph);
   const auto survey = fold_rows<ArcSummary>(
-      graph, ranks, [&](ArcSummary& result, std::size_t v) { check_row(graph, result, v); });
+      graph, ranks, [&](ArcSummary& result, std::size_t first, std::size_t last) {
+        if (graph.weights.empty() && survey_unweighted_rows(graph, result, first, last)) return;
+        for (std::size_t v = first; v < last; ++v) check_row(graph, result, v);
+      });
   if (survey.imbalance != 0) throw NotSymmetric();
   const std::uint64_t terms = ranks.sum(graph.targets.size()) + survey.loops;
-  if (!ranks.any(!graph.weights.empty())) return {0, terms};
+  if (!ranks.any(!graph.weights.empty())) return {0, terms, 0, survey.loops == 0};
   if (survey.heaviest == 0) return {};
 
-  // The largest scale at which no sum can reach 2^62. Whole numbers are not scaled up, so that
-  // their sums may fit in 32 bits.
-  const int finest = 61 - std::ilogb(survey.heaviest) - static_cast<int>(std::bit_width(terms));
-  const int exponent = survey.whole_numbers ? std::min(finest, 0) : finest;
-  const auto total = fold_rows<Total>(graph, ranks, [&](Total& result, std::size_t v) {
-    for (std::uint64_t arc = graph.offsets[v]; arc < graph.offsets[v + 1]; ++arc) {
-      const std::uint64_t units = to_units(graph.weights[arc], exponent);
-      result.sum += units * (graph.targets[arc] == v ? 2 : 1);
-      result.lost += units == 0 && graph.weights[arc] != 0 && graph.targets[arc] <= v ? 1U : 0U;
-    }
-  });
+  const int exponent = scale_exponent(std::ilogb(survey.heaviest), terms, survey.whole_numbers);
+  const auto total =
+      fold_rows<Total>(graph, ranks, [&](Total& result, std::size_t first, std::size_t last) {
+        for (std::size_t v = first; v < last; ++v) {
+          for (std::uint64_t arc = graph.offsets[v]; arc < graph.offsets[v + 1]; ++arc) {
+            const std::uint64_t units = to_units(graph.weights[arc], exponent);
+            result.sum += units * (graph.targets[arc] == v ? 2 : 1);
+            result.lost +=
+                units == 0 && graph.weights[arc] != 0 && graph.targets[arc] <= v ? 1U : 0U;
+          }
+        }
+      });
   return {exponent, total.sum, total.lost};
 }
 
@@ -130,7 +167,8 @@ std::string describe_lost_edges(std::uint64_t count) {
 template <class Weight>
 FixedGraph<Weight> to_fixed_point(const CsrGraph& graph, const WeightScale& scale) {
   FixedGraph<Weight> fixed{graph.offsets, graph.targets,
-                           detail::HostArray<Weight>(graph.weights.size())};
+                           detail::HostArray<Weight>(graph.weights.size()),
+                           scale.strengths_are_degrees};
   detail::parallel_each(graph.weights.size(), detail::light_grain, [&](std::size_t arc) {
     fixed.weights[arc] = static_cast<Weight>(to_units(graph.weights[arc], scale.exponent));
   });

@@ -6,6 +6,7 @@
 // and is reported. Symmetry is checked without sorting, by summing arc_hash() over all arcs.
 #pragma once
 
+#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <kernwell/error.hpp>
@@ -23,7 +24,8 @@ template <class Weight>
 struct FixedGraph {
   std::span<const std::uint64_t> offsets;
   std::span<const std::uint32_t> targets;
-  detail::HostArray<Weight> weights;  // Empty for weights of 1.
+  detail::HostArray<Weight> weights;   // Empty for weights of 1.
+  bool strengths_are_degrees = false;  // There are no weights and no self-loops.
 
   [[nodiscard]] std::uint32_t vertex_count() const {
     return static_cast<std::uint32_t>(offsets.size() - 1);
@@ -34,13 +36,23 @@ struct WeightScale {
   int exponent = 0;                  // Weights are multiplied by 2^exponent, then rounded.
   std::uint64_t total_strength = 0;  // Twice the weight of all edges, after scaling.
   std::uint64_t lost_edges = 0;      // Edges whose weight rounds to zero.
+  bool strengths_are_degrees = false;
 
   [[nodiscard]] bool is_narrow() const { return total_strength <= UINT32_MAX; }
 };
 
 inline std::uint64_t to_units(double weight, int exponent) {
-  return static_cast<std::uint64_t>(std::nearbyint(std::ldexp(weight, exponent)));
+  // Two factors, since 2^exponent may be too large for a double. This is much quicker than ldexp().
+  const auto power = [](int of) {
+    return std::bit_cast<double>(static_cast<std::uint64_t>(1023 + of) << 52);
+  };
+  const double scaled = weight * power(exponent / 2) * power(exponent - exponent / 2);
+  // Adding 2^52 rounds to the nearest whole number, and ties to the even one.
+  return static_cast<std::uint64_t>(scaled < 0x1p52 ? scaled + 0x1p52 - 0x1p52 : scaled);
 }
+
+// The exponent for a sum of `terms` weights, of which the heaviest has `heaviest_exponent`.
+int scale_exponent(int heaviest_exponent, std::uint64_t terms, bool are_whole_numbers);
 
 std::string describe_lost_edges(std::uint64_t count);
 

@@ -5,5 +5,5 @@ target_include_directories(kernwell_primitives
   INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_BINARY_DIR}/kernwell_primitives_kernels>)
 kernwell_embed(kernwell_primitives scan_sources kernels/scan.cl)
 kernwell_embed(kernwell_primitives row_sources
-  kernels/row_layout.h kernels/weight.cl kernels/row_team.cl kernels/hash_map.cl
-  kernels/row_schedule.cl kernels/row_merge.cl)
+  kernels/row_layout.h kernels/weight.cl kernels/row_team.cl kernels/hash_map.cl)
+kernwell_embed(kernwell_primitives advance_sources kernels/row_schedule.cl kernels/row_merge.cl)

@@ -13,23 +13,13 @@
 #include <cstdint>
 #include <kernwell/runtime.hpp>
 
+#include "embedded/advance_sources.hpp"
 #include "embedded/row_sources.hpp"
 #include "primitives/row_schedule.hpp"
+#include "primitives/rows.hpp"
 #include "runtime/program/program_source.hpp"
 
 namespace kernwell::primitives {
-
-// Sparse rows on a device. Unlike CSR's, they may have gaps between them, so they can shrink in
-// place. At most 2^31 - 1 rows; empty `weights` mean 1.
-template <class Offset, class Weight>
-struct Rows {
-  Buffer<Offset> starts;
-  Buffer<std::uint32_t> lengths;
-  Buffer<std::uint32_t> targets;
-  Buffer<Weight> weights;
-
-  [[nodiscard]] std::uint32_t count() const { return static_cast<std::uint32_t>(lengths.size()); }
-};
 
 // The row primitives, followed by a tool's own kernels, which may call them.
 template <class Offset, class Weight>
@@ -63,7 +53,12 @@ class Advance {
     std::uint32_t key;
   };
 
-  // `program` comes from row_program(), for the same schedule.
+  static detail::ProgramSource program_source(Schedule schedule, ProgramOptions options) {
+    return row_program<Offset, Weight>(embedded::advance_sources(), schedule, std::move(options));
+  }
+
+  // `program` comes from program_source(). The kernels to launch come from row_program(), with the
+  // same schedule and options.
   Advance(const Queue& queue, const Program& program, Schedule schedule)
       : queue_(queue),
         schedule_(queue, program, schedule),

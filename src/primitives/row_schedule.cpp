@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
 
 #include "base/arithmetic.hpp"
 
@@ -25,23 +24,27 @@ RowSchedule::RowSchedule(Queue queue, const Program& program, Schedule schedule)
       group_size_(program.group_size()),
       classes_(classes_of(schedule, group_size_)),
       count_(program.kernel("count_row_tasks")),
+      start_(program.kernel("start_row_bins")),
       place_(program.kernel("place_row_tasks")),
-      bins_(queue_.allocate<std::uint32_t>(std::size_t{MAX_ROUNDS} * MAX_ROW_CLASSES)) {}
+      bin_sizes_(queue_.allocate<std::uint32_t>(std::size_t{MAX_ROUNDS} * MAX_ROW_CLASSES)),
+      bin_cursors_(queue_.allocate<std::uint32_t>(bin_sizes_.size())) {
+  queue_.zero(bin_sizes_);
+}
 
 void RowSchedule::plan(const Buffer<std::uint32_t>& lengths, const Buffer<std::uint8_t>& sub_rounds,
                        std::uint32_t round_count) {
   const auto count = static_cast<std::uint32_t>(lengths.size());
   const std::size_t work_items = detail::divide_up(count, ROWS_PER_SORTING_ITEM);
-  queue_.zero(bins_);
-  queue_.launch(count_, work_items, lengths, sub_rounds, count, round_count, classes_, bins_);
-
-  std::vector<std::uint32_t> starts(bins_.size() + 1);
-  queue_.read(bins_, std::span(starts).subspan(1));
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  queue_.write(bins_, std::span(starts).first(bins_.size()));
-  ensure_size(queue_, tasks_, starts.back());
-  queue_.launch(place_, work_items, lengths, sub_rounds, count, round_count, classes_, bins_,
-                tasks_);
+  std::vector<std::uint32_t> starts(std::size_t{round_count} * MAX_ROW_CLASSES + 1);
+  // The tasks nearly always fit the last plan's room, so the host need not wait for their count.
+  do {
+    queue_.launch(count_, work_items, lengths, sub_rounds, count, round_count, classes_,
+                  bin_sizes_);
+    queue_.launch(start_, 1, round_count, bin_sizes_, bin_cursors_);
+    queue_.launch(place_, work_items, lengths, sub_rounds, count, round_count, classes_,
+                  bin_cursors_, static_cast<std::uint32_t>(tasks_.size()), tasks_);
+    queue_.read(bin_cursors_, std::span(starts).subspan(1));  // Each cursor ends at the next start.
+  } while (ensure_size(queue_, tasks_, starts.back()));
 
   const auto hub_class = static_cast<unsigned>(std::bit_width(group_size_));
   rounds_.clear();

@@ -41,7 +41,8 @@ class RowSchedule {
   RowSchedule(Queue queue, const Program& program, Schedule schedule);
 
   // Sorts the non-empty rows into `round_count` rounds, at most MAX_ROUNDS. A row's sub-round is
-  // its round + 1, or 0 to leave it out. With empty `sub_rounds`, rows are assigned round-robin.
+  // its round + 1, or 0 to leave it out. With empty `sub_rounds`, only hubs are spread over the
+  // rounds.
   void plan(const Buffer<std::uint32_t>& lengths, const Buffer<std::uint8_t>& sub_rounds,
             std::uint32_t round_count);
 
@@ -56,8 +57,10 @@ class RowSchedule {
   unsigned group_size_;
   std::uint32_t classes_;  // A bit for each row class that the schedule uses.
   Kernel count_;
+  Kernel start_;
   Kernel place_;
-  Buffer<std::uint32_t> bins_;
+  Buffer<std::uint32_t> bin_sizes_;
+  Buffer<std::uint32_t> bin_cursors_;
   Buffer<RowTask> tasks_;
   std::vector<RowRound> rounds_;
 };

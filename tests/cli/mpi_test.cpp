@@ -225,6 +225,20 @@ TEST_F(Mpirun, GivesEachRankOfANodeItsOwnGpuAndItsShareOfTheCores) {
   }
 }
 
+TEST_F(Mpirun, ReadsXmlAndSizesSummarisesAndPlotsAsOneProcessDoes) {
+  output_of("kernwell louvain rmat --graph-edgefactor 3 -o in.gexf");
+  const auto files_from = [&](const std::string& launcher) {
+    return output_of(launcher +
+                     "kernwell leiden in.gexf --communities 30 --min-size 12 -o a.csv --summary "
+                     "b.csv --plot c.svg | grep -A5 ^largest; cat a.csv b.csv c.svg");
+  };
+  const std::string shared = files_from(mpirun(3));
+  EXPECT_THAT(shared, HasSubstr("</svg>"));
+  EXPECT_TRUE(shared == files_from(""));
+  EXPECT_THAT(failure_of(mpirun(2) + "kernwell louvain in.gexf -o out/a.graphml", 2),
+              HasSubstr("no rank has the whole graph"));
+}
+
 TEST_F(Mpirun, WarnsWhereOpenMpi5HasPinnedTheRanksToFewCores) {
   if (detail::allowed_cores() < 2) GTEST_SKIP() << "needs two cores";
   set("PRTE_LAUNCHED=1 OMPI_COMM_WORLD_LOCAL_SIZE=1");

@@ -18,6 +18,8 @@ seed_graph() {
   printf '%%%%MatrixMarket matrix coordinate real symmetric\n3 3 2\n2 1 .5\n3 2 20\n' >market
   printf '%%%%MatrixMarket matrix array real general\n2 2\n0\n1\n1\n0\n' >array
   printf '4 3 1\n2 1 3 1 4 1\n1 1\n1 1\n1 1\n' >metis
+  kernwell louvain table -o weighted.graphml --device cpu
+  kernwell louvain table -o weighted.gexf --device cpu
   gzip -k names
   # The first byte chooses the options.
   for file in *; do cat <(printf '\0') "$file" >"$file.graph" && rm "$file"; done

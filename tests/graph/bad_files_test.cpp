@@ -109,7 +109,7 @@ TEST(BadFiles, AFaultFarIntoAFileHasItsOwnLineNumber) {
 
 TEST(BadFiles, OtherFormatsAreRefusedByName) {
   expect_refusal("Creator \"x\"\ngraph\n[\n", 2, "GML");
-  expect_refusal("<?xml version=\"1.0\"?>\n", 1, "GraphML");
+  expect_refusal("<?xml version=\"1.0\"?><rss/>\n", 1, "XML of the kind 'rss'");
   expect_refusal("*Vertices 3\n1 a\n", 1, "Pajek");
   expect_refusal("% bip unweighted\n1 1\n", 1, "bipartite");
 }

@@ -29,7 +29,8 @@ LoadedGraph share_of(const TestGraph& whole, const Communicator& ranks) {
 auto outcome_of(const Communities& found) {
   std::vector<double> qualities{found.quality, found.modularity};
   for (const Communities::Step& step : found.steps) qualities.push_back(step.quality);
-  return std::tuple(found.labels, found.finer_levels, found.levels, found.lost_edges, qualities);
+  return std::tuple(found.labels, found.count, found.finer_levels, found.levels, found.lost_edges,
+                    qualities);
 }
 
 // The even ranks take the device of `selector`, and the odd ones the CPU.

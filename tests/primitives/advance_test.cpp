@@ -58,7 +58,8 @@ class Advances : public DeviceTest {
   void sweep(Schedule schedule, const ProgramOptions& options) {
     const Program program =
         primitives::row_program<Offset, Weight>({summing}, schedule, options).build(device());
-    primitives::Advance<Offset, Weight> advance(queue(), program, schedule);
+    using Advance = primitives::Advance<Offset, Weight>;
+    Advance advance(queue(), Advance::program_source(schedule, options).build(device()), schedule);
     const uint32_t longest = program.group_size() * (simulated() ? 8 : 64);
     for (const std::size_t size : awkward_sizes()) {
       if (size == 0 || size > (simulated() ? 300 : 100'000)) continue;

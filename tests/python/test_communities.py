@@ -6,6 +6,7 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.sparse
 
 import kernwell
 
@@ -105,3 +106,43 @@ def test_warnings_and_notes_reach_python(caplog):
 def test_a_bad_option_is_named(options, error, message):
     with pytest.raises(error, match=message):
         kernwell.louvain(GRAPH, **options)
+
+
+def test_a_sweep_is_a_list_of_what_separate_calls_give():
+    sweep = kernwell.leiden(GRAPH, resolution=np.array([3, 0.2]))
+    for found, resolution in zip(sweep, (3, 0.2), strict=True):
+        assert found.resolution == resolution
+        assert (found.labels == kernwell.leiden(GRAPH, resolution=resolution).labels).all()
+    for odd in ({"resolution": []}, {"resolution": [1, 1]}, {"resolution": 1, "communities": 3}):
+        with pytest.raises(kernwell.UsageError):
+            kernwell.leiden(GRAPH, **odd)
+
+
+def test_sizes_can_be_steered():
+    assert kernwell.louvain(GRAPH, communities=6).count == pytest.approx(6, abs=1)
+    assert np.bincount(kernwell.louvain(GRAPH, min_size=30).labels).min() >= 30
+
+
+def test_any_partition_gets_networkxs_modularity():
+    labels = {vertex: f"group {vertex % 7}" for vertex in GRAPH}
+    groups = nx.utils.groups(labels).values()
+    expected = pytest.approx(nx.community.modularity(GRAPH, groups, resolution=2))
+    assert kernwell.modularity(GRAPH, labels, resolution=2) == expected
+    half = scipy.sparse.triu(nx.to_scipy_sparse_array(GRAPH), format="csr")
+    assert kernwell.modularity(half, list(labels.values()), resolution=2) == expected
+    found = kernwell.leiden(GRAPH, objective="cpm", resolution=0.1)
+    assert kernwell.modularity(GRAPH, found, objective="cpm", resolution=0.1) == found.quality
+    with pytest.raises(kernwell.UsageError, match="the partition needs a label for each"):
+        kernwell.modularity(GRAPH, [0, 1])
+
+
+def test_scipys_and_pyarrows_files_are_read_by_them(tmp_path):
+    matrix, table = nx.to_scipy_sparse_array(GRAPH), nx.to_pandas_edgelist(GRAPH)[3:]
+    scipy.sparse.save_npz(tmp_path / "g.npz", matrix)
+    table.sample(frac=1, random_state=1).to_parquet(tmp_path / "g.Parquet")
+    for name, graph in (("g.npz", matrix), ("g.Parquet", table)):
+        path = tmp_path / name
+        assert (kernwell.louvain(path).labels == kernwell.louvain(graph).labels).all()
+        path.write_bytes(path.read_bytes()[:-40])
+        with pytest.raises(kernwell.FileError, match=f"{name}: .* cannot read it"):
+            kernwell.louvain(path)

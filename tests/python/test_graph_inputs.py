@@ -102,8 +102,9 @@ def test_a_plain_matrix_is_not_copied():
     graph = Loader(_core.ReadOptions(), Listener()).load(matrix)
     assert graph.native.is_in_place()
     matrix.data[0] = -1
+    job = _core.ClusterJob(False, _core.ClusterOptions(), [1], False)
     with pytest.raises(kernwell.UsageError, match="weight -1"):
-        _core.cluster(graph.native, False, _core.ClusterOptions(), None, "cpu", 1, Listener())
+        _core.cluster(graph.native, job, None, "cpu", 1, Listener())
 
 
 NAMINGS = {

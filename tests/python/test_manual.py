@@ -11,9 +11,10 @@ ROOT = Path(__file__).parents[2]
 
 # What Scanpy's `pp.neighbors` leaves in an AnnData.
 SCANPY = """
-import types, networkx, pandas
+import anndata, networkx, pandas
 graph = networkx.to_scipy_sparse_array(networkx.karate_club_graph(), dtype="f4")
-adata = types.SimpleNamespace(obsp={"connectivities": graph}, obs=pandas.DataFrame(index=range(34)))
+cells = pandas.DataFrame(index=[str(cell) for cell in range(34)])
+adata = anndata.AnnData(obs=cells, obsp={"connectivities": graph})
 """
 
 
@@ -36,6 +37,8 @@ def blocks(page, language):
 def test_an_example_prints_what_its_comments_say(python, tmp_path, example):
     if "import cupy" in example:
         pytest.importorskip("cupy")
+    if "adata" in example:
+        pytest.importorskip("anndata")
     if "kernwell.Program" in example and not any(
         entry.usable and entry.backend != "cpu" for entry in kernwell.devices()
     ):

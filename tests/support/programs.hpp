@@ -4,6 +4,7 @@
 #include "blur/device/fused_separable.hpp"
 #include "blur/device/two_pass_separable.hpp"
 #include "graph/community/device/backend.hpp"
+#include "graph/community/device/resident.hpp"
 #include "mapper/device/backend.hpp"
 #include "primitives/scan.hpp"
 #include "render/backend.hpp"
@@ -17,21 +18,26 @@ inline std::vector<detail::ProgramSource> all_programs() {
   const auto plan = [](unsigned channels, unsigned top, bool linear) {
     return blur::Plan({.sigma_x = 1, .sigma_y = 1, .linear = linear}, {99, 99, channels}, top);
   };
-  return {primitives::Scan::program_source({}),
-          mapper::search_program(128),
-          render::render_program(RenderKernel::mega, render::ALL_FEATURES, 9, 128),
-          render::render_program(RenderKernel::split, render::EMITTERS, 9, 128),
-          mapper::align_program(mapper::narrow_band, 128),
-          mapper::align_program(mapper::wide_band, 128),
-          blur::fused_program(plan(3, 255, false), 128),
-          blur::fused_program(plan(2, 0, false), 128),
-          blur::rows_program(plan(4, 65535, true), 128),
-          blur::columns_program(plan(4, 65535, true), 128),
-          blur::doubles_program(plan(4, 0, false)),
-          graph::louvain_program<uint32_t, uint32_t>(AdvanceMode::lb, {}),
-          graph::louvain_program<uint32_t, uint32_t>(AdvanceMode::all_edges, {}),
-          graph::louvain_program<uint32_t, uint64_t>(AdvanceMode::lb, {}),
-          graph::louvain_program<uint64_t, uint64_t>(AdvanceMode::lb, {})};
+  std::vector<detail::ProgramSource> programs{
+      primitives::Scan::program_source({}),
+      mapper::search_program(128),
+      render::render_program(RenderKernel::mega, render::ALL_FEATURES, 9, 128),
+      render::render_program(RenderKernel::split, render::EMITTERS, 9, 128),
+      mapper::align_program(mapper::narrow_band, 128),
+      mapper::align_program(mapper::wide_band, 128),
+      blur::fused_program(plan(3, 255, false), 128),
+      blur::fused_program(plan(2, 0, false), 128),
+      blur::rows_program(plan(4, 65535, true), 128),
+      blur::columns_program(plan(4, 65535, true), 128),
+      blur::doubles_program(plan(4, 0, false)),
+      graph::survey_program()};
+  for (const graph::LouvainPrograms& variant :
+       {graph::louvain_programs<uint32_t, uint32_t>(AdvanceMode::lb, {}),
+        graph::louvain_programs<uint32_t, uint32_t>(AdvanceMode::all_edges, {}),
+        graph::louvain_programs<uint32_t, uint64_t>(AdvanceMode::lb, {}),
+        graph::louvain_programs<uint64_t, uint64_t>(AdvanceMode::lb, {})})
+    programs.insert(programs.end(), {variant.moving, variant.levels, variant.advance});
+  return programs;
 }
 
 }  // namespace kernwell::test

@@ -9,6 +9,7 @@
 #include "base/parallel.hpp"
 #include "base/threads.hpp"
 #include "cli/commands.hpp"
+#include "cli/graph/cluster_files.hpp"
 #include "cli/graph/cluster_flags.hpp"
 #include "cli/graph/cluster_report.hpp"
 #include "cli/job/job.hpp"
@@ -32,34 +33,41 @@ DeviceRequest request_for(const ClusterFlags& flags, std::uint64_t vertices, std
   return request;
 }
 
-// Starts the device that the job is likely to get while the file is being read. It stays started
-// for as long as the result is held; any failure is left for the real selection to report.
-std::future<Device> warm_up(const ClusterFlags& flags) {
-  return detail::start_or_defer(
-      [request = request_for(flags, 0, flags.input.estimated_arcs() / comm_world().size())] {
-        return Device(request);
-      });
-}
+// Starts the device that the job is likely to get, and compiles its kernels, while the file is
+// being read. Any failure is left for the real selection to report.
+class WarmUp {
+ public:
+  explicit WarmUp(const ClusterFlags& flags)
+      : method_(flags.method),
+        options_(flags.options),
+        device_(detail::start_or_defer(
+            [request = request_for(flags, 0, flags.input.estimated_arcs() / comm_world().size())] {
+              return Device(request);
+            })) {
+    options_.monitor = {.log = options_.monitor.log, .stop = stop_.get_token()};
+  }
+  WarmUp(const WarmUp&) = delete;
+  WarmUp& operator=(const WarmUp&) = delete;
+  ~WarmUp() { stop_.request_stop(); }
 
-// Checks the output paths before any work. Returns whether a file goes to standard output.
-bool check_outputs(const ClusterFlags& flags) {
-  int on_standard_output = 0;
-  for (const std::string& path : {flags.output, flags.json_file}) {
-    if (path.empty()) continue;
-    io::protect_input(flags.input.file, path);
-    on_standard_output += check_output(path) ? 1 : 0;
+  void compile() {
+    kernels_ = detail::start_or_defer(
+        [this] { graph::prepare_kernels(device_.get(), method_, options_); });
   }
-  io::protect_input(flags.initial, flags.json_file);
-  if (on_standard_output + (flags.report.json ? 1 : 0) > 1) {
-    throw UsageError("--json and -o - both need standard output; write the labels to a file");
+
+  void wait_for_kernels() const {
+    if (kernels_.valid() &&
+        kernels_.wait_for(std::chrono::seconds(0)) != std::future_status::deferred)
+      kernels_.wait();
   }
-  if (!flags.output.empty() && !flags.json_file.empty() &&
-      io::resolved(flags.output) == io::resolved(flags.json_file))
-    throw UsageError("-o and --jsonfile name one file");
-  if (flags.initial == "-" && flags.input.file == "-")
-    throw UsageError("the graph and --initial both need standard input");
-  return on_standard_output != 0;
-}
+
+ private:
+  Method method_;
+  ClusterOptions options_;
+  std::stop_source stop_;
+  std::shared_future<Device> device_;  // It stays started for as long as this is held.
+  std::future<void> kernels_;
+};
 
 void refuse_what_ranks_cannot_do(const ClusterFlags& flags) {
   if (flags.validation != Validation::none)
@@ -70,14 +78,11 @@ void refuse_what_ranks_cannot_do(const ClusterFlags& flags) {
 
 Result cluster(graph::Clustering& clustering, const CsrGraph& csr, const ClusterFlags& flags) {
   Result result;
-  result.resolution = flags.options.resolution;
   for (unsigned run = 1; run <= flags.runs; ++run) {
     const Communities::Seconds before = result.found.seconds;
     result.found = clustering.run(flags.method, flags.options);
-    Communities::Seconds& own = result.found.seconds;
-    result.run_seconds.push_back(own.cluster);
-    own = {own.prepare + before.prepare, own.transfer + before.transfer,
-           own.cluster + before.cluster};
+    result.run_seconds.push_back(result.found.seconds.cluster);
+    result.found.seconds += before;
     const bool is_checked = flags.validation == Validation::each ||
                             (flags.validation == Validation::last && run == flags.runs);
     if (is_checked && result.fault.value_or("").empty())
@@ -86,20 +91,16 @@ Result cluster(graph::Clustering& clustering, const CsrGraph& csr, const Cluster
   return result;
 }
 
-void write_labels(const ClusterFlags& flags, const graph::VertexIds& ids,
-                  const std::vector<Result>& results) {
-  std::vector<graph::LabelColumn> columns;
-  for (const Result& result : results) {
-    const std::string suffix = results.size() > 1 ? fmt::format("_{}", result.resolution) : "";
-    unsigned level = 0;
-    for (const auto& labels : result.found.finer_levels)
-      columns.push_back({fmt::format("level_{}{}", ++level, suffix), labels});
-    columns.push_back({"community" + suffix, result.found.labels});
-  }
-  io::OutputFile output(flags.output);
-  detail::with_threads(flags.device.threads,
-                       [&] { graph::write_labels(output.stream(), ids, columns); });
-  output.commit();
+// Writes the files, and finds the communities that the terminal shows.
+void present(const ClusterFlags& flags, const graph::LoadedGraph& loaded,
+             const graph::ScaledGraph& graph, ClusterReport& report) {
+  constexpr std::uint32_t max_shown = 5;
+  write_summary_and_plot(flags, graph, loaded.ids, report.results);
+  const Communities& found = report.results.front().found;
+  if (!flags.report.json && !flags.report.quiet && report.results.size() == 1)
+    report.largest = largest_as_text(
+        graph::summarise_first(graph, found.labels, std::min(found.count, max_shown)), loaded.ids);
+  write_labels(flags, loaded, report.results);
 }
 
 std::uint64_t peak_host_bytes() {
@@ -144,38 +145,50 @@ void run(ClusterFlags flags) {
   ClusterReport report{.algorithm = flags.method == Method::leiden ? "leiden" : "louvain",
                        .objective = flags.options.objective,
                        .seed = flags.options.seed,
+                       .has_searched = flags.options.target_count != 0,
                        .with_passes = flags.pass_stats,
                        .with_iterations = flags.iteration_stats,
                        .with_gunrocks_lines = flags.uses_gunrock_flags};
 
   detail::Stopwatch step;
-  [[maybe_unused]] const std::future<Device> warm = warm_up(flags);
-  const graph::LoadedGraph loaded = flags.input.load(comm_world());
+  auto warm = std::make_unique<WarmUp>(flags);
+  const graph::LoadedGraph loaded = flags.input.load(comm_world(), [&] { warm->compile(); });
+  check_ids(flags, loaded.ids);
   std::vector<std::uint32_t> initial;
   if (!flags.initial.empty())
     initial = graph::read_labels(flags.initial, loaded.ids, flags.initial_column);
   flags.options.initial = initial;
   report.graph = loaded.summary;
   report.read_seconds = step.lap();
+  warm->wait_for_kernels();
+  report.warm_up_seconds = step.lap();
 
-  graph::Clustering clustering(
+  auto clustering = std::make_unique<graph::Clustering>(
       loaded.csr, request_for(flags, loaded.ids.count, loaded.csr.targets.size()), comm_world());
   for (const double resolution : flags.resolutions) {
     flags.options.resolution = resolution;
-    report.results.push_back(cluster(clustering, loaded.csr, flags));
+    report.results.push_back(cluster(*clustering, loaded.csr, flags));
   }
   console.erase_bar();
   report.ranks = comm_world().size();
   report.threads = flags.device.threads;
-  report.exchanged_bytes = clustering.exchanged_bytes();
+  report.exchanged_bytes = clustering->exchanged_bytes();
   if (flags.report.verbosity > 0) report.degrees = degree_histogram(loaded.csr, comm_world());
-  report.peak_host_bytes = comm_world().max(peak_host_bytes());
-  if (!comm_world().is_root()) return;
   const auto has_failed = [](const Result& result) { return !result.fault.value_or("").empty(); };
   const bool is_valid = std::ranges::none_of(report.results, has_failed);
   step.lap();
-  if (!flags.output.empty() && is_valid) write_labels(flags, loaded.ids, report.results);
+  const graph::ScaledGraph graph = clustering->graph();
+  // Stopping a GPU's driver takes about as long as writing the labels.
+  std::future<void> stopped = detail::start_or_defer([&] {
+    clustering.reset();
+    warm.reset();
+  });
+  if (is_valid)
+    detail::with_threads(flags.device.threads, [&] { present(flags, loaded, graph, report); });
+  report.peak_host_bytes = comm_world().max(peak_host_bytes());
+  if (!comm_world().is_root()) return;
   report.write_seconds = step.lap();
+  stopped.get();
   report.total_seconds = whole.lap();
 
   log_afterwards(flags, report);

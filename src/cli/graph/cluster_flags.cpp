@@ -27,7 +27,14 @@ void add_leiden_iterations(CLI::App& command, unsigned& iterations) {
 
 void add_own_options(CLI::App& command, ClusterFlags& flags) {
   ClusterOptions& options = flags.options;
-  command.add_option("-o,--output", flags.output, "Write the labels here; - is standard output")
+  command
+      .add_option("-o,--output", flags.output,
+                  "Write the labels here, as TSV, .csv, .graphml or .gexf; - is standard output")
+      ->type_name("FILE");
+  command
+      .add_option("--summary", flags.summary_file, "Write a row for each community, as TSV or .csv")
+      ->type_name("FILE");
+  command.add_option("--plot", flags.plot_file, "Draw the communities, or a sweep, as .svg")
       ->type_name("FILE");
   add_device_choice(command, flags.device);
   add_objective(command, options.objective);
@@ -38,6 +45,11 @@ void add_own_options(CLI::App& command, ClusterFlags& flags) {
       ->delimiter(',')
       ->allow_extra_args(false)
       ->default_str("1");
+  add_count(command, "--communities", options.target_count, 1U,
+            "Search for a resolution that gives about this many")
+      ->excludes("--resolution");
+  add_count(command, "--min-size", options.min_size, 1U,
+            "Merge smaller communities into their best neighbours");
   add_count(command, "--seed", options.seed, std::uint64_t{0}, "Another seed gives another result")
       ->capture_default_str();
   if (flags.method == graph::Method::leiden)
@@ -56,8 +68,10 @@ void add_own_options(CLI::App& command, ClusterFlags& flags) {
 
 void settle(const CLI::App& command, ClusterFlags& flags) {
   flags.input.resolve(command);
-  if (command.count("--output") != 0 && flags.output.empty())
-    throw UsageError("the name after -o is empty");
+  for (const char* flag : {"-o", "--summary", "--plot"}) {
+    if (command.count(flag) != 0 && command.get_option(flag)->results().back().empty())
+      throw UsageError(fmt::format("the name after {} is empty", flag));
+  }
   for (const double resolution : flags.resolutions) {
     graph::check_resolution(resolution);
     if (std::ranges::count(flags.resolutions, resolution) > 1)

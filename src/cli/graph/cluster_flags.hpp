@@ -17,6 +17,8 @@ struct ClusterFlags {
   graph::Method method = graph::Method::louvain;
   GraphInput input;
   std::string output;
+  std::string summary_file;
+  std::string plot_file;
   std::string json_file;
   OutputFlags report;
   DeviceRequest device;

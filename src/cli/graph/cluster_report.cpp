@@ -6,6 +6,7 @@
 #include <bit>
 #include <nlohmann/json.hpp>
 
+#include "base/text.hpp"
 #include "cli/console.hpp"
 #include "graph/community/multilevel.hpp"
 #include "runtime/device_state.hpp"
@@ -31,12 +32,8 @@ Steps passes_of(const Steps& iterations) {
 }
 
 Communities::Seconds seconds_of(const ClusterReport& report) {
-  Communities::Seconds sum;
-  for (const Result& result : report.results) {
-    sum.prepare += result.found.seconds.prepare;
-    sum.transfer += result.found.seconds.transfer;
-    sum.cluster += result.found.seconds.cluster;
-  }
+  Communities::Seconds sum{.prepare = report.warm_up_seconds};
+  for (const Result& result : report.results) sum += result.found.seconds;
   return sum;
 }
 
@@ -56,7 +53,7 @@ Json as_json(const Steps& steps, const char* count_key) {
 
 Json as_json(const Result& result, const ClusterReport& report) {
   const Communities& found = result.found;
-  Json keys{{"resolution", result.resolution},
+  Json keys{{"resolution", found.resolution},
             {"communities", found.count},
             {"modularity", found.modularity},
             {"quality", found.quality},
@@ -94,7 +91,8 @@ std::string gunrocks_lines(const Result& result) {
 std::string as_text(const Result& result, const ClusterReport& report) {
   const Communities& found = result.found;
   std::string text;
-  if (report.results.size() > 1) text += fmt::format("resolution   {}\n", result.resolution);
+  if (report.results.size() > 1 || report.has_searched)
+    text += fmt::format("resolution   {}\n", found.resolution);
   if (report.with_iterations) text += as_text(found.steps, "iteration", report.objective);
   if (report.with_passes) text += as_text(passes_of(found.steps), "iterations", report.objective);
   if (report.with_gunrocks_lines) text += gunrocks_lines(result);
@@ -105,6 +103,22 @@ std::string as_text(const Result& result, const ClusterReport& report) {
 }
 
 }  // namespace
+
+std::string largest_as_text(std::span<const CommunitySummary> largest,
+                            const graph::VertexIds& ids) {
+  std::string text =
+      largest.empty() ? "" : "largest      label      size  conductance  strongest members\n";
+  for (std::size_t label = 0; const CommunitySummary& community : largest) {
+    text += fmt::format("{:>18}  {:>8}  {:>11.3f}", label++, community.size, community.conductance);
+    for (std::size_t i = 0; i < std::min<std::size_t>(community.size, community.strongest.size());
+         ++i) {
+      const std::string quoted = detail::in_quotes(ids.text(community.strongest[i]));
+      text.append(i == 0 ? "  " : ", ").append(quoted, 1, quoted.size() - 2);
+    }
+    text += '\n';
+  }
+  return text;
+}
 
 Json graph_as_json(std::size_t vertices, const ReadSummary& summary) {
   return {{"vertices", vertices},
@@ -153,11 +167,13 @@ std::string as_text(const ClusterReport& report) {
   for (const Result& result : report.results) text += as_text(result, report);
   if (report.ranks > 1) text += fmt::format("ranks        {}\n", report.ranks);
   const Communities::Seconds seconds = seconds_of(report);
-  return text + fmt::format(
-                    "device       {}\nseconds      {:.3f} in all: read {:.3f}, transfer {:.3f}, "
-                    "cluster {:.3f}\n",
-                    detail::label(last.device), report.total_seconds, report.read_seconds,
-                    seconds.transfer, seconds.cluster);
+  return text +
+         fmt::format(
+             "device       {}\nseconds      {:.3f} in all: read {:.3f}, transfer {:.3f}, "
+             "cluster {:.3f}\n",
+             detail::label(last.device), report.total_seconds, report.read_seconds,
+             seconds.transfer, seconds.cluster) +
+         report.largest;
 }
 
 std::vector<std::string> degree_histogram(const CsrGraph& graph, const mpi::Communicator& ranks) {

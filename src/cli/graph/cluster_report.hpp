@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "graph/io/vertex_ids.hpp"
 #include "mpi/communicator.hpp"
 
 namespace kernwell::cli {
@@ -14,7 +15,6 @@ namespace kernwell::cli {
 // Everything that `louvain` and `leiden` report.
 struct ClusterReport {
   struct Result {
-    double resolution = 1;
     Communities found;  // Of the last run, but with the seconds of all.
     std::vector<double> run_seconds;
     std::optional<std::string> fault;  // Set if it was validated, and empty if it passed.
@@ -23,9 +23,12 @@ struct ClusterReport {
   std::string algorithm;
   Objective objective = Objective::modularity;
   std::uint64_t seed = 0;
+  bool has_searched = false;  // For a resolution.
   ReadSummary graph{};
   std::vector<Result> results{};  // For each resolution.
+  std::string largest{};          // From largest_as_text(), or empty.
   double read_seconds = 0;
+  double warm_up_seconds = 0;  // Waiting for kernels after the graph was read.
   double write_seconds = 0;
   double total_seconds = 0;
   unsigned threads = 0;
@@ -41,6 +44,8 @@ struct ClusterReport {
 
 nlohmann::ordered_json as_json(const ClusterReport& report);
 std::string as_text(const ClusterReport& report);
+
+std::string largest_as_text(std::span<const CommunitySummary> largest, const graph::VertexIds& ids);
 
 // The keys and the lines that describe a graph as it was read.
 nlohmann::ordered_json graph_as_json(std::size_t vertices, const ReadSummary& summary);

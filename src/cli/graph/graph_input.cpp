@@ -71,9 +71,10 @@ std::optional<graph::LoadedGraph> load_copy(const std::string& path, const std::
   return std::nullopt;
 }
 
-graph::LoadedGraph load_file(const GraphInput& input, const mpi::Communicator& ranks) {
+graph::LoadedGraph load_file(const GraphInput& input, const mpi::Communicator& ranks,
+                             const graph::Foresight& on_unweighted) {
   if (!input.reads_binary_copy && !input.stores_binary_copy)
-    return graph::load_graph(input.file, input.read, ranks);
+    return graph::load_graph(input.file, input.read, ranks, on_unweighted);
   const std::string path =
       (input.binary_prefix.empty() ? input.file : input.binary_prefix) + ".kwg";
   const std::string origin = origin_of(input);
@@ -157,18 +158,19 @@ bool GraphInput::is_generated() const { return generator_named(type).has_value()
 
 std::uint64_t GraphInput::estimated_arcs() const {
   if (is_generated()) return 2 * random_graph_of(*this).edges;
-  constexpr std::uintmax_t bytes_per_arc = 8;
+  const std::uintmax_t bytes_per_arc = graph::has_compression_suffix(file) ? 2 : 8;
   std::error_code unknown;
   const std::uintmax_t bytes = fs::file_size(file, unknown);
   return unknown ? 0 : bytes / bytes_per_arc;
 }
 
-graph::LoadedGraph GraphInput::load(const mpi::Communicator& ranks) const {
+graph::LoadedGraph GraphInput::load(const mpi::Communicator& ranks,
+                                    const graph::Foresight& on_unweighted) const {
   if (!ranks.is_alone() && (reads_binary_copy || stores_binary_copy))
     throw UsageError("no rank has the whole graph; make its binary copy with `kernwell convert`");
   return detail::with_threads(read.threads, [&] {
     return is_generated() ? graph::generate_graph(random_graph_of(*this), read, ranks)
-                          : load_file(*this, ranks);
+                          : load_file(*this, ranks, on_unweighted);
   });
 }
 
@@ -198,10 +200,10 @@ void add_reading_flags(CLI::App& command, ReadOptions& read) {
 }
 
 void add_graph_input(CLI::App& command, GraphInput& input) {
-  command.add_option(
-      "FILE", input.words,
-      "Matrix Market, METIS, an edge list or a binary graph, plain or compressed; - is standard "
-      "input. Or as for Gunrock: market FILE, csv FILE, rmat, rgg or smallworld");
+  command.add_option("FILE", input.words,
+                     "Matrix Market, METIS, GraphML, GEXF, an edge list or a binary graph, plain "
+                     "or compressed; - is standard "
+                     "input. Or as for Gunrock: market FILE, csv FILE, rmat, rgg or smallworld");
   add_reading_flags(command, input.read);
   add_gunrock_input(command, input);
 }

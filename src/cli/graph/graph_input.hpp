@@ -32,7 +32,8 @@ struct GraphInput {
   [[nodiscard]] bool is_generated() const;
   [[nodiscard]] std::uint64_t estimated_arcs() const;
 
-  [[nodiscard]] graph::LoadedGraph load(const mpi::Communicator& ranks = {}) const;
+  [[nodiscard]] graph::LoadedGraph load(const mpi::Communicator& ranks = {},
+                                        const graph::Foresight& on_unweighted = {}) const;
 };
 
 // The flags that say how a file is read, and --threads.

@@ -16,11 +16,13 @@ struct VertexRange {
   std::uint32_t end = 0;
 };
 
-// A level's communities in the order of their first vertices.
+// A level's communities in the order of their first vertices. Single vertices without strength add
+// nothing to the quality, and can be most of the communities, so they are only counted.
 struct CommunityStats {
   std::vector<std::uint32_t> sizes;
   std::vector<std::uint64_t> totals;
   std::uint64_t cut = 0;  // The weight of the arcs between communities.
+  std::uint32_t unlisted = 0;
 };
 
 // The operations that a device supplies to Louvain and Leiden in multilevel.cpp. A back end keeps a
@@ -66,8 +68,9 @@ class CommunityBackend {
   virtual std::vector<std::uint32_t> parents() = 0;
 
   virtual CommunityStats stats() = 0;
-  // Makes labels() give numbers[i] to the i-th community of the last stats(). First level only.
-  virtual void renumber(std::span<const std::uint32_t> numbers) = 0;
+  // Makes labels() give numbers[i] to the i-th community of the last stats(), and to single
+  // vertices the numbers from `first_single` on, in their order. First level only.
+  virtual void renumber(std::span<const std::uint32_t> numbers, std::uint32_t first_single) = 0;
   virtual std::vector<std::uint32_t> labels() = 0;
 
   // Waits for all earlier calls to finish on the device.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/threads.hpp"
 #include "graph/community/device/backend.hpp"
 #include "graph/community/device/check.hpp"
 #include "graph/community/distributed_backend.hpp"
@@ -9,22 +10,13 @@
 #include "graph/community/multilevel.hpp"
 #include "graph/community/partition_backend.hpp"
 #include "graph/community/quality_function.hpp"
+#include "graph/community/sizing.hpp"
 #include "runtime/device_state.hpp"
 
 namespace kernwell::graph {
 namespace {
 
-void check_options(const CsrGraph& graph, const ClusterOptions& options) {
-  check_resolution(options.resolution);
-  if (options.max_passes == 0 || options.max_iterations == 0) {
-    throw UsageError("the most passes and the most iterations must each be at least 1");
-  }
-  for (const auto& least :
-       {options.least_pass_gain, options.least_iteration_gain, options.least_first_pass_gain}) {
-    if (least && !(*least >= 0)) throw UsageError("a least gain must be 0 or more");
-  }
-  if (!options.initial.empty()) check_labels(options.initial, graph.vertex_count());
-}
+constexpr std::uint64_t min_arcs_to_overlap = 1 << 18;
 
 void require_room(const CsrGraph& graph, std::size_t weight_bytes, const Device& device,
                   bool is_whole) {
@@ -68,11 +60,17 @@ std::unique_ptr<PartitionBackend<Weight>> make_backend(const FixedGraph<Weight>&
 
 }  // namespace
 
+void prepare_kernels(const Device& device, Method method, const ClusterOptions& options) try {
+  // Other drivers' checks can time out, which would then be waited for twice.
+  if (device.info().backend == Backend::cuda) check_device_for({}, device, method, options);
+} catch (const Error&) {
+}
+
 Clustering::Clustering(const CsrGraph& graph, DeviceRequest request, mpi::Communicator ranks)
     : graph_(graph), ranks_(std::move(ranks)), device_(std::move(request)) {}
 
 Communities Clustering::run(Method method, const ClusterOptions& options) {
-  check_options(graph_, options);
+  check_options(options, graph_.vertex_count());
   const detail::Stopwatch clock;
   const double seconds =
       cpu_seconds(graph_.vertex_count(), graph_.targets.size()) * relative_cost(method, options);
@@ -92,38 +90,90 @@ std::vector<std::uint64_t> Clustering::exchanged_bytes() const {
   return bytes;
 }
 
+ScaledGraph Clustering::graph() const {
+  return {graph_, size_.value_or(GraphSize{}).scale, ranks_};
+}
+
 Communities Clustering::run_on(const Device& device, Method method, const ClusterOptions& options,
                                detail::Stopwatch clock) {
   Communities found = detail::with_threads(device.threads(), [&] {
-    if (!size_) {
-      size_ = {static_cast<std::uint32_t>(graph_.vertex_count()), ranks_.sum(graph_.targets.size()),
-               check_and_scale(graph_, ranks_)};
-    }
-    const GraphSize& size = *size_;
+    const Communities::Seconds loading = load(device, method, options, clock);
+    const GraphSize size = size_.value_or(GraphSize{});
     if (size.vertices == 0) return Communities{};
-    const bool must_load = !backend_ || mode_ != options.advance_mode;
-    if (must_load) backend_.reset();
-    if (device.info().backend != Backend::cpu) require_fit(device, size, method, options);
-    if (must_load) prepare(device, size, options);
-    const double prepare_seconds = clock.lap();
-    if (must_load) backend_->load();
-    const double load_seconds = clock.lap();
 
     // From here on, a rank that restarted on the CPU would not match the others' collective calls.
     if (!ranks_.is_alone()) device_.forbid_fallback();
-    Communities best = optimise(*backend_, size, method, options, starts_for(size));
-    best.seconds.prepare = prepare_seconds;
-    best.seconds.transfer += load_seconds;
+    const auto cluster_at = [&](double resolution) {
+      ClusterOptions settled = options;
+      settled.resolution = resolution;
+      return run_loaded(size, method, settled, device.threads());
+    };
+    Communities best = options.target_count != 0 ? search_resolution(graph(), options, cluster_at)
+                                                 : cluster_at(options.resolution);
+    best.seconds += loading;
     best.peak_device_bytes = ranks_.max(backend_->peak_device_bytes());
     best.lost_edges = size.scale.lost_edges;
     return best;
   });
-  nest_levels(graph_, found, ranks_);
   found.modularity =
       options.objective == Objective::modularity
           ? found.quality
           : distributed_quality(graph_, found.labels, {.threads = device.threads()}, ranks_);
+  if (found.labels.empty()) found.resolution = options.resolution;
   found.device = device.info();
+  return found;
+}
+
+Communities::Seconds Clustering::load(const Device& device, Method method,
+                                      const ClusterOptions& options, detail::Stopwatch clock) {
+  const bool is_cpu = device.info().backend == Backend::cpu;
+  GraphSize size = size_ ? *size_
+                         : GraphSize{static_cast<std::uint32_t>(graph_.vertex_count()),
+                                     ranks_.sum(graph_.targets.size()),
+                                     {}};
+  const auto check = [&] {
+    return detail::with_threads(device.threads(), [&] { return check_and_scale(graph_, ranks_); });
+  };
+  // The sums of such a graph are narrow whatever the check finds, so it is uploaded meanwhile.
+  const bool is_foreseen = !is_cpu && ranks_.is_alone() && graph_.weights.empty() &&
+                           size.arcs > min_arcs_to_overlap && size.arcs <= max_vertices &&
+                           graph_.vertex_count() - 1 < max_vertices;
+  std::future<WeightScale> checking;
+  if (!size_ && is_foreseen) checking = detail::start_or_defer(check);
+  if (!size_ && !is_foreseen) {
+    size.scale = check_and_scale(graph_, ranks_);
+    size_ = size;  // A rank that falls back must not check again alone.
+  }
+
+  Communities::Seconds seconds;
+  const bool must_load =
+      size.vertices != 0 && (checking.valid() || !backend_ || mode_ != options.advance_mode);
+  if (must_load) backend_.reset();
+  if (size.vertices != 0 && !is_cpu) require_fit(device, size, method, options);
+  if (must_load) prepare(device, size, options);
+  seconds.prepare = clock.lap();
+  if (must_load) backend_->load();
+  seconds.transfer = clock.lap();
+  if (checking.valid()) {
+    size.scale = checking.get();
+    std::get<FixedGraph<std::uint32_t>>(fixed_).strengths_are_degrees =
+        size.scale.strengths_are_degrees;
+    seconds.prepare += clock.lap();
+  }
+  size_ = size;
+  return seconds;
+}
+
+Communities Clustering::run_loaded(const GraphSize& size, Method method,
+                                   const ClusterOptions& options, unsigned threads) {
+  Communities found = optimise(*backend_, size, method, options, starts_for(size, method));
+  nest_levels(graph_, found, ranks_);
+  if (options.min_size <= 1) return found;
+  detail::Stopwatch clock;
+  merge_small_communities(graph(), options, found);
+  found.quality = distributed_quality(graph_, found.labels,
+                                      {options.resolution, options.objective, threads}, ranks_);
+  found.seconds.cluster += clock.lap();
   return found;
 }
 

@@ -4,6 +4,7 @@
 #include <variant>
 
 #include "graph/community/multilevel.hpp"
+#include "graph/community/summary.hpp"
 #include "runtime/fallback.hpp"
 
 namespace kernwell::graph {
@@ -21,10 +22,17 @@ class Clustering {
   Communities run(Method method, const ClusterOptions& options);
   // The bytes that all ranks have sent each other for each level, over all runs.
   [[nodiscard]] std::vector<std::uint64_t> exchanged_bytes() const;
+  // Only after a run, which checks the graph.
+  [[nodiscard]] ScaledGraph graph() const;
 
  private:
   Communities run_on(const Device& device, Method method, const ClusterOptions& options,
                      detail::Stopwatch clock);
+  // Checks the graph and brings it to the device, unless that was done.
+  Communities::Seconds load(const Device& device, Method method, const ClusterOptions& options,
+                            detail::Stopwatch clock);
+  Communities run_loaded(const GraphSize& size, Method method, const ClusterOptions& options,
+                         unsigned threads);
   // Throws unless the device has room for the graph and passes the tool's check.
   void require_fit(const Device& device, const GraphSize& size, Method method,
                    const ClusterOptions& options);
@@ -42,6 +50,11 @@ class Clustering {
   std::vector<std::uint64_t> sent_bytes_;
   std::unique_ptr<CommunityBackend> backend_;
 };
+
+// Compiles and checks the kernels that an unweighted graph will most likely need on this device, so
+// that a first run can do so while it reads the graph. Any failure is left for Clustering to
+// report.
+void prepare_kernels(const Device& device, Method method, const ClusterOptions& options);
 
 // Checks a result against the serial reference, which is the same method on one thread of the host,
 // and against a fresh count of its quality and connected parts. Returns what is wrong, or nothing.

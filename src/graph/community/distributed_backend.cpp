@@ -153,7 +153,9 @@ class DistributedBackend final : public CommunityBackend {
     return stats;
   }
 
-  void renumber(std::span<const uint32_t> numbers) override { own_->renumber(numbers); }
+  void renumber(std::span<const uint32_t> numbers, uint32_t first_single) override {
+    own_->renumber(numbers, first_single);
+  }
   std::vector<uint32_t> labels() override { return own_->labels(); }
   void finish() override { own_->finish(); }
   [[nodiscard]] uint64_t peak_device_bytes() const override { return own_->peak_device_bytes(); }

@@ -15,6 +15,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <limits>
 
 namespace kernwell::graph {
@@ -24,6 +25,8 @@ using std::uint32_t;
 
 constexpr double units_per_quality = 0x1p40;
 constexpr uint32_t rounds_per_iteration = 8;
+// Fewer rounds cost less, and on a sparse graph neighbours still seldom move at the same time.
+constexpr uint32_t rounds_of_large_sparse_level = 4;
 // Local moving ends when an iteration gains at most min_gain, or this fraction of the gain so far.
 constexpr double min_gain = 1e-4;
 constexpr double min_fraction_of_level = 0.06;
@@ -31,8 +34,14 @@ constexpr double min_fraction_of_level = 0.06;
 constexpr uint32_t large_level = 100'000;
 constexpr double min_gain_of_large_descent = 1e-3;
 constexpr double min_fraction_of_large_level = 0.15;
-// Leiden is stable once a V-cycle gains no more than this.
+// The first level costs the most, and its descent makes up for moves that were left out.
+constexpr double min_fraction_of_large_first_level = 1.0 / 3;
+// Until Leiden is stable, one more iteration on a frontier costs less than one more V-cycle.
+constexpr double min_fraction_of_settling = 0.01;
+// Leiden is stable once a V-cycle gains no more than this. On a large graph it also is once the
+// next one is expected to gain at most this fraction of the quality.
 constexpr double min_leiden_gain = 1e-5;
+constexpr double min_fraction_of_large_graph = 5e-4;
 // A V-cycle with this many levels has stalled, since levels usually shrink much faster.
 constexpr unsigned stalled_levels = 16;
 
@@ -72,8 +81,12 @@ class Multilevel {
   bool contract(VCycle& cycle);
   double move_vertices(Kind kind, bool from_singletons);
   double iterate();
+  [[nodiscard]] bool is_large() const { return levels_.back().vertices > large_level; }
+  [[nodiscard]] bool is_dense() const { return size_.arcs >= std::uint64_t{8} * size_.vertices; }
+  [[nodiscard]] bool is_stable(double quality, double gain, double earlier_gain) const;
   [[nodiscard]] unsigned refining_iterations() const;
-  [[nodiscard]] bool has_converged(Kind kind, double gain, double level_gain) const;
+  [[nodiscard]] bool has_converged(Kind kind, bool from_singletons, double gain,
+                                   double level_gain) const;
   void record(Kind kind, unsigned iteration);
   double level_quality() { return quality_function_.quality(backend_.stats()); }
 
@@ -101,7 +114,6 @@ Multilevel::Multilevel(CommunityBackend& backend, const GraphSize& size, Method 
       quality_function_(size.scale, options.objective, options.resolution) {
   const auto total = static_cast<double>(std::max<std::uint64_t>(size.scale.total_strength, 1));
   sweep_.scaled_resolution = quality_function_.scaled_resolution();
-  sweep_.rounds = rounds_per_iteration;
   sweep_.gain_units = static_cast<float>(2 * units_per_quality / total);
   sweep_.salt =
       mix_bits(static_cast<uint32_t>(options.seed >> 32)) ^ static_cast<uint32_t>(options.seed);
@@ -117,15 +129,27 @@ void Multilevel::run_start() {
     backend_.resume({});
   }
   const unsigned max_cycles = method_ == Method::leiden ? options_.leiden_iterations : 1;
+  double earlier_gain = 0;
   for (unsigned cycles = 1;; ++cycles) {
     const bool from_singletons = cycles == 1 && options_.initial.empty();
     const double before = std::exchange(quality, improve(from_singletons));
-    if (max_cycles != 0 ? cycles == max_cycles : !(quality - before > min_leiden_gain)) break;
+    const double gain = quality - before;
+    if (max_cycles != 0 ? cycles == max_cycles : is_stable(quality, gain, earlier_gain)) break;
+    earlier_gain = cycles > 1 ? gain : 0;
     backend_.resume({});
   }
 }
 
+// Gains fall about geometrically from the second V-cycle on. `earlier_gain` is 0 if it is unknown.
+bool Multilevel::is_stable(double quality, double gain, double earlier_gain) const {
+  if (!(gain > min_leiden_gain)) return true;
+  const double next_gain = gain < earlier_gain ? gain * gain / earlier_gain : gain;
+  return size_.vertices > large_level &&
+         next_gain <= min_fraction_of_large_graph * std::abs(quality);
+}
+
 Communities Multilevel::finish() {
+  best_.resolution = options_.resolution;
   best_.steps = std::move(record_);
   best_.seconds.cluster += clock_.lap();
   return std::move(best_);
@@ -150,13 +174,14 @@ double Multilevel::improve(bool from_singletons) {
 double Multilevel::keep_if_best(VCycle cycle) {
   const CommunityStats stats = backend_.stats();
   const double quality = quality_function_.quality(stats);
-  if (!best_.labels.empty() && quality <= best_.quality) return quality;
-  backend_.renumber(numbers_by_size(stats.sizes));
+  if (best_.count != 0 && quality <= best_.quality) return quality;
+  const auto groups = std::ranges::count_if(stats.sizes, [](uint32_t size) { return size > 1; });
+  backend_.renumber(numbers_by_size(stats.sizes), static_cast<uint32_t>(groups));
   backend_.finish();
   best_.seconds.cluster += clock_.lap();
   best_.labels = backend_.labels();
   best_.seconds.transfer += clock_.lap();
-  best_.count = static_cast<std::uint32_t>(stats.sizes.size());
+  best_.count = static_cast<uint32_t>(stats.sizes.size()) + stats.unlisted;
   best_.quality = quality;
   best_.levels = cycle.levels;
   best_.finer_levels = std::move(cycle.parents);
@@ -227,11 +252,14 @@ bool Multilevel::contract(VCycle& cycle) {
 double Multilevel::move_vertices(Kind kind, bool from_singletons) {
   double level_gain = 0;
   const unsigned most = kind == Kind::refine ? refining_iterations() : options_.max_iterations;
+  sweep_.rounds = is_large() && !is_dense() ? rounds_of_large_sparse_level : rounds_per_iteration;
+  // At first so many vertices move that the frontier would hold nearly all the others.
+  const unsigned full_iterations = is_large() && is_dense() ? 2 : 1;
   for (unsigned iteration = 1; iteration <= most; ++iteration) {
     detail::checkpoint(options_.monitor, "clustering", done_);
     done_ += (1 - done_) / 32;  // The number of iterations is not known ahead.
     sweep_.salt = mix_bits(sweep_.salt + 0x9E3779B9U);
-    sweep_.activates_all = from_singletons && iteration == 1 ? 1 : 0;
+    sweep_.activates_all = from_singletons && iteration <= full_iterations ? 1 : 0;
     sweep_.moves_only_singletons = kind == Kind::refine && most == 1 ? 1 : 0;
     const double gain = iterate();
     level_gain += gain;
@@ -239,7 +267,7 @@ double Multilevel::move_vertices(Kind kind, bool from_singletons) {
                 fmt::format("level {}, {} vertices: {} {} gains {:.7f}", levels_.size(),
                             levels_.back().vertices, to_string(kind), iteration, gain));
     record(kind, iteration);
-    if (has_converged(kind, gain, level_gain)) break;
+    if (has_converged(kind, from_singletons, gain, level_gain)) break;
   }
   return level_gain;
 }
@@ -258,19 +286,26 @@ double Multilevel::iterate() {
 // large level of a dense graph in so many pieces that contraction removes hardly an arc. There, any
 // vertex may move within its community, for up to three iterations.
 unsigned Multilevel::refining_iterations() const {
-  constexpr std::uint64_t dense_degree = 8;
-  const bool is_dense = size_.arcs >= dense_degree * size_.vertices;
-  return is_dense && levels_.back().vertices > large_level ? std::min(options_.max_iterations, 3U)
-                                                           : 1;
+  return is_dense() && is_large() ? std::min(options_.max_iterations, 3U) : 1;
 }
 
-bool Multilevel::has_converged(Kind kind, double gain, double level_gain) const {
-  const bool is_first_rule = levels_.size() == 1 && options_.least_first_pass_gain;
-  const auto asked = is_first_rule ? options_.least_first_pass_gain : options_.least_iteration_gain;
+bool Multilevel::has_converged(Kind kind, bool from_singletons, double gain,
+                               double level_gain) const {
+  const bool is_first = levels_.size() == 1;
+  const auto asked = is_first && options_.least_first_pass_gain ? options_.least_first_pass_gain
+                                                                : options_.least_iteration_gain;
   if (asked) return gain <= *asked;
-  const bool is_large = levels_.back().vertices > large_level;
-  return gain <= (is_large && kind == Kind::descend ? min_gain_of_large_descent : min_gain) ||
-         gain <= (is_large ? min_fraction_of_large_level : min_fraction_of_level) * level_gain;
+  const auto gains_at_most = [&](double amount, double fraction) {
+    return gain <= std::max(amount, fraction * level_gain);
+  };
+  if (!is_large()) return gains_at_most(min_gain, min_fraction_of_level);
+  const bool settles = method_ == Method::leiden && options_.leiden_iterations == 0;
+  if (settles && (kind == Kind::descend || (is_first && !from_singletons)))
+    return gains_at_most(min_gain, min_fraction_of_settling);
+  if (kind == Kind::descend)
+    return gains_at_most(min_gain_of_large_descent, min_fraction_of_large_level);
+  return gains_at_most(min_gain, is_first && kind == Kind::move ? min_fraction_of_large_first_level
+                                                                : min_fraction_of_large_level);
 }
 
 void Multilevel::record(Kind kind, unsigned iteration) {
@@ -290,9 +325,24 @@ std::string_view to_string(Communities::Step::Kind kind) {
   return names.at(static_cast<std::size_t>(kind));
 }
 
-unsigned starts_for(const GraphSize& size) {
-  constexpr std::uint64_t affordable_size = std::uint64_t{1} << 19;
+void check_options(const ClusterOptions& options, std::size_t vertices) {
+  check_resolution(options.resolution);
+  if (options.max_passes == 0 || options.max_iterations == 0) {
+    throw UsageError("the most passes and the most iterations must each be at least 1");
+  }
+  for (const auto& least :
+       {options.least_pass_gain, options.least_iteration_gain, options.least_first_pass_gain}) {
+    if (least && !(*least >= 0)) throw UsageError("a least gain must be 0 or more");
+  }
+  if (!options.initial.empty()) check_labels(options.initial, vertices);
+}
+
+unsigned starts_for(const GraphSize& size, Method method) {
   constexpr std::uint64_t max_starts = 8;
+  // A dense graph has a few large communities, and so a few deep local optima that further V-cycles
+  // do not leave. Leiden spends more on it.
+  const std::uint64_t density = method == Method::leiden ? size.arcs / size.vertices / 8 : 1;
+  const std::uint64_t affordable_size = std::clamp<std::uint64_t>(density, 1, max_starts) << 19;
   return static_cast<unsigned>(
       std::clamp<std::uint64_t>(affordable_size / (size.arcs + size.vertices), 1, max_starts));
 }

@@ -15,11 +15,12 @@ std::string_view to_string(Communities::Step::Kind kind);
 
 // Roughly how many times as long as Louvain a run takes.
 inline double relative_cost(Method method, const ClusterOptions& options) {
-  constexpr unsigned usual_iterations = 5;
-  return method == Method::louvain
-             ? 1
-             : 2.0 *
-                   (options.leiden_iterations != 0 ? options.leiden_iterations : usual_iterations);
+  constexpr unsigned usual_iterations = 2;
+  constexpr double usual_runs_of_search = 6;
+  const unsigned iterations =
+      options.leiden_iterations != 0 ? options.leiden_iterations : usual_iterations;
+  return (method == Method::louvain ? 1 : 2.0 * iterations) *
+         (options.target_count != 0 ? usual_runs_of_search : 1);
 }
 
 struct GraphSize {
@@ -28,8 +29,11 @@ struct GraphSize {
   WeightScale scale;
 };
 
+// Throws UsageError.
+void check_options(const ClusterOptions& options, std::size_t vertices);
+
 // How many independent runs to make. Small graphs are cheap, and sensitive to the order of moves.
-unsigned starts_for(const GraphSize& size);
+unsigned starts_for(const GraphSize& size, Method method);
 
 // Returns the best of `starts` runs on a back end whose graph is loaded. Fills the labels, count,
 // quality, levels, steps, and the seconds after loading. The finer levels are left as

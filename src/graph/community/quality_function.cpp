@@ -3,8 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <kernwell/error.hpp>
+#include <numeric>
 
 namespace kernwell::graph {
 
@@ -40,24 +42,30 @@ double QualityFunction::quality(const CommunityStats& stats) const {
   return static_cast<double>(scale_.total_strength - stats.cut) / total - cost;
 }
 
-// Most communities of a sparse graph can be single vertices, which need no sorting.
+// Most communities of a sparse graph are tiny. Those are numbered by counting, without a sort.
 std::vector<uint32_t> numbers_by_size(const std::vector<uint32_t>& sizes) {
+  std::array<uint32_t, 256> next_of_size{};
   std::vector<std::uint64_t> sort_keys;
   for (uint32_t i = 0; i < sizes.size(); ++i) {
-    if (sizes[i] > 1) sort_keys.push_back(std::uint64_t{~sizes[i]} << 32 | i);
+    if (sizes[i] < next_of_size.size()) {
+      ++next_of_size[sizes[i]];
+    } else {
+      sort_keys.push_back(std::uint64_t{~sizes[i]} << 32 | i);
+    }
   }
-  std::ranges::stable_sort(sort_keys);  // Quicker than sort() on so few distinct sizes.
+  std::ranges::sort(sort_keys);
   std::vector<uint32_t> numbers(sizes.size());
   uint32_t next = 0;
   for (const std::uint64_t key : sort_keys) numbers[static_cast<uint32_t>(key)] = next++;
+  std::exclusive_scan(next_of_size.rbegin(), next_of_size.rend(), next_of_size.rbegin(), next);
   for (std::size_t i = 0; i < sizes.size(); ++i) {
-    if (sizes[i] == 1) numbers[i] = next++;
+    if (sizes[i] < next_of_size.size()) numbers[i] = next_of_size[sizes[i]]++;
   }
   return numbers;
 }
 
 void check_resolution(double resolution) {
-  if (resolution >= 0 && resolution <= 1e12) return;
+  if (resolution >= 0 && resolution <= max_resolution) return;
   throw UsageError(fmt::format("the resolution is {}; it must lie from 0 to 1e12", resolution));
 }
 

@@ -29,6 +29,7 @@ class QualityFunction {
 // Numbers the communities that have these sizes, by descending size and then by index.
 std::vector<std::uint32_t> numbers_by_size(const std::vector<std::uint32_t>& sizes);
 
+constexpr double max_resolution = 1e12;
 void check_resolution(double resolution);
 // Throws UsageError unless there is a label for each vertex, and each is below their count.
 void check_labels(std::span<const std::uint32_t> labels, std::size_t vertices);

@@ -42,7 +42,7 @@ std::string find_fault(const CsrGraph& graph, Method method, const ClusterOption
         "the labels are not the reference's, which has {} communities of quality {:.6f}",
         reference.count, reference.quality);
   }
-  const double recounted = quality(graph, found.labels, {options.resolution, options.objective, 1});
+  const double recounted = quality(graph, found.labels, {found.resolution, options.objective, 1});
   if (recounted != found.quality)
     return fmt::format("the labels' quality is {}, not {}", recounted, found.quality);
   if (method == Method::leiden && count_connected_parts(graph, found.labels) != found.count)

@@ -47,7 +47,8 @@ void merge_row_pieces(const std::vector<HostRows<Weight>>& pieces, uint32_t vert
     for (std::size_t i = first; i < last; ++i) {
       std::size_t arcs = 0;
       for (const HostRows<Weight>& piece : pieces) arcs += piece.offsets[i + 1] - piece.offsets[i];
-      hash_map.begin(arcs, vertices);
+      hash_map.clear();
+      hash_map.begin_row(std::min<std::size_t>(arcs, vertices));
       for (const auto& [offsets, targets, weights] : pieces)
         hash_map.add(targets.data() + offsets[i], weights.data() + offsets[i],
                      offsets[i + 1] - offsets[i]);
@@ -84,17 +85,14 @@ HostRows<Weight> rows_to_owners(const RowOf<Weight>& row_of, const Bounds& owner
   HostRows<Weight> rows{HostArray<uint64_t>(owners.back() + 1), {}, {}};
   uint64_t* const own_offsets = &rows.offsets[owners[ranks.rank()]];
   merge_row_pieces(pieces, vertices, [&](std::size_t i, cpu::LocalHashMap<Weight>& hash_map) {
-    hash_map.drain([&](uint32_t, Weight) { ++own_offsets[i]; });
+    own_offsets[i] = hash_map.size();
   });
   accumulate(rows.offsets);
   rows.targets = HostArray<uint32_t>(rows.offsets[vertices]);
   rows.weights = HostArray<Weight>(rows.targets.size());
   merge_row_pieces(pieces, vertices, [&](std::size_t i, cpu::LocalHashMap<Weight>& hash_map) {
-    uint64_t arc = own_offsets[i];
-    hash_map.drain([&](uint32_t target, Weight weight) {
-      rows.targets[arc] = target;
-      rows.weights[arc++] = weight;
-    });
+    std::copy_n(hash_map.keys(), hash_map.size(), rows.targets.data() + own_offsets[i]);
+    std::copy_n(hash_map.sums(), hash_map.size(), rows.weights.data() + own_offsets[i]);
   });
   return rows;
 }

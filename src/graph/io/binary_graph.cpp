@@ -54,7 +54,7 @@ Header header_of(io::InputFile& input) {
 
 VertexIds ids_in(std::string_view number_bytes, std::string_view name_lines, uint32_t count) {
   const auto stored = values_in<uint32_t>(number_bytes);
-  VertexIds ids{count, detail::HostArray<uint32_t>(stored.size()), detail::split(name_lines, "\n")};
+  VertexIds ids{count, detail::HostArray<uint32_t>(stored.size()), NameList::of_lines(name_lines)};
   std::ranges::copy(stored, ids.numbers.begin());
   const std::size_t given = stored.size() + ids.names.size();
   if (given != 0 && (given != count || (!stored.empty() && !ids.names.empty())))
@@ -101,15 +101,11 @@ LoadedGraph without_loops(LoadedGraph graph, const ReadOptions& options,
 }  // namespace
 
 void write_binary_graph(std::ostream& out, const LoadedGraph& graph, std::string_view origin_text) {
-  std::string name_lines;
-  for (const std::string& name : graph.ids.names) name_lines.append(name).push_back('\n');
   const CsrGraph& csr = graph.csr;
-  const std::array<std::string_view, section_count> sections{bytes_of(csr.offsets),
-                                                             bytes_of(csr.targets),
-                                                             bytes_of(csr.weights),
-                                                             bytes_of<uint32_t>(graph.ids.numbers),
-                                                             name_lines,
-                                                             origin_text};
+  const std::array<std::string_view, section_count> sections{
+      bytes_of(csr.offsets),   bytes_of(csr.targets),
+      bytes_of(csr.weights),   bytes_of<uint32_t>(graph.ids.numbers),
+      graph.ids.names.lines(), origin_text};
   Header header{.is_weighted = graph.summary.weighted ? 1U : 0U,
                 .loops = 2 * graph.summary.edges - csr.targets.size(),
                 .dropped_loops = graph.summary.dropped_self_loops};

@@ -16,7 +16,8 @@ struct LabelColumn {
 };
 
 // The caller checks the stream.
-void write_labels(std::ostream& out, const VertexIds& ids, const std::vector<LabelColumn>& columns);
+void write_labels(std::ostream& out, const VertexIds& ids, const std::vector<LabelColumn>& columns,
+                  char separator = '\t');
 
 // See GraphFile::read_labels.
 std::vector<std::uint32_t> read_labels(const std::string& path, const VertexIds& ids,

@@ -6,6 +6,7 @@
 #include "graph/io/binary_graph.hpp"
 #include "graph/io/loaded_graph.hpp"
 #include "graph/io/table/rows.hpp"
+#include "graph/io/xml/xml_graph.hpp"
 
 namespace kernwell::graph {
 namespace {
@@ -25,11 +26,8 @@ Format format_of(const TextFile& file, const ReadOptions& options) {
 // recur in other edges, and a header's words do not.
 void check_doubtful_row(const TextFile& file, const Layout& layout, FileRows& rows,
                         const VertexIds& ids) {
-  const auto index_of = [&](const std::string& word) {
-    return static_cast<std::size_t>(std::ranges::find(ids.names, word) - ids.names.begin());
-  };
   const SampleRow& row = *layout.ambiguous_row;
-  const std::array words{index_of(row[0]), index_of(row[1])};
+  const std::array words{ids.names.index_of(row[0]), ids.names.index_of(row[1])};
   const auto has_other_edge = [&](EdgeBlock& block) {
     const auto is_word = [&](std::size_t end) {
       return std::ranges::count(words, block.ends()[end]) != 0;
@@ -64,7 +62,7 @@ void note_rows(const RowFacts& facts, const VertexIds& ids, Layout& layout) {
                                         facts.skipped_row->text));
 }
 
-LoadedGraph load_text(TextFile& file, const ReadOptions& options) {
+LoadedGraph load_text(TextFile& file, const ReadOptions& options, const Foresight& on_unweighted) {
   const Format format = format_of(file, options);
   if (format != Format::edge_list && !(options.source_column + options.target_column).empty()) {
     throw file.error(1, "--source and --target choose columns of an edge list, which this is not");
@@ -72,6 +70,7 @@ LoadedGraph load_text(TextFile& file, const ReadOptions& options) {
   if (format == Format::metis) return read_metis(file, options);
   Layout layout = format == Format::edge_list ? edge_list_layout(file, options)
                                               : matrix_market_layout(file, options);
+  if (on_unweighted && !layout.weight) on_unweighted();
   NameTable names;
   FileRows rows = layout.array ? read_matrix_array(file, layout, options.monitor)
                                : read_rows(file, layout, names, options.monitor);
@@ -96,7 +95,7 @@ LoadedGraph load_text(TextFile& file, const ReadOptions& options) {
 }  // namespace
 
 LoadedGraph load_graph(const std::string& path, const ReadOptions& options,
-                       const mpi::Communicator& ranks) {
+                       const mpi::Communicator& ranks, const Foresight& on_unweighted) {
   if (options.unweighted && !options.weight_column.empty()) {
     throw UsageError("--weight and --unweighted exclude each other");
   }
@@ -104,10 +103,12 @@ LoadedGraph load_graph(const std::string& path, const ReadOptions& options,
   std::string_view place = ":1";
   try {
     const bool is_binary = input.peek(binary_graph_magic.size()) == binary_graph_magic;
+    const bool is_markup = options.format == Format::automatic && is_xml(input);
     place = "";
+    if (is_markup) return read_xml_graph(input, options, ranks);
     if (is_binary) return read_binary_graph(input, options, ranks);
     TextFile file(input, ranks);
-    return load_text(file, options);
+    return load_text(file, options, on_unweighted);
   } catch (const FileError&) {
     throw;
   } catch (const Stopped&) {

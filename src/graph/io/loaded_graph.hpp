@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <kernwell/graph_file.hpp>
 #include <memory>
 #include <string>
@@ -26,9 +27,12 @@ LoadedGraph assemble_graph(std::vector<EdgeBlock> blocks, VertexIds ids, bool we
                            const ReadOptions& options, std::vector<std::string> notes,
                            const mpi::Communicator& ranks = {});
 
+// Called before the rows of a table are read, if it has no weights, so that other work can start.
+using Foresight = std::function<void()>;
+
 // Reads a file in any format. Throws FileError, naming the file and line.
 LoadedGraph load_graph(const std::string& path, const ReadOptions& options,
-                       const mpi::Communicator& ranks = {});
+                       const mpi::Communicator& ranks = {}, const Foresight& on_unweighted = {});
 
 // Guesses from the file's extension, or from rows of integers too ragged for an edge list.
 bool is_metis(const TextFile& file);

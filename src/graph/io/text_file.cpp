@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <filesystem>
 #include <utility>
 
 #include "base/text.hpp"
@@ -106,11 +107,14 @@ FileError TextFile::error(std::uint64_t line, std::string_view reason) const {
   return located;
 }
 
+bool has_compression_suffix(const std::string& path) {
+  return detail::is_one_of(detail::lower_case(std::filesystem::path(path).extension().string()),
+                           {".gz", ".bz2", ".xz", ".zst"});
+}
+
 std::string extension_of(const std::string& path) {
   std::vector<std::string> parts = detail::split(detail::lower_case(path), ".");
-  for (const char* packing : {"gz", "bz2", "xz", "zst"}) {
-    if (!parts.empty() && parts.back() == packing) parts.pop_back();
-  }
+  if (has_compression_suffix(path)) parts.pop_back();
   return parts.size() > 1 ? parts.back() : "";
 }
 

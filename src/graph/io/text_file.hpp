@@ -83,6 +83,7 @@ class TextFile {
   std::uint64_t lines_consumed_ = 0;
 };
 
+bool has_compression_suffix(const std::string& path);
 // A path's extension in lower case, without the dot, ignoring a compression suffix such as .gz.
 std::string extension_of(const std::string& path);
 

@@ -5,8 +5,9 @@
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
+#include <cmath>
 #include <cstring>
-#include <unordered_map>
 
 #include "base/parallel.hpp"
 #include "base/text.hpp"
@@ -64,10 +65,57 @@ std::pair<double, std::string_view> numeric_key(std::string_view id) {
   return {value, id.substr(id.find_first_not_of("+0"))};
 }
 
-void sort_as_numbers(std::vector<NameTable::Entry>& entries) {
+// Sorts by key_of(name), and by `is_less` only among equal keys, which seldom needs the names.
+template <class KeyOf, class IsLess>
+void sort_by_key(std::span<NameTable::Entry> entries, const KeyOf& key_of, const IsLess& is_less) {
+  struct Keyed {
+    std::uint64_t key;
+    std::size_t index;
+  };
+  HostArray<Keyed> keyed(entries.size());
+  HostArray<NameTable::Entry> unsorted(entries.size());
+  detail::parallel_each(entries.size(), detail::light_grain, [&](std::size_t i) {
+    unsorted[i] = entries[i];
+    keyed[i] = {key_of(entries[i].name), i};
+  });
+  tbb::parallel_sort(keyed, [&](const Keyed& a, const Keyed& b) {
+    return a.key != b.key ? a.key < b.key : is_less(unsorted[a.index].name, unsorted[b.index].name);
+  });
+  detail::parallel_each(entries.size(), detail::light_grain,
+                        [&](std::size_t i) { entries[i] = unsorted[keyed[i].index]; });
+}
+
+void sort_as_text(std::span<NameTable::Entry> entries) {
+  // Ids often share a prefix, as in ENSG00000139618, so the key is the eight bytes after that.
+  std::string_view shared = entries.empty() ? "" : entries.front().name;
+  for (const NameTable::Entry& entry : entries) {
+    while (!entry.name.starts_with(shared)) shared.remove_suffix(1);
+  }
+  const auto key_of = [skipped = shared.size()](std::string_view name) {
+    std::uint64_t key = 0;
+    for (std::size_t i = skipped; i < skipped + sizeof key; ++i)
+      key = key << 8 | (i < name.size() ? static_cast<unsigned char>(name[i]) : 0U);
+    return key;
+  };
+  sort_by_key(entries, key_of, std::less());
+}
+
+void sort_as_numbers(std::span<NameTable::Entry> entries) {
+  // No id is negative, so the bits of a double sort as it does. The absolute value is for -0.
+  sort_by_key(
+      entries,
+      [](std::string_view id) {
+        return std::bit_cast<std::uint64_t>(std::abs(numeric_key(id).first));
+      },
+      [](std::string_view a, std::string_view b) { return numeric_key(a) < numeric_key(b); });
+  std::atomic<bool> has_twins = false;
   const auto key = [](const NameTable::Entry& entry) { return numeric_key(entry.name); };
-  tbb::parallel_sort(entries, [&](const auto& a, const auto& b) { return key(a) < key(b); });
-  const auto twin = std::ranges::adjacent_find(entries, {}, key);
+  detail::parallel_ranges(
+      entries.size(), detail::light_grain, [&](std::size_t first, std::size_t last) {
+        const auto part = entries.subspan(first, std::min(last + 1, entries.size()) - first);
+        if (std::ranges::adjacent_find(part, {}, key) != part.end()) has_twins = true;
+      });
+  const auto twin = has_twins ? std::ranges::adjacent_find(entries, {}, key) : entries.end();
   if (twin == entries.end()) return;
   const auto [first, second] = std::minmax(twin->name, std::next(twin)->name);
   throw Error(
@@ -78,58 +126,44 @@ void sort_as_numbers(std::vector<NameTable::Entry>& entries) {
 
 // Gives every rank all names, so that all number them alike. No name holds a NUL.
 void learn_all_names(NameTable& names, const mpi::Communicator& ranks) {
+  if (ranks.is_alone()) return;
   std::string own;
-  if (!ranks.is_alone())
-    names.each([&](const std::string& name) { own.append(name).push_back('\0'); });
+  for (const NameTable::Entry& entry : names.entries()) own.append(entry.name).push_back('\0');
+  NameTable::Batch batch(names);
+  uint32_t unused = 0;
   for (unsigned step = 1; step < ranks.size(); ++step) {
     const HostArray<char> theirs = ranks.sendrecv<char>(step, own);
     for (const char* name = theirs.begin(); name != theirs.end(); name += std::strlen(name) + 1)
-      names.ticket_for(name);
+      batch.add(name, unused);
   }
+  batch.flush();
 }
 
 VertexIds index_names(FileRows& rows, NameTable& names, const mpi::Communicator& ranks) {
-  each_block(rows.blocks, [&](EdgeBlock& block) { issue_tickets(block, names); });
+  each_block(rows.blocks, [&](EdgeBlock& block) {
+    NameTable::Batch batch(names);
+    issue_tickets(block, batch);
+    batch.flush();
+  });
   learn_all_names(names, ranks);
-  std::vector<NameTable::Entry> entries = names.take_entries();
+  HostArray<NameTable::Entry> entries = names.entries();
   if (entries.size() > max_vertices) {
     throw Error(
         fmt::format("there are {} vertices; the limit is {}", entries.size(), max_vertices));
   }
   sort_ids(entries, rows.facts.ids);
   HostArray<uint32_t> indices(end_limit(rows.blocks));
-  VertexIds ids;
-  ids.names.reserve(entries.size());
-  for (NameTable::Entry& entry : entries) {
-    if (entry.ticket < indices.size()) indices[entry.ticket] = ids.count;
-    ++ids.count;
-    ids.names.push_back(std::move(entry.name));
-  }
+  detail::parallel_each(entries.size(), detail::light_grain, [&](std::size_t i) {
+    if (entries[i].ticket < indices.size()) indices[entries[i].ticket] = static_cast<uint32_t>(i);
+  });
   translate(rows.blocks, indices);
-  return ids;
+  return {static_cast<uint32_t>(entries.size()), {}, NameList(entries)};
 }
 
 }  // namespace
 
-void sort_ids(std::vector<NameTable::Entry>& entries, const IdFacts& facts) {
-  if (!facts.first[IdFacts::name]) return sort_as_numbers(entries);
-  tbb::parallel_sort(entries, [](const auto& a, const auto& b) { return a.name < b.name; });
-}
-
-std::optional<std::string> warning_of_case(const std::vector<std::string>& names) {
-  std::unordered_map<std::string, std::string_view> capitalised;
-  const auto twin_of = [&](const std::string& name) {
-    std::string lower = detail::lower_case(name);
-    if (lower != name) return capitalised.try_emplace(std::move(lower), name).first->second;
-    const auto found = capitalised.find(name);
-    return found != capitalised.end() ? found->second : std::string_view(name);
-  };
-  // In bytewise order, a name comes before its lower case.
-  const auto second =
-      std::ranges::find_if(names, [&](const std::string& name) { return twin_of(name) != name; });
-  if (second == names.end()) return std::nullopt;
-  return fmt::format("kept names apart that differ only in letter case, such as {} and {}",
-                     in_quotes(twin_of(*second)), in_quotes(std::string_view(*second)));
+void sort_ids(std::span<NameTable::Entry> entries, const IdFacts& facts) {
+  facts.first[IdFacts::name] ? sort_as_text(entries) : sort_as_numbers(entries);
 }
 
 VertexIds index_vertices(FileRows& rows, NameTable& names, const mpi::Communicator& ranks) {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "graph/io/name_list.hpp"
 #include "graph/io/table/rows.hpp"
 
 namespace kernwell::graph {
@@ -12,21 +13,18 @@ namespace kernwell::graph {
 struct VertexIds {
   std::uint32_t count = 0;
   detail::HostArray<std::uint32_t> numbers;
-  std::vector<std::string> names;
+  NameList names;
 
   [[nodiscard]] std::uint32_t number(std::size_t vertex) const {
     return numbers.empty() ? static_cast<std::uint32_t>(vertex + 1) : numbers[vertex];
   }
   [[nodiscard]] std::string text(std::size_t vertex) const {
-    return names.empty() ? std::to_string(number(vertex)) : names[vertex];
+    return names.empty() ? std::to_string(number(vertex)) : std::string(names[vertex]);
   }
 };
 
 // Sorts numerically if all ids are numbers, else bytewise. Throws Error if one has two spellings.
-void sort_ids(std::vector<NameTable::Entry>& entries, const IdFacts& facts);
-
-// A warning if two of the sorted names differ only in letter case.
-std::optional<std::string> warning_of_case(const std::vector<std::string>& names);
+void sort_ids(std::span<NameTable::Entry> entries, const IdFacts& facts);
 
 // Replaces an edge list's ends by the indices of the sorted ids. Throws Error, without a line.
 VertexIds index_vertices(FileRows& rows, NameTable& names, const mpi::Communicator& ranks);

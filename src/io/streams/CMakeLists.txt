@@ -2,5 +2,5 @@
 kernwell_add_library(io_streams input_file.cpp line_reader.cpp sections.cpp)
 target_link_libraries(kernwell_io_streams
   PUBLIC kernwell_io
-  PRIVATE kernwell_mpi Boost::iostreams ZLIB::ZLIB kernwell_system::zstd)
+  PRIVATE kernwell_mpi Boost::iostreams ZLIB::ZLIB kernwell_system::isal kernwell_system::zstd)
 kernwell_optimise_lightly(kernwell_io_streams)

@@ -3,14 +3,12 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
-#include <zstd.h>
 
 #include <boost/iostreams/filter/bzip2.hpp>
-#include <boost/iostreams/filter/gzip.hpp>
 #include <boost/iostreams/filter/lzma.hpp>
 #include <boost/iostreams/filter/symmetric.hpp>
-#include <boost/iostreams/filtering_streambuf.hpp>
 #include <cstdio>
+#include <functional>
 #include <kernwell/error.hpp>
 #include <system_error>
 
@@ -18,47 +16,15 @@
 #include "base/host_array.hpp"
 #include "base/text.hpp"
 #include "io/file_bytes.hpp"
+#include "io/streams/decoders.hpp"
 
 namespace kernwell::io {
 namespace {
 
 namespace io = boost::iostreams;
 
-constexpr int filter_buffer_bytes = 1 << 16;
+constexpr int filter_buffer_bytes = 1 << 18;
 constexpr std::size_t bgzf_extra_field = 10;
-
-// Replaces Boost's zstd filter, which accepts a truncated stream as complete.
-class ZstdDecoder {
- public:
-  using char_type = char;
-
-  // zstd stops at the end of each frame, and Boost drops any input that is left, so this loops.
-  bool filter(const char*& from, const char* from_end, char*& to, const char* to_end, bool at_end) {
-    const char* const start = to;
-    while (decode(from, from_end, to, to_end) && to != to_end) continue;
-    if (at_end && to == start && within_frame_) throw std::ios::failure("zstd");
-    return !at_end || to != start;
-  }
-
-  void close() {}
-
- private:
-  // Returns whether it made progress.
-  bool decode(const char*& from, const char* from_end, char*& to, const char* to_end) {
-    ZSTD_inBuffer in{from, static_cast<std::size_t>(from_end - from), 0};
-    ZSTD_outBuffer out{to, static_cast<std::size_t>(to_end - to), 0};
-    const std::size_t pending = ZSTD_decompressStream(context_.get(), &out, &in);
-    if (ZSTD_isError(pending) != 0) throw std::ios::failure("zstd");
-    if (in.pos + out.pos == 0) return false;
-    from += in.pos;
-    to += out.pos;
-    within_frame_ = pending != 0;
-    return true;
-  }
-
-  std::shared_ptr<ZSTD_DCtx> context_{ZSTD_createDCtx(), ZSTD_freeDCtx};
-  bool within_frame_ = false;
-};
 
 // A Boost source of the file's raw bytes. It reads the first few ahead, to detect compression.
 class StoredBytes {
@@ -143,27 +109,34 @@ class StoredBytes {
 struct InputFile::State {
   explicit State(const std::string& path) : stored(path) {
     if (stored.starts_with("\x1F\x8B")) {
-      decode("gzip", io::gzip_decompressor(io::gzip::default_window_bits, filter_buffer_bytes));
+      decode("gzip", io::symmetric_filter<Decoder<Gzip>>(filter_buffer_bytes));
     } else if (stored.starts_with("BZh")) {
       decode("bzip2", io::bzip2_decompressor(false, filter_buffer_bytes));
     } else if (stored.starts_with("\3757zXZ")) {
       decode("xz", io::lzma_decompressor(filter_buffer_bytes));
     } else if (stored.starts_with("\x28\xB5\x2F\xFD") || stored.starts_with("P*M\x18")) {
       // The second is the skippable frame with which pzstd starts.
-      decode("zstd", io::symmetric_filter<ZstdDecoder>(filter_buffer_bytes));
+      decode("zstd", io::symmetric_filter<Decoder<Zstd>>(filter_buffer_bytes));
     }
   }
 
+  // The filter writes straight into the caller's memory.
   template <class Filter>
-  void decode(std::string_view name, const Filter& filter) {
+  void decode(std::string_view name, Filter filter) {
     compression = name;
-    decoded.push(filter, filter_buffer_bytes);
-    decoded.push(boost::ref(stored), filter_buffer_bytes);
+    read = [this, filter](char* to, std::streamsize wanted) mutable {
+      std::streamsize got = 0;
+      for (std::streamsize more = 0;
+           got < wanted && (more = filter.read(stored, to + got, wanted - got)) >= 0;)
+        got += more;
+      return got;
+    };
   }
 
   StoredBytes stored;
   std::string_view compression;
-  io::filtering_istreambuf decoded;
+  std::function<std::streamsize(char*, std::streamsize)> read =
+      std::bind_front(&StoredBytes::read, &stored);
 };
 
 InputFile::InputFile(const std::string& path)
@@ -183,9 +156,7 @@ std::size_t InputFile::read(std::span<char> to) {
   to = to.subspan(peeked);
   const auto wanted = static_cast<std::streamsize>(to.size());
   try {
-    const std::streamsize got = state_->compression.empty()
-                                    ? state_->stored.read(to.data(), wanted)
-                                    : state_->decoded.sgetn(to.data(), wanted);
+    const std::streamsize got = state_->read(to.data(), wanted);
     if (got < wanted && state_->stored.lacks_bgzf_end()) {
       throw Error(
           "it starts as BGZF but does not end so: it is cut off, or else other gzip data was "

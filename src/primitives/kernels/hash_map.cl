@@ -80,8 +80,10 @@ KW_FUNCTION uint hub_slot_count(RowTeam team, uint key_count) {
   return 2 * min(team.row_length, key_count);
 }
 
+// A merged hub's arcs are in the order of its table. With the same hash as in home_slot(), the keys
+// of each chunk would then all collide in the local table.
 KW_FUNCTION void add_to_hub(uint key, Weight weight, __global HubSlot* table, uint slots) {
-  uint slot = home_slot(key, slots);
+  uint slot = mul_hi((key ^ key >> 15) * 0x2C1B3C6DU, slots);
   uint found = atomic_cmpxchg(&table[slot].key, 0U, key + 1);
   while (found != 0 && found != key + 1) {
     slot = slot + 1 < slots ? slot + 1 : 0;

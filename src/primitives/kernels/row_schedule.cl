@@ -1,5 +1,6 @@
-// A counting sort of rows by round and class: a count, a prefix sum on the host, then placement. A
-// row's sub-round is its round + 1, or 0 to leave it out. Null `sub_rounds` mean round-robin.
+// A counting sort of rows by round and class: a count, a prefix sum, then placement. A row's
+// sub-round is its round + 1, or 0 to leave it out. With null `sub_rounds`, hubs go to the rounds
+// in turn, and all other rows to the first.
 
 #define BIN_COUNT (MAX_ROUNDS * MAX_ROW_CLASSES)
 
@@ -21,11 +22,12 @@ KW_FUNCTION BinnedRow bin_row(uint turn, __global const uint* lengths,
                               uint classes) {
   BinnedRow binned;
   binned.row = ((uint)get_group_id(0) * ROWS_PER_SORTING_ITEM + turn) * KW_GROUP_SIZE + local_id();
-  const uint sub_round = binned.row >= count ? 0
-                         : sub_rounds        ? sub_rounds[binned.row]
-                                             : binned.row % rounds + 1;
+  const uint sub_round = binned.row >= count ? 0 : sub_rounds ? sub_rounds[binned.row] : 1;
   const uint length = sub_round != 0 ? lengths[binned.row] : 0;
-  binned.bin = (sub_round - 1) * MAX_ROW_CLASSES + class_of(length, classes);
+  const uint row_class = class_of(length, classes);
+  const uint round_index =
+      !sub_rounds && row_class == HUB_CLASS ? binned.row % rounds : sub_round - 1;
+  binned.bin = round_index * MAX_ROW_CLASSES + row_class;
   binned.tasks = length != 0 ? chunks_of(length) : 0;
   return binned;
 }
@@ -50,10 +52,26 @@ KW_KERNEL void count_row_tasks(__global const uint* lengths, __global const ucha
   }
 }
 
-// A hub's chunks are placed together and in order.
+// Runs as one group. Leaves the sizes at zero, for the next count.
+KW_KERNEL void start_row_bins(uint rounds, __global uint* bin_sizes, __global uint* bin_cursors) {
+  KW_SHARED uint sizes[BIN_COUNT];
+  const uint used = rounds * MAX_ROW_CLASSES;
+  for (uint bin = local_id(); bin < used; bin += KW_GROUP_SIZE) {
+    sizes[bin] = bin_sizes[bin];
+    bin_sizes[bin] = 0;
+  }
+  group_barrier();
+  for (uint bin = local_id(); bin < used; bin += KW_GROUP_SIZE) {
+    uint start = 0;
+    for (uint earlier = 0; earlier < bin; ++earlier) start += sizes[earlier];
+    bin_cursors[bin] = start;
+  }
+}
+
+// A hub's chunks are placed together and in order. Tasks beyond `capacity` are only counted.
 KW_KERNEL void place_row_tasks(__global const uint* lengths, __global const uchar* sub_rounds,
                                uint count, uint rounds, uint classes, __global uint* bin_cursors,
-                               __global struct RowTask* tasks) {
+                               uint capacity, __global struct RowTask* tasks) {
   KW_SHARED uint bins[BIN_COUNT];
   clear_bins(bins);
   BinnedRow rows[ROWS_PER_SORTING_ITEM];
@@ -72,7 +90,8 @@ KW_KERNEL void place_row_tasks(__global const uint* lengths, __global const ucha
   for (uint turn = 0; turn < ROWS_PER_SORTING_ITEM; ++turn) {
     for (uint chunk = 0; chunk < rows[turn].tasks; ++chunk) {
       const struct RowTask task = {rows[turn].row, chunk};
-      tasks[bins[rows[turn].bin] + places[turn] + chunk] = task;
+      const uint place = bins[rows[turn].bin] + places[turn] + chunk;
+      if (place < capacity) tasks[place] = task;
     }
   }
 }

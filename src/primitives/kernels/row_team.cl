@@ -86,6 +86,14 @@ KW_FUNCTION Arcs without_key(Arcs arcs, uint key) {
   return arcs;
 }
 
+KW_FUNCTION Arcs only_if(bool keeps, Arcs arcs) {
+#pragma unroll
+  for (uint i = 0; i < ARCS_PER_ITEM; ++i) {
+    if (!keeps) arcs.weights[i] = 0;
+  }
+  return arcs;
+}
+
 // Drops the arcs whose target has another entry in `groups` than `row`. Null `groups` keep all.
 KW_FUNCTION Arcs within_group(Arcs arcs, uint row, __global const uint* groups) {
   if (!groups) return arcs;

@@ -19,10 +19,9 @@ class ArcSummer {
             const Level<Weight>& coarse)
       : fine_(fine), members_(members), coarse_(coarse) {}
 
-  // Sums the arcs of members[first] to members[end - 1]. The caller drains the result.
+  // Sums the arcs of members[first] to members[end - 1].
   LocalHashMap<Weight>& sum(std::size_t first, std::size_t end) {
-    const std::size_t arcs = arcs_of(first, end);
-    hash_map_.begin(arcs, coarse_.count);
+    const std::size_t arcs = begin(first, end);
     const auto threads = static_cast<std::size_t>(tbb::this_task_arena::max_concurrency());
     const std::size_t pieces = arcs / std::max(min_piece_arcs, fine_.arcs / (4 * threads));
     if (pieces < 2) {
@@ -41,23 +40,22 @@ class ArcSummer {
   struct Arcs {
     std::vector<std::uint32_t> keys;
     std::vector<Weight> weights;
-
-    void push(std::uint32_t key, Weight weight) {
-      keys.push_back(key);
-      weights.push_back(weight);
-    }
   };
 
   [[nodiscard]] std::size_t member(std::size_t i) const {
     return members_[std::min(i, members_.size() - 1)];
   }
 
-  [[nodiscard]] std::size_t arcs_of(std::size_t first, std::size_t end) const {
+  // Prepares the hash map for these members, and returns the number of their arcs.
+  std::size_t begin(std::size_t first, std::size_t end) {
     std::size_t arcs = 0;
     for (std::size_t i = first; i < end; ++i) {
       __builtin_prefetch(fine_.bounds + member(i + 2 * rows_ahead) * fine_.stride);
       arcs += fine_.row(members_[i]).length;
     }
+    hash_map_.clear();
+    // An arc of weight zero may also lead to NO_PARENT.
+    hash_map_.begin_row(std::min<std::size_t>(arcs, coarse_.count + 1));
     return arcs;
   }
 
@@ -66,21 +64,18 @@ class ArcSummer {
     for (std::size_t i = first; i < end; ++i) {
       fine_.prefetch_row(member(i + rows_ahead));
       const Row<Weight> row = fine_.row(members_[i]);
-      if (batch_.keys.size() < count + row.length) {
+      if (batch_.keys.size() < count + row.length + copy_stride) {
         batch_.keys.resize(count + row.length + batch_arcs);
         batch_.weights.resize(batch_.keys.size());
       }
       std::uint32_t* const keys = batch_.keys.data();
       Weight* const weights = batch_.weights.data();
-      for (std::size_t arc = 0; arc < row.length; ++arc) {
-        keys[count] = row.targets[arc];
-        weights[count] = row.weight(arc);
-        // An arc of weight zero may lead to a community that has no parent.
-        if (row.weight(arc) != 0) ++count;
-      }
+      fine_.copy(row, row.targets, keys + count);
+      if (row.weights != nullptr) fine_.copy(row, row.weights, weights + count);
+      count += row.length;
       if (count < batch_arcs && i + 1 < end) continue;
       look_up(coarse_.parents.data(), keys, count);
-      hash_map_.add(keys, weights, std::exchange(count, 0));
+      hash_map_.add(keys, row.weights != nullptr ? weights : nullptr, std::exchange(count, 0));
     }
   }
 
@@ -90,10 +85,11 @@ class ArcSummer {
     const auto sum_piece = [&](std::size_t i) {
       ArcSummer helper(fine_, members_, coarse_);
       const auto start = [&](std::size_t piece) { return first + (end - first) * piece / count; };
-      helper.hash_map_.begin(helper.arcs_of(start(i), start(i + 1)), coarse_.count);
+      helper.begin(start(i), start(i + 1));
       helper.add_rows(start(i), start(i + 1));
-      helper.hash_map_.drain(
-          [&](std::uint32_t key, Weight weight) { pieces[i].push(key, weight); });
+      LocalHashMap<Weight>& sums = helper.hash_map_;
+      pieces[i] = {{sums.keys(), sums.keys() + sums.size()},
+                   {sums.sums(), sums.sums() + sums.size()}};
     };
     // Isolated, or this thread could steal another row's task while it waits, and reuse `this`.
     tbb::this_task_arena::isolate([&] { detail::parallel_each(count, 1, sum_piece); });

@@ -29,8 +29,8 @@ class CpuBackend final : public PartitionBackend<Weight> {
     level.strengths = HostArray<Weight>(level.count);
     parallel_each(level.count, level.grain(), [&](std::size_t v) {
       const Row<Weight> row = level.row(v);
-      Weight strength = 0;
-      for (std::size_t i = 0; i < row.length; ++i) {
+      auto strength = static_cast<Weight>(graph_.strengths_are_degrees ? row.length : 0);
+      for (std::size_t i = 0; !graph_.strengths_are_degrees && i < row.length; ++i) {
         strength += row.weight(i) * (row.targets[i] == v ? 2 : 1);
       }
       level.strengths[v] = objective == Objective::cpm ? 1 : strength;
@@ -166,14 +166,17 @@ class CpuBackend final : public PartitionBackend<Weight> {
     return {levels_.back().parents.begin(), levels_.back().parents.end()};
   }
 
-  CommunityStats stats() override { return collect_stats(levels_.back(), listed_labels_); }
+  CommunityStats stats() override { return collect_stats(levels_.back(), listing_); }
 
-  void renumber(std::span<const uint32_t> numbers) override {
+  void renumber(std::span<const uint32_t> numbers, uint32_t first_single) override {
     const Level<Weight>& level = levels_.front();
     HostArray<uint32_t>& by_label = visits_;  // Reused as scratch; local moving is over.
     parallel_each(numbers.size(), light_grain,
-                  [&](std::size_t i) { by_label[listed_labels_[i]] = numbers[i]; });
-    numbered_.resize(level.count);
+                  [&](std::size_t i) { by_label[listing_.listed[i]] = numbers[i]; });
+    parallel_each(listing_.singles.size(), light_grain, [&](std::size_t i) {
+      by_label[listing_.singles[i]] = first_single + static_cast<uint32_t>(i);
+    });
+    numbered_ = detail::vector_in_huge_pages<uint32_t>(level.count);
     parallel_each(level.count, light_grain,
                   [&](std::size_t v) { numbered_[v] = by_label[level.labels[v]]; });
   }
@@ -204,22 +207,43 @@ class CpuBackend final : public PartitionBackend<Weight> {
     Level<Weight>& level = levels_.back();
     if (sweep.limits_inflow != 0) admit(sweep, vertices, moves);
     parallel_ranges(vertices.size(), light_grain / 8, [&](std::size_t first, std::size_t last) {
-      std::uint64_t units = 0;
-      PendingTotals<Weight> totals(level);
-      for (std::size_t i = first; i < last; ++i) {
-        const auto [community, gain] = moves[i];
-        if (gain == refused) {
-          level.active[vertices[i]] = ALWAYS_ACTIVE;
-          units += units_of(0, sweep);
-        }
-        if (gain <= 0) continue;
-        const Weight strength = level.strengths[vertices[i]];
-        totals.add(std::exchange(level.labels[vertices[i]], community), -strength);
-        totals.add(community, strength);
-        units += units_of(gain, sweep);
-      }
-      atomic_add_relaxed(gain_, units);
+      detail::run_with(detail::best_instruction_set(), [&](auto) {
+        atomic_add_relaxed(
+            gain_, apply_own(level, sweep, vertices.subspan(first, last - first), moves + first));
+      });
     });
+  }
+
+  // Returns the gain. The labels come first, because an atomic would wait for each store before it.
+  static std::uint64_t apply_own(Level<Weight>& level, const Sweep sweep,
+                                 std::span<const uint32_t> vertices, const Move* moves) {
+    constexpr std::size_t batch = 512;
+    std::uint64_t units = 0;
+    PendingTotals<Weight> totals(level);
+    std::array<uint32_t, batch> movers;
+    std::array<std::pair<uint32_t, Weight>, batch> left;
+    for (std::size_t first = 0; first < vertices.size(); first += batch) {
+      std::size_t count = 0;
+      for (std::size_t i = first; i < std::min(first + batch, vertices.size()); ++i) {
+        movers[count] = static_cast<uint32_t>(i);
+        count += moves[i].gain > 0 ? 1 : 0;
+        if (moves[i].gain != refused) continue;
+        level.active[vertices[i]] = ALWAYS_ACTIVE;
+        units += units_of(0, sweep);
+      }
+      for (std::size_t i = 0; i < count; ++i) {
+        const uint32_t vertex = vertices[movers[i]];
+        __builtin_prefetch(&level.labels[vertices[movers[std::min(i + 16, count - 1)]]], 1);
+        left[i] = {std::exchange(level.labels[vertex], moves[movers[i]].community),
+                   level.strengths[vertex]};
+        units += units_of(moves[movers[i]].gain, sweep);
+      }
+      for (std::size_t i = 0; i < count; ++i) {
+        totals.add(left[i].first, -left[i].second);
+        totals.add(moves[movers[i]].community, left[i].second);
+      }
+    }
+    return units;
   }
 
   // Marks the moves that is_admitted() refuses, which must be the same as in kernels/moves.cl.
@@ -268,7 +292,7 @@ class CpuBackend final : public PartitionBackend<Weight> {
   HostArray<Weight> inflows_;
   std::uint64_t gain_ = 0;
   tbb::enumerable_thread_specific<LocalMover<Weight>> movers_;
-  std::vector<uint32_t> listed_labels_;
+  LabelListing listing_;
   std::vector<uint32_t> numbered_;
 };
 

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "base/parallel.hpp"
-#include "graph/community/cpu/arc_summer.hpp"
 #include "graph/community/cpu/level_operations.hpp"
+#include "graph/community/cpu/row_builder.hpp"
 
 namespace kernwell::graph::cpu {
 namespace {
@@ -14,12 +14,6 @@ using detail::light_grain;
 using detail::parallel_each;
 using detail::PrefixSum;
 using std::uint32_t;
-
-// For each coarse vertex, the fine vertices that have an arc leaving it.
-struct Members {
-  HostArray<uint32_t> starts;
-  HostArray<uint32_t> vertices;
-};
 
 template <class Weight>
 bool has_leaving_arc(const Level<Weight>& level, std::size_t vertex) {
@@ -78,59 +72,6 @@ Members make_coarse_vertices(const Level<Weight>& fine, Level<Weight>& coarse,
   });
   return members;
 }
-
-// One thread's workspace: builds coarse rows, and appends them to the level in batches.
-template <class Weight>
-class RowBuilder {
- public:
-  RowBuilder(const Level<Weight>& fine, const Members& members, Level<Weight>& coarse)
-      : summer_(fine, members.vertices, coarse), members_(members), coarse_(coarse) {}
-
-  void build(std::size_t first, std::size_t last) {
-    std::size_t unwritten = first;
-    for (std::size_t parent = first; parent < last; ++parent) {
-      coarse_.own_bounds[2 * parent] = staged_;
-      stage_row(static_cast<uint32_t>(parent),
-                summer_.sum(members_.starts[parent], members_.starts[parent + 1]));
-      coarse_.own_bounds[2 * parent + 1] = staged_;
-      if (staged_ >= batch_arcs || parent + 1 == last) {
-        append(std::exchange(unwritten, parent + 1), parent + 1);
-      }
-    }
-  }
-
- private:
-  static constexpr std::size_t batch_arcs = 8192;
-
-  void stage_row(uint32_t parent, LocalHashMap<Weight>& hash_map) {
-    if (staged_targets_.size() < staged_ + hash_map.size()) {
-      staged_targets_.resize(staged_ + hash_map.size() + batch_arcs);
-      staged_weights_.resize(staged_targets_.size());
-    }
-    std::size_t staged = staged_;
-    hash_map.drain([&](uint32_t target, Weight weight) {
-      staged_targets_[staged] = target;
-      staged_weights_[staged] = weight;
-      staged += target != parent ? 1 : 0;
-    });
-    staged_ = staged;
-  }
-
-  void append(std::size_t first, std::size_t last) {
-    const auto start = atomic_add_relaxed<std::uint64_t>(coarse_.arcs, staged_);
-    std::copy_n(staged_targets_.data(), staged_, coarse_.own_targets.data() + start);
-    std::copy_n(staged_weights_.data(), staged_, coarse_.own_weights.data() + start);
-    for (std::size_t i = 2 * first; i < 2 * last; ++i) coarse_.own_bounds[i] += start;
-    staged_ = 0;
-  }
-
-  ArcSummer<Weight> summer_;
-  const Members& members_;
-  Level<Weight>& coarse_;
-  std::vector<uint32_t> staged_targets_;
-  std::vector<Weight> staged_weights_;
-  std::size_t staged_ = 0;
-};
 
 }  // namespace
 

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
+#include <cstring>
 
 #include "base/host_array.hpp"
 #include "graph/community/backend.hpp"
@@ -43,6 +45,19 @@ struct Row {
   [[nodiscard]] Weight weight(std::size_t i) const { return weights != nullptr ? weights[i] : 1; }
 };
 
+template <class T>
+void prefetch(const T* values, std::size_t count) {
+  constexpr std::size_t line = 64 / sizeof(T);
+  // Four lines at a time, so that most rows take one turn.
+  std::size_t first = 0;
+  do {
+    for (std::size_t i = 0; i < 4; ++i)
+      __builtin_prefetch(values + std::min(first + i * line, count));
+  } while ((first += 4 * line) < count);
+}
+
+constexpr std::size_t copy_stride = 16;
+
 template <class Weight>
 struct Level {
   std::uint32_t count = 0;
@@ -75,11 +90,26 @@ struct Level {
             bounds[vertex * stride + 1] - start};
   }
 
+  // Copies a row's targets or weights in whole strides where it can, which saves most branches on
+  // its length. `to` needs room for a stride more.
+  template <class T>
+  void copy(const Row<Weight>& of, const T* from, T* to) const {
+    if (static_cast<std::uint64_t>(of.targets - targets) + of.length + copy_stride > arcs) {
+      std::copy_n(from, of.length, to);
+      return;
+    }
+    std::size_t done = 0;
+    do {
+      std::memcpy(to + done, from + done, copy_stride * sizeof(T));
+    } while ((done += copy_stride) < of.length);
+  }
+
   void prefetch_row(std::size_t vertex) const {
     const Row<Weight> ahead = row(vertex);
-    __builtin_prefetch(ahead.targets);
-    __builtin_prefetch(ahead.targets + ahead.length);
-    __builtin_prefetch(ahead.weights);
+    // The processor finds the rest of a longer row by itself.
+    const std::size_t length = std::min<std::size_t>(ahead.length, 256);
+    prefetch(ahead.targets, length);
+    if (weights != nullptr) prefetch(ahead.weights, length);
   }
 
   // About how many rows are worth a task.

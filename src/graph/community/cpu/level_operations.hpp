@@ -16,9 +16,14 @@ template <class Weight>
 HostArray<std::uint32_t> connected_components(const Level<Weight>& level,
                                               const mpi::Communicator& ranks = {});
 
-// Also lists each community's label, in the order of the result.
+// Communities' labels, in the order of their first vertices.
+struct LabelListing {
+  HostArray<std::uint32_t> listed;  // Of those in CommunityStats.
+  HostArray<std::uint32_t> singles;
+};
+
 template <class Weight>
-CommunityStats collect_stats(const Level<Weight>& level, std::vector<std::uint32_t>& listed_labels);
+CommunityStats collect_stats(const Level<Weight>& level, LabelListing& listing);
 
 // The rows, strengths, origins and parents of the next level; see PartitionBackend::contract_with.
 // `widen` may be empty.

@@ -16,16 +16,4 @@ void look_up(const std::uint32_t* table, std::uint32_t* indices, std::size_t cou
 void assign_sub_rounds(Sweep sweep, VertexRange range, std::uint8_t* active,
                        std::uint8_t* sub_rounds);
 
-template <class Weight>
-struct WeightSplit {
-  Weight home;  // The weight of the arcs whose target has the label `own`, without self-loops.
-  Weight away;
-};
-
-// Null weights mean 1.
-template <class Weight>
-WeightSplit<Weight> split_weight(const std::uint32_t* targets, const std::uint32_t* labels,
-                                 const Weight* weights, std::size_t count, std::uint32_t vertex,
-                                 std::uint32_t own);
-
 }  // namespace kernwell::graph::cpu

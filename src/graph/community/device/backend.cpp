@@ -2,7 +2,9 @@
 
 #include "base/arithmetic.hpp"
 #include "base/parallel.hpp"
-#include "embedded/louvain_sources.hpp"
+#include "base/threads.hpp"
+#include "embedded/level_sources.hpp"
+#include "embedded/moving_sources.hpp"
 #include "graph/community/device/kernels.hpp"
 #include "primitives/advance.hpp"
 #include "primitives/scan.hpp"
@@ -31,25 +33,39 @@ primitives::Schedule schedule_for(AdvanceMode mode) {
 template <class Offset, class Weight>
 class DeviceBackend final : public PartitionBackend<Weight> {
  public:
-  DeviceBackend(const FixedGraph<Weight>& graph, const Device& device, AdvanceMode mode,
-                const ProgramOptions& options)
-      : graph_(graph),
-        queue_(device),
-        kernels_{louvain_program<Offset, Weight>(mode, options).build(device)},
-        scan_(device, queue_, options),
-        advance_(queue_, kernels_.program, schedule_for(mode)) {}
+  DeviceBackend(const Queue& queue, AdvanceMode mode, const LouvainPrograms& programs)
+      : queue_(queue),
+        kernels_{programs.moving.build(queue.device()), programs.levels.build(queue.device())},
+        scan_(queue.device(), queue_, programs.scan.options),
+        advance_(queue_, programs.advance.build(queue.device()), schedule_for(mode)) {}
+
+  void attach(const FixedGraph<Weight>& graph) { host_graph_ = &graph; }
+
+  void attach(primitives::Rows<Offset, Weight> rows, bool strengths_are_degrees,
+              const Buffer<uint32_t>* labels) {
+    levels_.emplace_back().rows = std::move(rows);
+    strengths_are_degrees_ = strengths_are_degrees;
+    resident_labels_ = labels;
+  }
 
   void load() override {
-    levels_.emplace_back().rows = upload_rows(graph_.offsets, graph_.targets, graph_.weights);
+    levels_.emplace_back().rows =
+        upload_rows(host_graph_->offsets, host_graph_->targets, host_graph_->weights);
+    // The host is idle while the device clusters.
+    room_for_labels_ = detail::start_or_defer([count = host_graph_->vertex_count()] {
+      return detail::vector_in_huge_pages<uint32_t>(count);
+    });
   }
 
   void start(Objective objective) override {
     levels_.resize(1);
     Level& level = levels_.front();
-    const uint32_t count = graph_.vertex_count();
+    const uint32_t count = level.rows.count();
     level.strengths = zeros<Weight>(count);
     if (objective == Objective::cpm) {
       queue_.launch(kernels_.make_unit_strengths, count, count, level.strengths);
+    } else if (host_graph_ ? host_graph_->strengths_are_degrees : strengths_are_degrees_) {
+      queue_.launch(kernels_.count_strengths, count, count, level.rows.lengths, level.strengths);
     } else {
       advance_.launch(kernels_.sum_strengths, advance_.plan_all(level.rows), level.rows,
                       level.strengths);
@@ -237,32 +253,48 @@ class DeviceBackend final : public PartitionBackend<Weight> {
     const auto cut = zeros<uint64_t>(1);
     advance_.launch(kernels_.sum_cut, advance_.plan_all(level.rows), level.rows, level.labels, cut);
 
-    const auto [sizes, complemented_firsts] = sum_members(level.labels, {}, count);
+    const auto members = sum_members(level.labels, {}, count);
     const auto flags = queue_.allocate<uint32_t>(count);
-    queue_.launch(kernels_.flag_first_members, count, count, level.labels, complemented_firsts,
-                  flags);
-    first_members_ = scan_.indices_of_nonzero(flags);
+    const auto find_first_members = [&](uint32_t wants_singles) {
+      queue_.launch(kernels_.flag_first_members, count, count, level.labels, members.second,
+                    members.first, level.totals, wants_singles, flags);
+      return scan_.indices_of_nonzero(flags);
+    };
+    first_members_ = find_first_members(0);
+    singles_ = find_first_members(1);
 
     const auto communities = static_cast<uint32_t>(first_members_.size());
     const auto listed_sizes = queue_.allocate<uint32_t>(communities);
     const auto listed_totals = queue_.allocate<uint64_t>(communities);
     queue_.launch(kernels_.list_communities, communities, communities, first_members_, level.labels,
-                  sizes, level.totals, listed_sizes, listed_totals);
-    return {queue_.download(listed_sizes), queue_.download(listed_totals),
-            queue_.download(cut).front()};
+                  members.first, level.totals, listed_sizes, listed_totals);
+    CommunityStats stats{queue_.download(listed_sizes), queue_.download(listed_totals),
+                         queue_.download(cut).front()};
+    stats.unlisted =
+        static_cast<uint32_t>(std::ssize(singles_) - std::ranges::count(stats.sizes, 1U));
+    return stats;
   }
 
-  void renumber(std::span<const uint32_t> numbers) override {
+  void renumber(std::span<const uint32_t> numbers, uint32_t first_single) override {
     const Level& level = levels_.front();
     const uint32_t count = level.rows.count();
     const auto by_label = queue_.allocate<uint32_t>(count);
     queue_.launch(kernels_.index_numbers, numbers.size(), static_cast<uint32_t>(numbers.size()),
                   first_members_, level.labels, queue_.upload(numbers), by_label);
-    numbered_ = queue_.allocate<uint32_t>(count);
-    queue_.launch(kernels_.look_up, count, count, level.labels, by_label, numbered_);
+    queue_.launch(kernels_.index_singles, singles_.size(), static_cast<uint32_t>(singles_.size()),
+                  singles_, level.labels, first_single, by_label);
+    if (host_graph_) numbered_ = queue_.allocate<uint32_t>(count);
+    queue_.launch(kernels_.look_up, count, count, level.labels, by_label,
+                  host_graph_ ? numbered_ : *resident_labels_);
   }
 
-  std::vector<uint32_t> labels() override { return queue_.download(std::exchange(numbered_, {})); }
+  std::vector<uint32_t> labels() override {
+    std::vector labels = room_for_labels_.valid()
+                             ? room_for_labels_.get()
+                             : detail::vector_in_huge_pages<uint32_t>(numbered_.size());
+    queue_.read(std::exchange(numbered_, {}), labels);
+    return labels;
+  }
 
   void finish() override { queue_.finish(); }
 
@@ -357,7 +389,9 @@ class DeviceBackend final : public PartitionBackend<Weight> {
                   level.labels, level.totals, level.active);
   }
 
-  const FixedGraph<Weight>& graph_;
+  const FixedGraph<Weight>* host_graph_ = nullptr;
+  bool strengths_are_degrees_ = false;
+  const Buffer<uint32_t>* resident_labels_ = nullptr;
   Queue queue_;
   LouvainKernels kernels_;
   primitives::Scan scan_;
@@ -371,16 +405,22 @@ class DeviceBackend final : public PartitionBackend<Weight> {
   Buffer<uint64_t> gain_;  // A running sum, so that it never needs clearing.
   uint64_t gain_taken_ = 0;
   Buffer<uint32_t> first_members_;
+  Buffer<uint32_t> singles_;
   Buffer<uint32_t> numbered_;
+  std::future<std::vector<uint32_t>> room_for_labels_;
 };
 
 }  // namespace
 
 template <class Offset, class Weight>
-detail::ProgramSource louvain_program(AdvanceMode mode, ProgramOptions options) {
-  options.defines["VERTICES_PER_COUNTER"] = std::to_string(vertices_per_counter);
-  return primitives::row_program<Offset, Weight>(embedded::louvain_sources(), schedule_for(mode),
-                                                 std::move(options));
+LouvainPrograms louvain_programs(AdvanceMode mode, const ProgramOptions& options) {
+  const primitives::Schedule schedule = schedule_for(mode);
+  ProgramOptions counting = options;
+  counting.defines["VERTICES_PER_COUNTER"] = std::to_string(vertices_per_counter);
+  return {primitives::row_program<Offset, Weight>(embedded::moving_sources(), schedule, options),
+          primitives::row_program<Offset, Weight>(embedded::level_sources(), schedule, counting),
+          primitives::Advance<Offset, Weight>::program_source(schedule, options),
+          primitives::Scan::program_source(options)};
 }
 
 template <class Offset, class Weight>
@@ -390,8 +430,30 @@ std::unique_ptr<PartitionBackend<Weight>> make_device_backend(const FixedGraph<W
                                                               ProgramOptions options) {
   if (options.group_size == 0)
     options.group_size = primitives::row_group_size<Weight>(device.info());
-  return std::make_unique<DeviceBackend<Offset, Weight>>(graph, device, mode, options);
+  auto backend = std::make_unique<DeviceBackend<Offset, Weight>>(
+      Queue(device), mode, louvain_programs<Offset, Weight>(mode, options));
+  backend->attach(graph);
+  return backend;
 }
+
+template <class Weight>
+std::unique_ptr<CommunityBackend> make_resident_backend(const Queue& queue,
+                                                        ResidentGraph<Weight> graph,
+                                                        AdvanceMode mode) {
+  const ProgramOptions options{.group_size =
+                                   primitives::row_group_size<Weight>(queue.device().info())};
+  auto backend = std::make_unique<DeviceBackend<uint32_t, Weight>>(
+      queue, mode, louvain_programs<uint32_t, Weight>(mode, options));
+  backend->attach(std::move(graph.rows), graph.strengths_are_degrees, graph.labels);
+  return backend;
+}
+
+template std::unique_ptr<CommunityBackend> make_resident_backend(const Queue&,
+                                                                 ResidentGraph<uint32_t>,
+                                                                 AdvanceMode);
+template std::unique_ptr<CommunityBackend> make_resident_backend(const Queue&,
+                                                                 ResidentGraph<uint64_t>,
+                                                                 AdvanceMode);
 
 template <class Weight>
 using BackendPtr = std::unique_ptr<PartitionBackend<Weight>>;
@@ -404,8 +466,8 @@ template BackendPtr<uint64_t> make_device_backend<uint32_t>(const FixedGraph<uin
 template BackendPtr<uint64_t> make_device_backend<uint64_t>(const FixedGraph<uint64_t>&,
                                                             const Device&, AdvanceMode,
                                                             ProgramOptions);
-template detail::ProgramSource louvain_program<uint32_t, uint32_t>(AdvanceMode, ProgramOptions);
-template detail::ProgramSource louvain_program<uint32_t, uint64_t>(AdvanceMode, ProgramOptions);
-template detail::ProgramSource louvain_program<uint64_t, uint64_t>(AdvanceMode, ProgramOptions);
+template LouvainPrograms louvain_programs<uint32_t, uint32_t>(AdvanceMode, const ProgramOptions&);
+template LouvainPrograms louvain_programs<uint32_t, uint64_t>(AdvanceMode, const ProgramOptions&);
+template LouvainPrograms louvain_programs<uint64_t, uint64_t>(AdvanceMode, const ProgramOptions&);
 
 }  // namespace kernwell::graph

@@ -5,7 +5,6 @@
 #include "base/parallel.hpp"
 #include "graph/community/device/backend.hpp"
 #include "primitives/advance.hpp"
-#include "primitives/scan.hpp"
 #include "runtime/known_answer.hpp"
 
 namespace kernwell::graph {
@@ -79,8 +78,7 @@ void check_device(const Device& device, Method method, const ClusterOptions& opt
       device,
       {std::string(method == Method::leiden ? "Leiden" : "Louvain") +
            (options.objective == Objective::cpm ? " with CPM" : ""),
-       {louvain_program<Offset, Weight>(options.advance_mode, sizes),
-        primitives::Scan::program_source(sizes)},
+       louvain_programs<Offset, Weight>(options.advance_mode, sizes).all(),
        [&](const Device& checked) {
          return detail::with_threads(
              1, [&] { return clusters_as_cpu_does<Offset, Weight>(checked, method, options); });

@@ -51,10 +51,16 @@ KW_KERNEL void sum_members(uint count, __global const uint* labels,
   }
 }
 
+// Flags the communities that CommunityStats lists, or else those of a single vertex.
 KW_KERNEL void flag_first_members(uint count, __global const uint* labels,
-                                  __global const uint* complemented_firsts, __global uint* flags) {
+                                  __global const uint* complemented_firsts,
+                                  __global const Weight* sizes, __global const Weight* totals,
+                                  uint wants_singles, __global uint* flags) {
   const uint vertex = (uint)get_global_id(0);
-  if (vertex < count) flags[vertex] = complemented_firsts[labels[vertex]] == ~vertex;
+  if (vertex >= count) return;
+  const uint label = labels[vertex];
+  flags[vertex] = complemented_firsts[label] == ~vertex &&
+                  (wants_singles ? sizes[label] == 1 : sizes[label] > 1 || totals[label] != 0);
 }
 
 KW_KERNEL void list_communities(uint count, __global const uint* firsts,
@@ -71,4 +77,10 @@ KW_KERNEL void index_numbers(uint count, __global const uint* firsts, __global c
                              __global const uint* listed_numbers, __global uint* numbers) {
   const uint i = (uint)get_global_id(0);
   if (i < count) numbers[labels[firsts[i]]] = listed_numbers[i];
+}
+
+KW_KERNEL void index_singles(uint count, __global const uint* singles, __global const uint* labels,
+                             uint first_number, __global uint* numbers) {
+  const uint i = (uint)get_global_id(0);
+  if (i < count) numbers[labels[singles[i]]] = first_number + i;
 }

@@ -18,6 +18,13 @@ KW_KERNEL void sum_strengths(struct RowBins bins, __global const struct RowTask*
   if (leads(team)) global_add_weight(&strengths[team.row], sum);
 }
 
+// For a graph without weights or self-loops.
+KW_KERNEL void count_strengths(uint count, __global const uint* lengths,
+                               __global Weight* strengths) {
+  const uint vertex = (uint)get_global_id(0);
+  if (vertex < count) strengths[vertex] = lengths[vertex];
+}
+
 KW_KERNEL void make_unit_strengths(uint count, __global Weight* strengths) {
   const uint vertex = (uint)get_global_id(0);
   if (vertex < count) strengths[vertex] = 1;

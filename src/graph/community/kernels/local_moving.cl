@@ -40,8 +40,8 @@ KW_FUNCTION bool is_singleton(uint vertex, Level level) {
 }
 
 // Every work-item of the team gets the same answer; the leader records it.
-KW_FUNCTION struct Move decide(RowTeam team, ulong best, float staying, Level level,
-                               struct Sweep sweep, __global struct Move* moves) {
+KW_FUNCTION struct Move decide(RowTeam team, ulong best, bool is_on_border, float staying,
+                               Level level, struct Sweep sweep, __global struct Move* moves) {
   const uint vertex = team.row;
   const bool may_start_alone = staying < 0 && level.totals[vertex] == 0;
   struct Move move =
@@ -52,7 +52,7 @@ KW_FUNCTION struct Move decide(RowTeam team, ulong best, float staying, Level le
   if (waits) move.gain = 0;
   if (leads(team)) moves[team.task] = move;
   if (leads(team) && team.chunk == 0) {
-    level.on_border[vertex] = best != 0;
+    level.on_border[vertex] = is_on_border;
     if (waits && !sweep.activates_all) level.active[vertex] = sub_round_of(vertex, sweep);
   }
   return move;
@@ -90,11 +90,12 @@ KW_KERNEL void choose_moves(struct RowBins bins, __global const struct RowTask* 
 
   const Weight home = team_sum_weight(arc_weight(links) - arc_weight(foreign), team.size, &scratch);
   const float staying = staying_score(team.row, home, level, sweep);
-  const Arcs merged = merged_within_team(foreign, team, &hash_map);
+  const Weight away = team_sum_weight(arc_weight(foreign), team.size, &scratch);
+  const Arcs merged = merged_within_team(only_if((float)away > staying, foreign), team, &hash_map);
   const ulong best =
       team_max_ulong(best_candidate(merged, team.row, staying, level, sweep), team.size, &scratch);
 
-  const struct Move move = decide(team, best, staying, level, sweep, moves);
+  const struct Move move = decide(team, best, away != 0, staying, level, sweep, moves);
   activate_neighbours(team.row, move, neighbours, links, level, sweep);
 }
 
@@ -148,7 +149,7 @@ KW_KERNEL void choose_hub_moves(struct RowBins bins, __global const struct RowTa
   const Weight home = (Weight)team_sum_ulong(found.home, KW_GROUP_SIZE, &scratch);
 
   const float staying = staying_score(team.row, home, level, sweep);
-  const struct Move move = decide(team, best, staying, level, sweep, moves + first_move);
+  const struct Move move = decide(team, best, best != 0, staying, level, sweep, moves + first_move);
   if (move.gain == 0 || sweep.activates_all) return;
   const Arcs neighbours = within_group(without_key(load_arcs(team, targets, weights), team.row),
                                        team.row, refinement_bounds);

@@ -51,7 +51,8 @@ KW_FUNCTION uint next_sub_round(uint vertex, uint active, uint last_sub_round, s
 // reason to stay, unless it chooses in the same round and so may be leaving.
 KW_FUNCTION bool activates(uint neighbour, uint neighbours_label, uint community, uint sub_round,
                            struct Sweep sweep) {
-  return neighbours_label != community || sub_round_of(neighbour, sweep) == sub_round;
+  const uint chooses_too = sub_round_of(neighbour, sweep) == sub_round ? 1 : 0;
+  return ((neighbours_label ^ community) | chooses_too) != 0;  // No branch to mispredict.
 }
 
 // The quality that a vertex adds by joining a community, times the weight of all edges. `total`

@@ -3,6 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
+#include <cstring>
 
 #include "base/text.hpp"
 #include "graph/io/table/fields.hpp"
@@ -10,11 +13,29 @@
 namespace kernwell::graph {
 namespace {
 
+// Parses the digits at the start of eight bytes without a branch on their number, which it returns.
+int parse_eight_bytes(const char* text, std::uint32_t& value) {
+  static_assert(std::endian::native == std::endian::little);
+  constexpr std::uint64_t each_byte = 0x0101010101010101;
+  std::uint64_t bytes = 0;
+  std::memcpy(&bytes, text, sizeof bytes);
+  bytes ^= '0' * each_byte;
+  const int digits = std::countr_zero(((bytes + 0x76 * each_byte) | bytes) & 0x80 * each_byte) / 8;
+  if (digits == 0) return 0;
+  // With zeros before the digits, neighbours are joined into 2, 4 and then 8 digits.
+  bytes <<= 64 - 8 * digits;
+  bytes = (10 * bytes + (bytes >> 8)) & 0x00FF00FF00FF00FF;
+  bytes = (100 * bytes + (bytes >> 16)) & 0x0000FFFF0000FFFF;
+  value = static_cast<std::uint32_t>(10000 * bytes + (bytes >> 32));
+  return digits;
+}
+
 // Parses up to nine digits with no leading zero, so that printing the number restores the text.
 // Returns where the digits end, or null.
 const char* parse_plain_id(const char* text, const char* end, std::uint32_t& id) {
   const char* const first = text;
   id = 0;
+  if (end - text >= 8) text += parse_eight_bytes(text, id);
   for (; text != end && static_cast<unsigned char>(*text - '0') < 10; ++text) {
     id = 10 * id + static_cast<std::uint32_t>(*text - '0');
   }
@@ -24,13 +45,19 @@ const char* parse_plain_id(const char* text, const char* end, std::uint32_t& id)
 
 std::size_t max_lines(std::string_view text) {
   const auto is_break = [&](std::size_t i) {
-    return static_cast<std::uint32_t>(text[i] == '\n') |
-           static_cast<std::uint32_t>(text[i] == '\r');
+    return static_cast<std::uint8_t>(static_cast<int>(text[i] == '\n') |
+                                     static_cast<int>(text[i] == '\r'));
   };
-  std::uint32_t breaks = 0;
-  // A break that follows another ends no row.
-  for (std::size_t i = 1; i < text.size(); ++i) breaks += is_break(i) & ~is_break(i - 1);
-  return breaks + 1;
+  constexpr std::size_t piece = 256;  // Its count fits a byte, so a vector holds many.
+  std::size_t lines = 1;
+  for (std::size_t first = 1; first < text.size(); first += piece) {
+    std::uint8_t breaks = 0;
+    // A break that follows another ends no row.
+    for (std::size_t i = first, end = std::min(first + piece, text.size()); i < end; ++i)
+      breaks += static_cast<std::uint8_t>(is_break(i) & ~is_break(i - 1));
+    lines += breaks;
+  }
+  return lines;
 }
 
 class BlockParser {
@@ -40,13 +67,18 @@ class BlockParser {
     const std::size_t room = max_lines(text);
     edges_.room_for_ends = detail::HostArray<std::uint32_t>(2 * room);
     if (layout.weight) edges_.weights = detail::HostArray<double>(room);
+    for (const char c : {' ', '\t', '\r', '\n', '"', layout.separator})
+      ends_name_[static_cast<unsigned char>(c)] = true;
   }
 
   ParsedBlock parse() {
     try {
       while (!lines_.done()) {
-        if (layout_.max_fields != 2 || edges_.has_tickets || !take_plain_pair()) take_row();
+        if (layout_.max_fields != 2 ||
+            !(edges_.has_tickets ? take_plain_names() : take_plain_pair()))
+          take_row();
       }
+      names_.flush();
     } catch (const Error& error) {
       facts_.fault = {lines_.taken(), error.what()};
     }
@@ -70,6 +102,27 @@ class BlockParser {
     lines_.skip(static_cast<std::size_t>(text - first));
     facts_.numeric_ends += 2;
     add(source, target);
+    return true;
+  }
+
+  // The same for two names that have no quotes or blanks, and could be no comment and no header.
+  bool take_plain_names() {
+    const std::string_view rest = lines_.rest();
+    const auto name_from = [&](std::size_t first) {
+      std::size_t end = first;
+      while (end < rest.size() && !ends_name_[static_cast<unsigned char>(rest[end])]) ++end;
+      return rest.substr(first, end - first);
+    };
+    const std::string_view first = name_from(0);
+    if (first.empty() || is_comment(first) ||
+        !rest.substr(first.size()).starts_with(layout_.separator))
+      return false;
+    const std::array fields{first, name_from(first.size() + 1)};
+    const std::size_t length = first.size() + 1 + fields[1].size();
+    const bool ends_line = length == rest.size() || rest[length] == '\n' || rest[length] == '\r';
+    if (fields[1].empty() || !ends_line || std::ranges::equal(fields, layout_.header)) return false;
+    lines_.skip(length);
+    add_by_ids(fields[layout_.source], fields[layout_.target]);
     return true;
   }
 
@@ -110,7 +163,8 @@ class BlockParser {
     issue_tickets(edges_, names_);
     for (const std::string_view id : {source, target})
       facts_.numeric_ends += facts_.ids.add(id, lines_.taken(), splitter_.was_quoted(id)) ? 1 : 0;
-    add(names_.ticket_for(source), names_.ticket_for(target));
+    names_.add(source, edges_.room_for_ends[2 * edges_.count]);
+    names_.add(target, edges_.room_for_ends[2 * edges_.count++ + 1]);
   }
 
   [[nodiscard]] bool has_width_of_row(const std::vector<std::string_view>& fields) const {
@@ -155,9 +209,10 @@ class BlockParser {
   }
 
   const Layout& layout_;
-  NameTable& names_;
+  NameTable::Batch names_;
   Lines lines_;
   FieldSplitter splitter_;
+  std::array<bool, 256> ends_name_{};
   EdgeBlock edges_;
   RowFacts facts_;
 };
@@ -187,9 +242,9 @@ ParsedBlock parse_block(std::string_view text, const Layout& layout, NameTable& 
   return BlockParser(text, layout, names).parse();
 }
 
-void issue_tickets(EdgeBlock& edges, NameTable& names) {
+void issue_tickets(EdgeBlock& edges, NameTable::Batch& names) {
   if (std::exchange(edges.has_tickets, true)) return;
-  for (std::uint32_t& end : edges.ends()) end = names.ticket_for(std::to_string(end));
+  for (std::uint32_t& end : edges.ends()) names.add(std::to_string(end), end);
 }
 
 }  // namespace kernwell::graph

@@ -36,7 +36,7 @@ struct ParsedBlock {
 
 ParsedBlock parse_block(std::string_view text, const Layout& layout, NameTable& names);
 
-// Replaces a block's numbers by tickets for their text.
-void issue_tickets(EdgeBlock& edges, NameTable& names);
+// Replaces a block's numbers by tickets for their text, once the batch is flushed.
+void issue_tickets(EdgeBlock& edges, NameTable::Batch& names);
 
 }  // namespace kernwell::graph

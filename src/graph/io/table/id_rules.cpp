@@ -15,6 +15,9 @@ bool has_lost_digits(std::string_view id, double value) {
 }
 
 IdFacts::Kind kind_of(std::string_view id, bool is_quoted) {
+  // Nearly every name is settled here: of these, only "infinity" and "nan(...)" could be numbers.
+  const int letter = id.size() > 4 ? id.front() | 0x20 : 0;
+  if (letter >= 'a' && letter <= 'z' && letter != 'i' && letter != 'n') return IdFacts::name;
   if (id.empty() || is_spreadsheet_error(id)) return IdFacts::missing;
   if (may_be_missing(id)) return is_quoted ? IdFacts::name : IdFacts::maybe_missing;
   const auto value = parse_number(id);

@@ -15,8 +15,9 @@ struct Sign {
 
 // Matched against the start of a line in lower case, with single spaces and a final line break.
 constexpr auto openings = std::to_array<Sign>({
-    {"<?xml", "XML, such as GraphML or GEXF"},
-    {"<graphml", "GraphML"},
+    {"<?xml", "XML after other text, or under --format"},
+    {"<graphml", "GraphML after other text, or under --format"},
+    {"<gexf", "GEXF after other text, or under --format"},
     {"<!doctype", "a web page"},
     {"<html", "a web page"},
     {"graph [", "GML"},
@@ -49,8 +50,10 @@ void refuse_other_formats(const TextFile& file) {
   const auto refuse = [&](std::uint64_t line, std::string_view format) {
     if (format.empty()) return;
     throw file.error(
-        line, fmt::format("this looks like {}; Kernwell reads Matrix Market, METIS and edge lists",
-                          format));
+        line,
+        fmt::format(
+            "this looks like {}; Kernwell reads Matrix Market, METIS, GraphML, GEXF and edge lists",
+            format));
   };
   for (Lines lines(file.head()); !lines.done() && lines.taken() < lines_searched;) {
     const std::string_view format = format_by_line(lines.take());
