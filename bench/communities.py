@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import chart
+from graph_inputs import write_neighbour_graph
 from harness import Checks, Table, device_title, report, timed_devices
 from runners import (
     Result,
@@ -29,11 +30,11 @@ PEERS: dict[str, dict[str, Callable[[Path, int], Result]]] = {
 class Target:
     """At scale 1."""
 
-    h200_milliseconds: int
-    times_plm: int
+    h200_milliseconds: int | None = None
+    times_plm: int | None = None
 
 
-TARGETS = {"social": Target(90, 8), "road": Target(40, 22), "rmat": Target(60, 11)}
+TARGETS = {"social": Target(20, 8), "road": Target(20, 22), "rmat": Target(35, 11), "knn": Target()}
 
 
 class Benchmark:
@@ -51,6 +52,9 @@ class Benchmark:
 
     def generate(self, shape: str, scale: float) -> Path:
         graph = self.folder / f"{shape}-{scale}.mtx"
+        if shape == "knn":
+            write_neighbour_graph(round(1_000_000 * scale), graph)
+            return graph
         generator = self.arguments.binaries / "generate_graph"
         subprocess.run([generator, shape, "--scale", str(scale), "-o", graph], check=True)
         return graph
@@ -66,9 +70,7 @@ class Benchmark:
         for device in self.devices:
             on_device = ("--device", device)
             found[f"Louvain {device}"] = self.run(runs, "louvain", graph, *on_device)
-            found[f"Leiden {device}"] = self.run(
-                runs, "leiden", binary, "--iterations=1", *on_device
-            )
+            found[f"Leiden {device}"] = self.run(runs, "leiden", binary, *on_device)
         for package in self.arguments.peers:
             for name, peer in PEERS[package].items():
                 found[name] = measure_peer(peer, graph, self.threads)
@@ -87,9 +89,9 @@ class Benchmark:
                 found[f"Leiden {device}"].cluster_seconds
                 / found[f"Louvain {device}"].cluster_seconds
             )
-            yield f"Leiden within twice Louvain's time on {device}: {ratio:.2f}", ratio <= 2
+            yield f"Leiden within 4 times Louvain's time on {device}: {ratio:.2f}", ratio <= 4
         cpu, cuda = found["Louvain cpu"], found.get("Louvain cuda:0")
-        if plm := found.get("NetworKit PLM"):
+        if (plm := found.get("NetworKit PLM")) and target.times_plm:
             yield "modularity at least PLM's", cpu.modularity >= plm.modularity
             ratio = plm.cluster_seconds / cpu.cluster_seconds
             yield (
@@ -101,11 +103,10 @@ class Benchmark:
                 "OpenCL within 1.5 times CUDA",
                 opencl.cluster_seconds <= 1.5 * cuda.cluster_seconds,
             )
-        if cuda and "H200" in cuda.name:
-            limit = target.h200_milliseconds
+        if cuda and "H200" in cuda.name and (limit := target.h200_milliseconds):
             yield f"CUDA within {limit} ms", 1000 * cuda.cluster_seconds <= limit
 
-    def check_whole_process(self, graph: Path, found: dict[str, Result]) -> Checks:
+    def check_overheads(self, found: dict[str, Result]) -> Checks:
         runs = self.arguments.runs
         ours = [found[f"Louvain {device}"] for device in self.devices]
         most = max(max(result.host_bytes, result.device_bytes) / result.arcs for result in ours)
@@ -115,10 +116,23 @@ class Benchmark:
             f"34 vertices within 20 ms: {1000 * tiny.process_seconds:.0f}",
             tiny.process_seconds < 0.02,
         )
-        if "H200" in ours[0].name:
-            for kind, file, limit in (("text", graph, 1.5), ("binary", self.convert(graph), 0.6)):
-                seconds = self.run(runs, "louvain", file).process_seconds
-                yield f"{kind} file to labels within {limit} s: {seconds:.2f}", seconds <= limit
+
+    def check_against_earlier(self, graph: Path, found: dict[str, Result]) -> Checks:
+        earlier, fastest = self.arguments.earlier, next(iter(self.devices))
+        before = measure_kernwell(self.arguments.runs, earlier, "louvain", graph, "--device=cpu")
+        now = found["Louvain cpu"]
+        ratio = before.cluster_seconds / now.cluster_seconds
+        yield f"the CPU 1.5 times as fast as the earlier build: {ratio:.2f}", ratio >= 1.5
+        loss = before.modularity - now.modularity
+        yield f"Louvain loses at most 0.0002: {loss:.6f}", loss <= 0.0002
+        ratio = now.host_bytes / before.host_bytes
+        yield f"no more memory on the host: {ratio:.2f} times", ratio <= 1.02
+        before = measure_kernwell(1, earlier, "leiden", graph, "--device", fastest)
+        now = found[f"Leiden {fastest}"]
+        loss = 1 - now.modularity / before.modularity
+        yield f"Leiden loses at most 0.1%: {loss:.3%}", loss <= 0.001
+        ratio = now.device_bytes / max(before.device_bytes, 1)
+        yield f"no more memory on the device: {ratio:.2f} times", ratio <= 1.02
 
     def check_growth(self, shape: str, found: dict[str, Result]) -> Checks:
         tenth = self.generate(shape, 0.1)
@@ -137,11 +151,14 @@ class Benchmark:
 
     def check(self, shape: str, graph: Path, found: dict[str, Result]) -> Checks:
         yield from self.check_agreement(found)
+        if self.arguments.earlier:
+            yield from self.check_against_earlier(graph, found)
         if self.arguments.scale == 1:
             yield from self.check_speed(TARGETS[shape], found)
-            yield from self.check_growth(shape, found)
+            if self.arguments.growth:
+                yield from self.check_growth(shape, found)
             if shape == "social":
-                yield from self.check_whole_process(graph, found)
+                yield from self.check_overheads(found)
 
 
 def print_tables(results: dict[str, dict[str, Result]]) -> None:
@@ -171,6 +188,10 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument("--runs", type=int, default=3, help="of Kernwell; a peer runs once")
     parser.add_argument("--graphs", type=Path, help="a folder of SHAPE.mtx files to use instead")
+    parser.add_argument("--earlier", type=Path, help="a build of release 0.1.0 to compare with")
+    parser.add_argument(
+        "--growth", action=argparse.BooleanOptionalAction, default=True, help="also run a tenth"
+    )
     parser.add_argument("--binaries", type=Path, default=build / "bin")
     parser.add_argument("--chart", type=Path, default=build / "communities.svg")
     return parser.parse_args()

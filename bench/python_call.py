@@ -1,12 +1,16 @@
-"""Times kernwell.louvain on a SciPy matrix beside the library's own time, on each device."""
+"""Times kernwell.louvain on a SciPy matrix on each device, and on one that is on the GPU."""
 
 import argparse
+import importlib.util
 import json
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
+import timeit
+from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +19,7 @@ import scipy.sparse
 
 import kernwell
 from harness import KERNWELL, Checks, Command, Table, device_title, report, timed_devices
+from runners import measure_kernwell
 
 TABLE = Table("seconds")
 
@@ -53,6 +58,34 @@ def check(matrix: Any, graph: Path, device: str, runs: int) -> Checks:
     added = call / library - 1
     yield f"the call adds at most 20%: {added:.1%}", added <= 0.2
     yield "the labels are the command's", bool((found.labels == labels).all())
+    if device == "cuda:0":
+        yield f"the call within 70 ms: {1000 * call:.0f}", call <= 0.07
+        yield from check_on_gpu(matrix, graph, labels, runs)
+
+
+def gpu_matrices(matrix: Any) -> Iterator[tuple[str, Any]]:
+    if importlib.util.find_spec("cupy"):
+        import cupyx.scipy.sparse
+
+        yield "CuPy", cupyx.scipy.sparse.csr_matrix(matrix)
+    if importlib.util.find_spec("torch"):
+        import torch
+
+        parts = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int64), matrix.data
+        yield "PyTorch", torch.sparse_csr_tensor(*map(torch.from_numpy, parts), matrix.shape).cuda()
+
+
+def check_on_gpu(matrix: Any, graph: Path, labels: Any, runs: int) -> Checks:
+    clustering = measure_kernwell(runs, KERNWELL, "louvain", graph, "--device=cuda").cluster_seconds
+    for library, given in gpu_matrices(matrix):
+        found = kernwell.louvain(given)
+        call = statistics.median(
+            timeit.repeat(partial(kernwell.louvain, given), number=1, repeat=runs)
+        )
+        TABLE.put(f"the call, on {library}'s matrix", "CUDA", f"{call:.3f}")
+        added = 1000 * (call - clustering)
+        yield f"{library}'s adds at most 10 ms to the clustering: {added:.1f}", added <= 10
+        yield f"{library}'s gets the same labels", found.labels.tolist() == labels.tolist()
 
 
 def main() -> int:

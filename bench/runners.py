@@ -76,8 +76,10 @@ def networkit_plm(graph: Path, threads: int) -> Result:
 
     networkit.setNumberOfThreads(threads)
     lower = lower_triangle(graph)
-    network = networkit.Graph(lower.shape[0])
-    network.addEdges((lower.row.astype("uint64"), lower.col.astype("uint64")))
+    is_weighted = bool((lower.data != 1).any())
+    network = networkit.Graph(lower.shape[0], weighted=is_weighted)
+    ends = lower.row.astype("uint64"), lower.col.astype("uint64")
+    network.addEdges((lower.data.astype(float), ends) if is_weighted else ends)
     plm = networkit.community.PLM(network)
     start = time.perf_counter()
     plm.run()
@@ -86,23 +88,28 @@ def networkit_plm(graph: Path, threads: int) -> Result:
     return Result(f"NetworKit {networkit.__version__}", modularity, seconds)
 
 
-def run_igraph(graph: Path, cluster: Callable[[Any], Any]) -> Result:
+def run_igraph(graph: Path, cluster: Callable[[Any, Any], Any]) -> Result:
     import igraph
 
     lower = lower_triangle(graph)
     network = igraph.Graph(lower.shape[0], zip(lower.row.tolist(), lower.col.tolist(), strict=True))
+    weights = lower.data.tolist() if (lower.data != 1).any() else None
     start = time.perf_counter()
-    found = cluster(network)
+    found = cluster(network, weights)
     seconds = time.perf_counter() - start
-    return Result(f"igraph {igraph.__version__}", network.modularity(found.membership), seconds)
+    return Result(
+        f"igraph {igraph.__version__}", network.modularity(found.membership, weights), seconds
+    )
 
 
 def igraph_louvain(graph: Path, _threads: int) -> Result:
-    return run_igraph(graph, lambda network: network.community_multilevel())
+    return run_igraph(graph, lambda network, weights: network.community_multilevel(weights))
 
 
 def igraph_leiden(graph: Path, _threads: int) -> Result:
-    return run_igraph(graph, lambda network: network.community_leiden("modularity", n_iterations=1))
+    return run_igraph(
+        graph, lambda network, weights: network.community_leiden("modularity", weights)
+    )
 
 
 def measure_peer(peer: Callable[[Path, int], Result], graph: Path, threads: int) -> Result:
