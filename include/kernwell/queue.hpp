@@ -72,6 +72,10 @@ class Queue {
     return {allocate_block(count, sizeof(T)), count};
   }
 
+  /// Says that the next buffers will take at least this much. On CUDA they then share one call of
+  /// the driver, and its memory is freed with the last of them. Only the first such hint counts.
+  void reserve(std::size_t bytes);
+
   /// A buffer over another library's CUDA memory, which must outlast the work on it. Throws
   /// UsageError unless the device is CUDA's, and `memory` has the `alignment` that kernels need.
   /// Kernwell's own need 16 bytes.

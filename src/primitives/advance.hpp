@@ -85,13 +85,9 @@ class Advance {
                   rows.targets, rows.weights, arguments...);
   }
 
-  // Fills the hubs' tables (see hash_hub_rows in kernels/row_merge.cl). The kernel that reads them
-  // must drain them.
-  const Buffer<HubSlot>& hash_hub_rows(const RowLaunch& hubs, const Rows<Offset, Weight>& rows,
-                                       const Buffer<std::uint32_t>& labels,
-                                       const Buffer<std::uint32_t>& groups) {
+  // Empty hash tables for these hubs; see kernels/hash_map.cl. Whoever fills them must drain them.
+  const Buffer<HubSlot>& hub_tables(const RowLaunch& hubs) {
     if (ensure_size(queue_, hub_tables_, hubs.tasks * chunk_slots_)) queue_.zero(hub_tables_);
-    launch(hash_hub_rows_, hubs, rows, labels, groups, rows.count(), hub_tables_);
     return hub_tables_;
   }
 
@@ -102,8 +98,9 @@ class Advance {
     queue_.zero(merged_lengths);
     for (const RowRound& batch : plan(rows, {}, batches)) {
       launch(merge_rows_, batch.short_rows, rows, merged_lengths);
-      launch(write_hub_rows_, batch.hubs, rows, rows.count(),
-             hash_hub_rows(batch.hubs, rows, {}, {}), merged_lengths);
+      const Buffer<HubSlot>& tables = hub_tables(batch.hubs);
+      launch(hash_hub_rows_, batch.hubs, rows, rows.count(), tables);
+      launch(write_hub_rows_, batch.hubs, rows, rows.count(), tables, merged_lengths);
     }
     rows.lengths = std::move(merged_lengths);
   }

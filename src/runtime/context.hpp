@@ -106,6 +106,8 @@ class Context : public std::enable_shared_from_this<Context> {
 
   virtual std::optional<std::uint64_t> free_bytes() = 0;
   virtual Handle<NativeMemory> allocate(std::size_t bytes) = 0;
+  // Whether memory's handle is its address, so that an offset may be added to it.
+  [[nodiscard]] virtual bool has_addresses() const { return false; }
   virtual Handle<std::byte> allocate_pinned(std::size_t bytes) = 0;
 
   // Text that goes before the dialect header.

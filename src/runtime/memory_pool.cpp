@@ -1,6 +1,9 @@
 #include "runtime/memory_pool.hpp"
 
 #include <algorithm>
+#include <utility>
+
+#include "base/arithmetic.hpp"
 
 namespace kernwell::detail {
 
@@ -15,7 +18,7 @@ std::shared_ptr<Block> MemoryPool::take(std::size_t bytes) {
 
 std::uint64_t MemoryPool::idle_bytes() const {
   const std::lock_guard lock(mutex_);
-  std::uint64_t sum = 0;
+  std::uint64_t sum = reserved_.bytes;
   for (const auto& [bytes, block] : idle_) sum += bytes;
   return sum;
 }
@@ -31,6 +34,14 @@ Block MemoryPool::reuse_or_reserve(std::size_t bytes) {
   const auto fit = idle_.lower_bound(bytes);
   if (fit != idle_.end() && fit->first / 2 <= bytes) return idle_.extract(fit).mapped();
 
+  constexpr std::size_t alignment = 512;  // As the driver's own.
+  if (const std::size_t cut = divide_up(bytes, alignment) * alignment; cut <= reserved_.bytes) {
+    auto* const rest =
+        reinterpret_cast<NativeMemory*>(reinterpret_cast<std::byte*>(reserved_.memory.get()) + cut);
+    reserved_.bytes -= cut;
+    return {std::exchange(reserved_.memory, {reserved_.memory, rest}), cut, device_.get()};
+  }
+
   Handle<NativeMemory> memory = try_reserve(bytes);
   if (!memory) {
     release_idle();
@@ -39,6 +50,18 @@ Block MemoryPool::reuse_or_reserve(std::size_t bytes) {
   if (!memory) {
     throw out_of_memory(device_->info, held_bytes_ + bytes, held_bytes_ + device_->free_bytes());
   }
+  return account_for(std::move(memory), bytes);
+}
+
+void MemoryPool::reserve(std::size_t bytes) {
+  const std::lock_guard lock(mutex_);
+  if (!device_->context().has_addresses() || reserved_.memory || bytes == 0 ||
+      bytes > device_->info.max_buffer_bytes)
+    return;
+  if (auto memory = try_reserve(bytes)) reserved_ = account_for(std::move(memory), bytes);
+}
+
+Block MemoryPool::account_for(Handle<NativeMemory> memory, std::size_t bytes) {
   device_->reserved_bytes += bytes;
   held_bytes_ += bytes;
   peak_bytes_ = std::max(peak_bytes_, held_bytes_);
@@ -57,6 +80,8 @@ Handle<NativeMemory> MemoryPool::try_reserve(std::size_t bytes) {
 }
 
 void MemoryPool::release_idle() {
+  device_->reserved_bytes -= reserved_.bytes;
+  held_bytes_ -= std::exchange(reserved_, {}).bytes;
   for (const auto& [bytes, block] : idle_) {
     device_->reserved_bytes -= bytes;
     held_bytes_ -= bytes;

@@ -111,6 +111,8 @@ void Queue::wait_for(const Event& event) {
   });
 }
 
+void Queue::reserve(std::size_t bytes) { state_->pool->reserve(bytes); }
+
 void Queue::finish() { state_->finish(); }
 
 Device Queue::device() const { return Device(state_->device); }

@@ -92,6 +92,13 @@ KW_FUNCTION void add_to_hub(uint key, Weight weight, __global HubSlot* table, ui
   global_add_weight(&table[slot].sum, weight);
 }
 
+KW_FUNCTION void add_arcs_to_hub(Arcs arcs, __global HubSlot* table, uint slots) {
+#pragma unroll
+  for (uint i = 0; i < ARCS_PER_ITEM; ++i) {
+    if (arcs.weights[i] != 0) add_to_hub(arcs.keys[i], arcs.weights[i], table, slots);
+  }
+}
+
 // Takes ARCS_PER_ITEM slots, a group's width apart, out of the table, and leaves them empty.
 KW_FUNCTION Arcs drain_hub_slots(__global HubSlot* table, ulong first, uint slots) {
   Arcs arcs;

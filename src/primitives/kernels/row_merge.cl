@@ -16,25 +16,16 @@ KW_KERNEL void merge_rows(struct RowBins bins, __global const struct RowTask* ta
   }
 }
 
-// Sums each hub's weights into its table by target. With `labels`, sums by the target's label
-// instead, and skips self-loops and the arcs that within_group() drops.
+// Sums each hub's weights into its table by target.
 KW_KERNEL void hash_hub_rows(struct RowBins bins, __global const struct RowTask* tasks,
                              __global const Offset* starts, __global const uint* lengths,
                              __global const uint* targets, __global const Weight* weights,
-                             __global const uint* labels, __global const uint* groups,
+
                              uint key_count, __global HubSlot* tables) {
   KW_SHARED LocalHashMap hash_map;
   const RowTeam team = join_row_team(bins, tasks, starts, lengths);
-  Arcs arcs = load_arcs(team, targets, weights);
-  if (labels)
-    arcs = relabelled(within_group(without_key(arcs, team.row), team.row, groups), labels);
-  arcs = merged_within_team(arcs, team, &hash_map);
-#pragma unroll
-  for (uint i = 0; i < ARCS_PER_ITEM; ++i) {
-    if (arcs.weights[i] == 0) continue;
-    add_to_hub(arcs.keys[i], arcs.weights[i], hub_table(team, tables),
-               hub_slot_count(team, key_count));
-  }
+  const Arcs arcs = merged_within_team(load_arcs(team, targets, weights), team, &hash_map);
+  add_arcs_to_hub(arcs, hub_table(team, tables), hub_slot_count(team, key_count));
 }
 
 // Writes the tables back as the hubs' rows. Their merged lengths start at zero.

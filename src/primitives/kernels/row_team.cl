@@ -27,15 +27,17 @@ KW_FUNCTION bool leads(RowTeam team) { return team.present && team.rank == 0; }
 KW_FUNCTION RowTeam join_row_team(struct RowBins bins, __global const struct RowTask* tasks,
                                   __global const Offset* starts, __global const uint* lengths) {
   uint size_bits = 0;
-  uint group = (uint)get_group_id(0);
+  // The longest rows start first, so that the short ones fill the time that those take.
+  const uint group_id = bins.first_group[MAX_ROW_CLASSES] - 1 - (uint)get_group_id(0);
+  uint group = group_id;
   uint first_task = bins.first_task[0];
   uint end_task = bins.first_task[1];
   // Constant indices keep the bins out of private memory.
 #pragma unroll
   for (uint c = 1; c < MAX_ROW_CLASSES; ++c) {
-    if (c > HUB_CLASS || (uint)get_group_id(0) < bins.first_group[c]) continue;
+    if (c > HUB_CLASS || group_id < bins.first_group[c]) continue;
     size_bits = min(c, HUB_CLASS - 1);
-    group = (uint)get_group_id(0) - bins.first_group[c];
+    group = group_id - bins.first_group[c];
     first_task = bins.first_task[c];
     end_task = bins.first_task[c + 1];
   }

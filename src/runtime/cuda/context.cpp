@@ -43,6 +43,8 @@ class CudaContext final : public Context {
     return create(driver_.memory_allocate, driver_.memory_free, bytes);
   }
 
+  [[nodiscard]] bool has_addresses() const override { return true; }
+
   Handle<std::byte> allocate_pinned(std::size_t bytes) override {
     return create(driver_.pinned_allocate, driver_.pinned_free, bytes, 0U);
   }

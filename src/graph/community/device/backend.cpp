@@ -61,6 +61,8 @@ class DeviceBackend final : public PartitionBackend<Weight> {
     levels_.resize(1);
     Level& level = levels_.front();
     const uint32_t count = level.rows.count();
+    // The first level's arrays, and those of its contraction and its final statistics.
+    queue_.reserve(count * (4 * sizeof(uint32_t) + 2 * sizeof(Weight) + 3));
     level.strengths = zeros<Weight>(count);
     if (objective == Objective::cpm) {
       queue_.launch(kernels_.make_unit_strengths, count, count, level.strengths);
@@ -94,11 +96,10 @@ class DeviceBackend final : public PartitionBackend<Weight> {
     const auto& [all, short_rows, hubs] = rounds_[round];
     primitives::ensure_size(queue_, moves_, all.tasks);
     primitives::ensure_size(queue_, hub_results_, hubs.tasks);
-    advance_.launch(kernels_.choose_moves, short_rows, level.rows, level.strengths, level.labels,
+    const auto& tables = advance_.hub_tables(hubs);
+    advance_.launch(kernels_.choose_moves, all, level.rows, level.strengths, level.labels,
                     level.totals, level.active, level.on_border, level.refinement_bounds, sweep,
-                    moves_);
-    const auto& tables =
-        advance_.hash_hub_rows(hubs, level.rows, level.labels, level.refinement_bounds);
+                    moves_, short_rows.tasks, level.rows.count(), tables);
     advance_.launch(kernels_.search_hub_tables, hubs, level.rows, level.strengths, level.labels,
                     level.totals, sweep, level.rows.count(), tables, hub_results_);
     advance_.launch(kernels_.choose_hub_moves, hubs, level.rows, level.strengths, level.labels,

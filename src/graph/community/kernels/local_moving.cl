@@ -72,13 +72,15 @@ KW_FUNCTION void activate_neighbours(uint vertex, struct Move move, Arcs neighbo
   }
 }
 
+// For a hub, only sums the links into its table; the two kernels below go on from there.
 KW_KERNEL void choose_moves(struct RowBins bins, __global const struct RowTask* tasks,
                             __global const Offset* starts, __global const uint* lengths,
                             __global const uint* targets, __global const Weight* weights,
                             __global const Weight* strengths, __global const uint* labels,
                             __global const Weight* totals, __global uchar* active,
                             __global uchar* on_border, __global const uint* refinement_bounds,
-                            struct Sweep sweep, __global struct Move* moves) {
+                            struct Sweep sweep, __global struct Move* moves, uint first_hub_task,
+                            uint key_count, __global HubSlot* tables) {
   KW_SHARED LocalHashMap hash_map;
   KW_SHARED GroupScratch scratch;
   const Level level = {strengths, labels, totals, active, on_border};
@@ -91,9 +93,20 @@ KW_KERNEL void choose_moves(struct RowBins bins, __global const struct RowTask* 
   const Weight home = team_sum_weight(arc_weight(links) - arc_weight(foreign), team.size, &scratch);
   const float staying = staying_score(team.row, home, level, sweep);
   const Weight away = team_sum_weight(arc_weight(foreign), team.size, &scratch);
-  const Arcs merged = merged_within_team(only_if((float)away > staying, foreign), team, &hash_map);
+  const bool is_hub = team.row_length > CHUNK_ARCS;
+  const Arcs merged =
+      merged_within_team(only_if(is_hub || (float)away > staying, foreign), team, &hash_map);
+  if (is_hub) {
+    __global HubSlot* table =
+        tables + (ulong)(team.task - team.chunk - first_hub_task) * CHUNK_SLOTS;
+    add_arcs_to_hub(merged, table, hub_slot_count(team, key_count));
+    if (leads(team) && home != 0)
+      add_to_hub(labels[team.row], home, table, hub_slot_count(team, key_count));
+  }
   const ulong best =
-      team_max_ulong(best_candidate(merged, team.row, staying, level, sweep), team.size, &scratch);
+      team_max_ulong(best_candidate(only_if(!is_hub, merged), team.row, staying, level, sweep),
+                     team.size, &scratch);
+  if (is_hub) return;
 
   const struct Move move = decide(team, best, away != 0, staying, level, sweep, moves);
   activate_neighbours(team.row, move, neighbours, links, level, sweep);
