@@ -58,6 +58,7 @@ add_executable(kernwell_tests
   graph/label_file_test.cpp graph/leiden_test.cpp graph/louvain_test.cpp graph/real_graphs_test.cpp
   graph/names_test.cpp graph/resident_test.cpp graph/summary_test.cpp graph/table_reading_test.cpp
   graph/xml_graph_test.cpp
+  io/decoders_test.cpp
   image/image_file_test.cpp
   mapper/aligner_test.cpp mapper/backend_test.cpp mapper/index_test.cpp mapper/read_files_test.cpp
   mapper/records_test.cpp

@@ -24,15 +24,20 @@ class Cells:
         if restrict_to is None:
             return
         key, groups = restrict_to
-        if key not in data.obs:
-            raise UsageError(f"restrict_to names {key!r}, which is no column of obs")
-        self.column = data.obs[key].astype(str).to_numpy(object)
+        self.column = self.column_named(key).astype(str).to_numpy(object)
         self.groups = [groups] if isinstance(groups, str) else [str(group) for group in groups]
+        if not self.groups:
+            raise UsageError("restrict_to names no group")
         if absent := set(self.groups) - set(self.column):
             raise UsageError(f"no cell has {min(absent)!r} in obs[{key!r}]")
         self.chosen = np.flatnonzero(np.isin(self.column, self.groups))
         self.matrix = self.matrix[self.chosen][:, self.chosen]
         self.names = self.names[self.chosen]
+
+    def column_named(self, key: str) -> Any:
+        if key not in self.data.obs:
+            raise UsageError(f"{key!r} is no column of obs")
+        return self.data.obs[key]
 
     def annotate(self, results: list[Communities], method: str, key: str | None, seed: int) -> None:
         """Adds a column to obs for each result, and its parameters to uns."""

@@ -87,9 +87,6 @@ class CudaArrays(HostArrays):
     def arange(self, count: int) -> Any:
         return self.library.arange(count)
 
-    def to_host(self, array: Any) -> Any:
-        return array.get()
-
     def from_host(self, array: NDArray[Any]) -> Any:
         return self.library.asarray(array)
 
@@ -137,9 +134,6 @@ class TorchArrays(CudaArrays):
 
     def arange(self, count: int) -> Any:
         return self.library.arange(count, device=self.device)
-
-    def to_host(self, array: Any) -> Any:
-        return array.cpu().numpy()
 
     def from_host(self, array: NDArray[Any]) -> Any:
         return self.library.as_tensor(array, device=self.device)

@@ -1,6 +1,7 @@
 """Louvain and Leiden, and the score of any partition."""
 
 import dataclasses
+import os
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypedDict, overload
 
@@ -10,7 +11,7 @@ from numpy.typing import ArrayLike
 from kernwell import _core, _options
 from kernwell._anndata import Cells
 from kernwell._errors import UsageError
-from kernwell._gpu_graphs import gpu_matrix
+from kernwell._gpu_graphs import gpu_matrix, on_host
 from kernwell._graphs import Graph, Loader, is_a
 from kernwell._labels import numbered_labels
 from kernwell._listener import LOGGER, Listener, Progress
@@ -129,13 +130,12 @@ def modularity(
             AnnData, the name of a column of `obs`.
     """
     _refuse_unknown(options, ScoreOptions.__optional_keys__)
-    if cells := _cells_of(graph, options):
-        labels = graph.obs[labels].to_numpy() if isinstance(labels, str) else labels
-    if isinstance(labels, Communities):
-        labels = labels.labels
-    if on_gpu := gpu_matrix(graph, None, Listener()):
-        labels = on_gpu.to_host(labels)
+    if (cells := _cells_of(graph, options)) and isinstance(labels, str):
+        labels = cells.column_named(labels).to_numpy()
+    if isinstance(labels, str | os.PathLike):
+        raise UsageError("give the labels themselves; only the command reads them from a file")
     loaded = _load(graph, cells, options, Listener(options.get("progress")))
+    labels = _by_vertex(labels, loaded) if isinstance(labels, Communities) else on_host(labels)
     numbered = numbered_labels(labels, loaded, "the partition")
     threads = _options.count("threads", options.get("threads", 0))
     return _core.score(loaded.native, numbered, float(resolution), _objective(options), threads)
@@ -160,7 +160,7 @@ def cluster(
         return _core.ClusterJob(is_leiden, method, chosen, has_summary)
 
     if on_gpu := gpu_matrix(given, options.get("device"), listener):
-        device, start = on_gpu.arrays.device, on_gpu.to_host(start)
+        device, start = on_gpu.arrays.device, on_host(start)
         jobs = [job([each]) for each in resolutions]
         may_stay = start is None and not has_summary
         if may_stay and (resident := on_gpu.cluster(jobs, _read_options(options))):
@@ -180,9 +180,19 @@ def cluster(
     return [on_gpu.from_host(found) for found in results] if on_gpu else results
 
 
+def _by_vertex(found: Communities, graph: Graph) -> Any:
+    """The result may come from a graph that has its vertices in another order."""
+    vertices, labels = on_host(found.vertices), on_host(found.labels)
+    if np.array_equal(vertices, graph.vertices):
+        return labels
+    return dict(zip(vertices.tolist(), labels.tolist(), strict=True))
+
+
 def _refuse_unknown(options: ScoreOptions, known: frozenset[str]) -> None:
     if unknown := sorted(options.keys() - known):
-        raise TypeError(f"unexpected keyword argument {unknown[0]!r}")
+        ours = {"random_state": "seed", "n_iterations": "iterations"}.get(unknown[0])
+        hint = f"; Kernwell calls it {ours!r}" if ours else ""
+        raise TypeError(f"unexpected keyword argument {unknown[0]!r}{hint}")
 
 
 def _is_sweep(resolution: object) -> bool:

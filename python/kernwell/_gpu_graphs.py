@@ -55,9 +55,6 @@ class GpuMatrix:
                 results.append(Communities(vertices=vertices, notes=[], **found))
         return results
 
-    def to_host(self, labels: Any) -> Any:
-        return self.arrays.to_host(labels) if self.arrays.is_array(labels) else labels
-
     def from_host(self, found: Communities) -> Communities:
         with self.arrays.scope():
             return dataclasses.replace(
@@ -89,6 +86,12 @@ def gpu_matrix(given: Any, device: str | int | None, listener: Listener) -> GpuM
         return None
     arrays = arrays_like(sample, device, 0, listener)
     return GpuMatrix(given, arrays) if isinstance(arrays, CudaArrays) else None
+
+
+def on_host(labels: Any) -> Any:
+    if is_a(labels, "cupy", "ndarray"):
+        return labels.get()
+    return labels.cpu().numpy() if is_a(labels, "torch", "Tensor") else labels
 
 
 def _lent(array: Any) -> object:

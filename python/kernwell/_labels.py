@@ -15,6 +15,8 @@ from kernwell._vertices import Array
 def numbered_labels(given: Any, graph: Graph, name: str) -> NDArray[np.uint32]:
     """`name` is what a message calls them."""
     labels = _in_order(given, graph.vertices, name)
+    if labels.dtype == object and labels.size and isinstance(labels.flat[0], set | list):
+        raise UsageError(f"{name} needs a label for each vertex, not a list of groups")
     if labels.shape != graph.vertices.shape:
         raise UsageError(f"{name} needs a label for each of {len(graph.vertices)} vertices")
     if labels.dtype.kind in "fO":

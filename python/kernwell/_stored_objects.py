@@ -10,8 +10,14 @@ def load(path: bytes) -> Any:
     """A SciPy matrix or a PyArrow table; or None, for a file that Kernwell reads itself."""
     name = os.fsdecode(path)
     suffix = os.path.splitext(name)[1].lower()
+    if suffix == ".h5ad":
+        raise FileError(
+            f"{name}: pass anndata.read_h5ad(path), so that the labels have a place to go"
+        )
     if suffix not in (".npz", ".parquet", ".pq"):
         return None
+    if not os.path.exists(name):
+        raise FileError(f"cannot read {name}: No such file or directory")
     library = "SciPy" if suffix == ".npz" else "PyArrow"
     try:
         return _load_matrix(name) if suffix == ".npz" else _load_table(name)
@@ -29,6 +35,8 @@ def _load_matrix(name: str) -> Any:
     import scipy.sparse
 
     with open(name, "rb") as file:
+        if file.peek(2)[:2] != b"PK":  # NumPy would take it for a pickle, and advise loading that.
+            raise ValueError("it is no zip archive")
         matrix = scipy.sparse.load_npz(file)
     if hasattr(matrix, "check_format"):
         matrix.check_format()

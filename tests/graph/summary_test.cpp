@@ -132,6 +132,8 @@ TEST(TargetCount, LeavesOutSmallComponentsAndWarnsIfItIsOutOfReach) {
   EXPECT_EQ(leiden_of(graph, options).count, 106);
   EXPECT_THAT(std::exchange(warnings, ""),
               testing::HasSubstr("6 communities, and also 100 small components"));
+  EXPECT_EQ(leiden_of(graph, {.monitor = options.monitor, .min_size = 300}).count, 101);
+  EXPECT_THAT(std::exchange(warnings, ""), testing::HasSubstr("kept 100 components of under 300"));
   options.target_count = 5000;
   EXPECT_EQ(leiden_of(graph, options).count, 400);
   EXPECT_THAT(warnings, testing::HasSubstr("the nearest was 400"));

@@ -67,6 +67,15 @@ TEST_F(XmlGraphs, TakeWeightsByNameWithTheirDefault) {
               HasSubstr("no edge has the attribute 'cost'"));
 }
 
+TEST_F(XmlGraphs, MayBeTypedByHandOrWrittenByGraphTool) {
+  EXPECT_EQ(read("<!--mine-->" +
+                 graphml("<edge source='7' target='07'><data key='weight'>9</data></edge>")),
+            "07-7:9");
+  EXPECT_EQ(read(graphml(edge("a", "b", "0x1.8p+1") + edge("b", "c", "0x0p+0"), weight_key)),
+            "a-b:3 b-c:0");
+  EXPECT_THAT(read(graphml(edge("a", "b", "0x1q"), weight_key)), HasSubstr("not a number"));
+}
+
 TEST_F(XmlGraphs, AddParallelEdgesButNotTheTwoArcsOfOne) {
   const std::string both_ways = edge("a", "b", "2") + edge("b", "a", "2");
   EXPECT_EQ(read(graphml(both_ways, weight_key)), "a-b:4");

@@ -55,6 +55,7 @@ def test_restrict_to_splits_some_groups_and_keeps_the_others(cells):
     [
         ({"neighbors_key": "absent"}, "run scanpy.pp.neighbors"),
         ({"restrict_to": ("absent", ["0"])}, "no column"),
+        ({"restrict_to": ("leiden", [])}, "no group"),
         ({"restrict_to": ("leiden", ["99"])}, "no cell has '99'"),
     ],
 )

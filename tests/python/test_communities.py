@@ -132,6 +132,10 @@ def test_any_partition_gets_networkxs_modularity():
     assert kernwell.modularity(half, list(labels.values()), resolution=2) == expected
     found = kernwell.leiden(GRAPH, objective="cpm", resolution=0.1)
     assert kernwell.modularity(GRAPH, found, objective="cpm", resolution=0.1) == found.quality
+    backwards = nx.Graph(reversed(list(GRAPH.edges)))
+    assert kernwell.modularity(backwards, found) == found.modularity
+    with pytest.raises(kernwell.UsageError, match="not a list of groups"):
+        kernwell.modularity(GRAPH, list(groups))
     with pytest.raises(kernwell.UsageError, match="the partition needs a label for each"):
         kernwell.modularity(GRAPH, [0, 1])
 

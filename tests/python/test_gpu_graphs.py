@@ -45,7 +45,7 @@ def library(request):
     return lambda matrix: as_tensor(module, matrix).cuda(), download
 
 
-pytestmark = pytest.mark.filterwarnings("ignore:Sparse")
+pytestmark = pytest.mark.filterwarnings("ignore:Sparse", "ignore:kept .* components")
 
 
 @pytest.mark.parametrize("kind", MATRICES)

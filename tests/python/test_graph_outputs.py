@@ -75,6 +75,16 @@ def test_igraph_reads_a_sweeps_graphml_and_writes_what_kernwell_reads(run):
     assert sum(back.es["weight"]) == sum(zachary.es["weight"])
 
 
+def test_nodes_own_labels_are_shown_and_written_again(run):
+    named = igraph.Graph.TupleList([("Ann", "Bo <3"), ("Bo <3", "Cy")])
+    named.write_graphml("in.graphml")  # The ids are n0, n1 and n2.
+    assert "Bo <3, Ann, Cy" in run("in.graphml", "-o", "o.gexf")
+    assert "Bo <3\tAnn\tCy" in run("o.gexf", "-o", "o.graphml", "--summary", "-")
+    back = nx.read_graphml("o.graphml")
+    assert dict(back.nodes(data="label")) == {"n0": "Ann", "n1": "Bo <3", "n2": "Cy"}
+    assert "not from XML" in run("o.gexf", "--initial", "o.graphml", status=2)
+
+
 def test_networkxs_gexf_is_read(graph):
     nx.write_gexf(graph, "in.gexf")
     assert labels_of("in.gexf") == labels_of(graph)

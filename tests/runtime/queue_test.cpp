@@ -29,6 +29,16 @@ TEST_P(Queues, RunEveryWorkItemOnce) {
   }
 }
 
+TEST_P(Queues, KeepBuffersApartWithinAndBeyondWhatWasReserved) {
+  Queue own(device());
+  own.reserve(20'000);
+  std::vector<Buffer<unsigned>> buffers;
+  for (unsigned i = 1; i < 12; ++i)
+    buffers.push_back(own.upload(std::vector(101 * std::size_t{i}, i)));
+  for (unsigned i = 1; i < 12; ++i)
+    EXPECT_EQ(own.download(buffers[i - 1]), std::vector(101 * std::size_t{i}, i));
+}
+
 TEST_P(Queues, RefuseArgumentsThatDoNotFitTheKernel) {
   const Kernel kernel = add();
   const auto values = queue().upload(std::vector{1U});

@@ -48,7 +48,8 @@ void write_file(const std::string& path, const Write& write) {
 
 std::string plot_of(const ClusterFlags& flags, const graph::ScaledGraph& graph,
                     const graph::VertexIds& ids, const Results& results) {
-  if (results.size() == 1) return graph::plot_communities(graph, ids, results.front().found);
+  if (results.size() == 1)
+    return graph::plot_communities(graph, ids, results.front().found, flags.options.objective);
   std::vector<graph::SweepPoint> sweep;
   for (const ClusterReport::Result& result : results)
     sweep.push_back({result.found.resolution, result.found.count, result.found.quality});
@@ -105,6 +106,10 @@ void write_summary_and_plot(const ClusterFlags& flags, const graph::ScaledGraph&
 void write_labels(const ClusterFlags& flags, const graph::LoadedGraph& loaded,
                   const Results& results) {
   if (flags.output.empty()) return;
+  if (graph::has_compression_suffix(flags.output))
+    detail::log(
+        flags.options.monitor, LogLevel::warning,
+        "the labels are plain TSV despite that name; to compress them, pipe -o - through gzip");
   std::vector<graph::LabelColumn> columns;
   for (const ClusterReport::Result& result : results) {
     const std::string suffix =

@@ -112,7 +112,7 @@ std::string largest_as_text(std::span<const CommunitySummary> largest,
     text += fmt::format("{:>18}  {:>8}  {:>11.3f}", label++, community.size, community.conductance);
     for (std::size_t i = 0; i < std::min<std::size_t>(community.size, community.strongest.size());
          ++i) {
-      const std::string quoted = detail::in_quotes(ids.text(community.strongest[i]));
+      const std::string quoted = detail::in_quotes(ids.caption(community.strongest[i]));
       text.append(i == 0 ? "  " : ", ").append(quoted, 1, quoted.size() - 2);
     }
     text += '\n';

@@ -110,6 +110,7 @@ Communities Clustering::run_on(const Device& device, Method method, const Cluste
     };
     Communities best = options.target_count != 0 ? search_resolution(graph(), options, cluster_at)
                                                  : cluster_at(options.resolution);
+    if (options.min_size > 1) warn_of_small_communities(best, options);
     best.seconds += loading;
     best.peak_device_bytes = ranks_.max(backend_->peak_device_bytes());
     best.lost_edges = size.scale.lost_edges;

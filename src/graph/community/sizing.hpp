@@ -11,6 +11,8 @@ namespace kernwell::graph {
 void merge_small_communities(const ScaledGraph& graph, const ClusterOptions& options,
                              Communities& found);
 
+void warn_of_small_communities(const Communities& found, const ClusterOptions& options);
+
 // Calls `cluster` with one resolution after another. Returns the result whose count is nearest to
 // the target, with the seconds of all.
 Communities search_resolution(const ScaledGraph& graph, const ClusterOptions& options,

@@ -1,9 +1,13 @@
 // Merges small communities, smallest first, each into the neighbour with which the objective gains
 // most or loses least. One that is still too small then takes its turn again. A community only ever
 // joins one that is at least as large, so each arc is handled a logarithmic number of times.
+#include <fmt/format.h>
+
 #include <numeric>
 #include <queue>
 
+#include "base/reporting.hpp"
+#include "base/text.hpp"
 #include "graph/community/quality_function.hpp"
 #include "graph/community/sizing.hpp"
 
@@ -135,6 +139,18 @@ void merge_small_communities(const ScaledGraph& graph, const ClusterOptions& opt
   SmallCommunityMerger merger(graph, options, found);
   merger.merge_all();
   merger.relabel(found);
+}
+
+void warn_of_small_communities(const Communities& found, const ClusterOptions& options) {
+  std::vector<uint32_t> sizes(found.count);
+  for (const uint32_t label : found.labels) ++sizes[label];
+  const auto small =
+      std::ranges::count_if(sizes, [&](uint32_t size) { return size < options.min_size; });
+  if (small == 0) return;
+  detail::log(
+      options.monitor, LogLevel::warning,
+      fmt::format("kept {} of under {} vertices, which no edge joins to another community",
+                  detail::counted(static_cast<uint64_t>(small), "component"), options.min_size));
 }
 
 }  // namespace kernwell::graph

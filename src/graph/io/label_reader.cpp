@@ -227,6 +227,8 @@ std::vector<uint32_t> read_labels(const std::string& path, const VertexIds& ids,
                                   const std::string& column) {
   io::InputFile input(path);
   TextFile file(input);
+  if (file.head().starts_with("<?xml"))
+    throw file.error(1, "labels are read from a table, not from XML; write them as .tsv or .csv");
   return LabelReader(ids).read(file, column);
 }
 

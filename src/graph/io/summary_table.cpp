@@ -36,7 +36,7 @@ void write_summaries(std::ostream& out, const VertexIds& ids,
                      separator, label, size, inner, cut, conductance);
       for (std::size_t i = 0; i < strongest.size(); ++i) {
         text += separator;
-        if (i < size) append_field(text, as_plain_text(ids.text(strongest[i])), separator);
+        if (i < size) append_field(text, as_plain_text(ids.caption(strongest[i])), separator);
       }
       text += '\n';
     });

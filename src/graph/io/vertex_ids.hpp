@@ -14,12 +14,16 @@ struct VertexIds {
   std::uint32_t count = 0;
   detail::HostArray<std::uint32_t> numbers;
   NameList names;
+  NameList captions{};  // What to show for each vertex, if the file has that beside its id.
 
   [[nodiscard]] std::uint32_t number(std::size_t vertex) const {
     return numbers.empty() ? static_cast<std::uint32_t>(vertex + 1) : numbers[vertex];
   }
   [[nodiscard]] std::string text(std::size_t vertex) const {
     return names.empty() ? std::to_string(number(vertex)) : std::string(names[vertex]);
+  }
+  [[nodiscard]] std::string caption(std::size_t vertex) const {
+    return captions.empty() ? text(vertex) : std::string(captions[vertex]);
   }
 };
 

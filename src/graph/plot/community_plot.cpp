@@ -51,7 +51,7 @@ class CommunityMap {
         links_(links_among_first(graph, found.labels, count_)),
         room_(count_ <= 8 ? Point{620, 380} : Point{800, 640}) {
     for (const CommunitySummary& community : summaries_) {
-      bubbles_.push_back(named_bubble(ids.text(community.strongest[0])));
+      bubbles_.push_back(named_bubble(ids.caption(community.strongest[0])));
       double& width = bubbles_.back().text_width;
       width = std::max(width, 6.5 * static_cast<double>(size_text(community).size()));
       members_ += community.size;
@@ -119,7 +119,7 @@ class CommunityMap {
         "community {}: size {}, inner weight {:.6g}, cut weight {:.6g}, conductance {:.3f}", label,
         with_commas(size), inner, cut, conductance);
     for (std::size_t i = 0; i < std::min<std::size_t>(size, strongest.size()); ++i)
-      text += (i == 0 ? "; " : ", ") + ids_.text(strongest[i]);
+      text += (i == 0 ? "; " : ", ") + ids_.caption(strongest[i]);
     return text;
   }
 
@@ -132,6 +132,10 @@ class CommunityMap {
   std::vector<Bubble> bubbles_;
   std::vector<Point> centres_;
 };
+
+const char* score_name(Objective objective) {
+  return objective == Objective::cpm ? "CPM quality" : "modularity";
+}
 
 // Sizes against rank, at about as many ranks as a logarithmic axis can tell apart.
 std::vector<Point> sizes_by_rank(const Communities& found) {
@@ -149,13 +153,14 @@ std::vector<Point> sizes_by_rank(const Communities& found) {
 }  // namespace
 
 std::string plot_communities(const ScaledGraph& graph, const VertexIds& ids,
-                             const Communities& found) {
+                             const Communities& found, Objective objective) {
   constexpr double chart_width = 240;
   const CommunityMap map(graph, ids, found);
   const bool is_partial = map.count() < found.count;
   const Point end{map.room().x + 2 * margin, map.room().y + header_height + margin};
-  std::string subtitle = fmt::format("{} vertices; modularity {:.4f}.",
-                                     with_commas(found.labels.size()), found.modularity);
+  std::string subtitle =
+      fmt::format("{} vertices; {} {:.4f} at resolution {}.", with_commas(found.labels.size()),
+                  score_name(objective), found.quality, found.resolution);
   if (is_partial) {
     subtitle += fmt::format(
         " The {} largest communities are drawn; they hold {:.3g}% of the vertices.", map.count(),
@@ -196,12 +201,7 @@ std::string plot_sweep(std::vector<SweepPoint> sweep, Objective objective) {
           "Each result is scored at its own resolution, so the score falls as that rises.");
   draw_chart(svg, {{80, 100}, {320, 260}, across, {"communities", spans_decades(&Point::y), true}},
              counts);
-  draw_chart(svg,
-             {{510, 100},
-              {320, 260},
-              across,
-              {objective == Objective::cpm ? "CPM quality" : "modularity"}},
-             qualities);
+  draw_chart(svg, {{510, 100}, {320, 260}, across, {score_name(objective)}}, qualities);
   return svg.finish();
 }
 

@@ -12,7 +12,7 @@ namespace kernwell::graph {
 // The graph of the largest communities, and the sizes of all if some are left out. Every rank calls
 // it.
 std::string plot_communities(const ScaledGraph& graph, const VertexIds& ids,
-                             const Communities& found);
+                             const Communities& found, Objective objective);
 
 struct SweepPoint {
   double resolution;

@@ -7,6 +7,7 @@
 
 #include <ios>
 #include <memory>
+#include <utility>
 
 namespace kernwell::io {
 
@@ -58,26 +59,33 @@ class Zstd {
 
 class Gzip {
  public:
-  Gzip() { isal_inflate_init(&state_); }
-
   bool decode(const char*& from, const char* from_end, char*& to, const char* to_end) {
-    if (state_.block_state == ISAL_BLOCK_FINISH) {
+    if (is_between_members_) {
       if (from == from_end) return true;
-      isal_inflate_reset(&state_);
+      isal_inflate_init(&state_);
+      header_ = {};
+      has_header_ = false;
     }
-    state_.crc_flag = ISAL_GZIP;
     state_.next_in = reinterpret_cast<std::uint8_t*>(const_cast<char*>(from));
     state_.avail_in = static_cast<std::uint32_t>(from_end - from);
     state_.next_out = reinterpret_cast<std::uint8_t*>(to);
     state_.avail_out = static_cast<std::uint32_t>(to_end - to);
-    if (isal_inflate(&state_) != ISAL_DECOMP_OK) throw std::ios::failure("gzip");
+    // isal_inflate() can read a header too, but forgets its flags if the input ends within it.
+    const int status =
+        has_header_ ? isal_inflate(&state_) : isal_read_gzip_header(&state_, &header_);
+    if (status != ISAL_DECOMP_OK && status != ISAL_END_INPUT) throw std::ios::failure("gzip");
+    has_header_ = has_header_ || status == ISAL_DECOMP_OK;
+    state_.crc_flag = ISAL_GZIP_NO_HDR_VER;
     from = from_end - state_.avail_in;
     to = reinterpret_cast<char*>(state_.next_out);
-    return state_.block_state == ISAL_BLOCK_FINISH;
+    return is_between_members_ = state_.block_state == ISAL_BLOCK_FINISH;
   }
 
  private:
   inflate_state state_{};
+  isal_gzip_header header_{};
+  bool has_header_ = false;
+  bool is_between_members_ = true;
 };
 
 }  // namespace kernwell::io

@@ -54,7 +54,7 @@ class XmlParser {
     if (!root_space_) root_space_ = space;
     text_.clear();
     if (skipped_depth_ != 0 || space != *root_space_ ||
-        !handler_.open({name.substr(space.size()), line(), attributes}))
+        !handler_.open({name.substr(space.size()), attributes}))
       ++skipped_depth_;
   }
 

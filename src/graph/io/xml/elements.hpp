@@ -11,7 +11,6 @@ namespace kernwell::graph {
 
 struct XmlElement {
   std::string_view name;  // Without its namespace.
-  std::uint64_t line;
   const char** attributes;
 
   [[nodiscard]] std::optional<std::string_view> find(std::string_view attribute) const;

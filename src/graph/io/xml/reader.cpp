@@ -3,7 +3,10 @@
 // once.
 #include <fmt/ranges.h>
 
+#include <charconv>
+#include <cmath>
 #include <set>
+#include <unordered_map>
 
 #include "base/reporting.hpp"
 #include "graph/io/xml/elements.hpp"
@@ -14,13 +17,28 @@ namespace {
 
 using detail::is_one_of;
 
+double weight_in(std::string_view text) {
+  text = detail::trimmed(text);
+  // graph-tool writes hexadecimal floats.
+  double value = 0;
+  if (text.starts_with("0x") &&
+      std::from_chars(text.begin() + 2, text.end(), value, std::chars_format::hex).ptr ==
+          text.end() &&
+      value > 0 && std::isfinite(value))
+    return value;
+  return text == "0x0p+0" ? 0 : parse_weight(text, blanks);
+}
+
 class XmlGraphReader final : public XmlHandler {
  public:
   XmlGraphReader(const ReadOptions& options, const mpi::Communicator& ranks)
       : options_(options),
         ranks_(ranks),
         weight_name_(
-            detail::lower_case(options.weight_column.empty() ? "weight" : options.weight_column)) {}
+            detail::lower_case(options.weight_column.empty() ? "weight" : options.weight_column)) {
+    if (!options.unweighted)
+      weight_keys_.insert(weight_name_);  // Files typed by hand declare none.
+  }
 
   bool open(const XmlElement& element) override {
     const std::string_view name = element.name;
@@ -28,7 +46,7 @@ class XmlGraphReader final : public XmlHandler {
     if (name == "hyperedge")
       throw Error("Kernwell reads no hyperedges; replace each by a node that joins its ends");
     if (name == "graph") open_graph(element);
-    if (name == "node") add_id(element["id"], element.line, unused_tickets_[0]);
+    if (name == "node") open_node(element);
     if (name == "edge") open_edge(element);
     if (name == "attributes") return element.find("class") == "edge";
     if (name == "key" || name == "attribute") return open_declaration(element);
@@ -39,9 +57,10 @@ class XmlGraphReader final : public XmlHandler {
   void close(std::string_view name, std::string_view text) override {
     if (name == "graph") are_directed_.pop_back();
     if (name == "edge") edges_.pop_back();
-    if (name == "data") set_weight(text);
+    if (name == "node") nodes_.pop_back();
+    if (name == "data") edges_.empty() ? set_caption(text) : set_weight(text);
     if (name != "default") return;
-    default_weight_ = parse_weight(detail::trimmed(text), blanks);
+    default_weight_ = weight_in(text);
     is_weighted_ = true;
   }
 
@@ -55,11 +74,8 @@ class XmlGraphReader final : public XmlHandler {
       block.has_tickets = true;
       if (!is_weighted_) block.weights = {};
     }
-    // These ids were declared, so one that is no plain number is a name, and never a mistake.
-    IdFacts& facts = rows_.facts.ids;
-    if (std::ranges::any_of(facts.first, &std::optional<LineText>::has_value))
-      facts.first[IdFacts::name].emplace();
     VertexIds ids = index_vertices(rows_, names_, ranks_);
+    ids.captions = captions_for(ids.names);
 
     std::vector<std::string> notes;
     if (is_dynamic_) notes.emplace_back("took all edges of a dynamic graph, whatever their times");
@@ -97,18 +113,42 @@ class XmlGraphReader final : public XmlHandler {
 
   // Only the weight's declaration is entered, for its default. NetworkX writes one for each type.
   bool open_declaration(const XmlElement& key) {
-    if (options_.unweighted || !is_one_of(key.find("for").value_or("all"), {"edge", "all"}))
-      return false;
+    const std::string_view owner = key.find("for").value_or("all");
     const std::string_view title =
         key.find("attr.name").value_or(key.find("title").value_or(key["id"]));
-    if (detail::lower_case(title) == weight_name_) {
+    const std::string folded = detail::lower_case(title);
+    if (owner != "edge" && is_one_of(folded, {"label", "name"})) caption_keys_.emplace(key["id"]);
+    if (options_.unweighted || !is_one_of(owner, {"edge", "all"})) return false;
+    if (folded == weight_name_) {
       weight_keys_.emplace(key["id"]);
       return true;
     }
+    weight_keys_.erase(std::string(key["id"]));
     const std::string_view type = key.find("attr.type").value_or(key.find("type").value_or(""));
     if (is_one_of(type, {"int", "integer", "long", "float", "double"}) && other_numbers_.size() < 8)
       other_numbers_.insert(in_quotes(title));
     return false;
+  }
+
+  void open_node(const XmlElement& node) {
+    add_id(nodes_.emplace_back(node["id"]), unused_tickets_[0]);
+    if (const auto label = node.find("label")) set_caption(*label);
+  }
+
+  // The first one counts.
+  void set_caption(std::string_view text) {
+    text = detail::trimmed(text);
+    if (!text.empty() && text != nodes_.back())
+      captions_.try_emplace(nodes_.back(), detail::printable(text));
+  }
+
+  [[nodiscard]] NameList captions_for(const NameList& ids) const {
+    std::vector<NameTable::Entry> entries(captions_.empty() ? 0 : ids.size());
+    for (std::size_t v = 0; v < entries.size(); ++v) {
+      const auto found = captions_.find(std::string(ids[v]));
+      entries[v].name = found != captions_.end() ? found->second : ids[v];
+    }
+    return NameList(entries);
   }
 
   void open_edge(const XmlElement& edge) {
@@ -130,8 +170,8 @@ class XmlGraphReader final : public XmlHandler {
       ends = block.ends().last(2);
       edges_.back().weight = &block.weights[block.count - 1];
     }
-    add_id(source, edge.line, ends[0]);
-    add_id(target, edge.line, ends[1]);
+    add_id(source, ends[0]);
+    add_id(target, ends[1]);
     const auto weight = edge.find("weight");
     if (weight && !options_.unweighted && weight_name_ == "weight") {
       set_weight(*weight);
@@ -144,7 +184,10 @@ class XmlGraphReader final : public XmlHandler {
     const auto key = value.name == "data" ? value.find("key")
                      : value.find("for")  ? value.find("for")
                                           : value.find("id");
-    if (edges_.empty() || !key || !weight_keys_.contains(*key)) return false;
+    if (!key) return false;
+    if (edges_.empty())
+      return value.name == "data" && !nodes_.empty() && caption_keys_.contains(*key);
+    if (!weight_keys_.contains(*key)) return false;
     if (value.name == "data") return true;
     set_weight(value["value"]);
     return false;
@@ -155,17 +198,20 @@ class XmlGraphReader final : public XmlHandler {
       throw Error(
           "this edge has several weights; save the graph with one, or ignore them with "
           "--unweighted");
-    const double weight = parse_weight(detail::trimmed(text), blanks);
+    const double weight = weight_in(text);
     if (edges_.back().weight != nullptr) *edges_.back().weight = weight;
     is_weighted_ = true;
   }
 
-  void add_id(std::string_view id, std::uint64_t line, std::uint32_t& ticket) {
+  void add_id(std::string_view id, std::uint32_t& ticket) {
     if (id.empty() || id.size() >= TextFile::block_bytes ||
         id.find_first_of("\r\n") != std::string_view::npos)
       throw Error(fmt::format("the id {} is empty, over a megabyte long or has a line break",
                               in_quotes(id)));
-    rows_.facts.ids.add(id, line, true);
+    // Ids such as -1 or 07 are meant as they stand, so only plain numbers are ordered as numbers.
+    const auto number = detail::parse_unsigned(id);
+    if (!number || (id.front() == '0' && id.size() > 1))
+      rows_.facts.ids.first[IdFacts::name].emplace();
     batch_.add(id, ticket);
   }
 
@@ -181,6 +227,9 @@ class XmlGraphReader final : public XmlHandler {
   bool is_dynamic_ = false;
   std::vector<bool> are_directed_;  // For each open graph.
   std::vector<OpenEdge> edges_;
+  std::vector<std::string> nodes_;  // The ids of those that are open.
+  std::set<std::string, std::less<>> caption_keys_;
+  std::unordered_map<std::string, std::string> captions_;
   NameTable names_;
   NameTable::Batch batch_{names_};
   std::array<std::uint32_t, 2> unused_tickets_{};
@@ -194,7 +243,7 @@ bool is_xml(io::InputFile& input) {
   // Without its zeros and its byte-order mark, this much of UTF-16 is ASCII.
   std::erase_if(start, [](char c) { return c == '\0' || c == '\xFE' || c == '\xFF'; });
   const std::string_view text = detail::trimmed(detail::without_byte_order_mark(start));
-  return std::ranges::any_of(std::array{"<?xml", "<graphml", "<gexf", "<!-- ", "<!DOCTYPE graphml"},
+  return std::ranges::any_of(std::array{"<?xml", "<graphml", "<gexf", "<!--", "<!DOCTYPE graphml"},
                              [&](const char* opening) { return text.starts_with(opening); });
 }
 

@@ -65,12 +65,19 @@ void write_graphml(std::ostream& out, const LoadedGraph& graph,
   if (!weights.empty())
     out << R"(<key id="weight" for="edge" attr.name="weight" attr.type="double"/>)"
            "\n";
+  if (!graph.ids.captions.empty())
+    out << R"(<key id="label" for="node" attr.name="label" attr.type="string"/>)"
+           "\n";
   out << "<graph id=\"G\" edgedefault=\"undirected\">\n";
   write_in_pieces(out, graph.ids.count, [&](std::string& text, std::size_t vertex) {
     append_id(text += "<node", "id", graph.ids, vertex);
     text += '>';
     for (const auto& [name, labels] : columns)
       fmt::format_to(std::back_inserter(text), R"(<data key="{}">{}</data>)", name, labels[vertex]);
+    if (!graph.ids.captions.empty()) {
+      append_xml(text += "<data key=\"label\">", graph.ids.captions[vertex]);
+      text += "</data>";
+    }
     text += "</node>\n";
   });
   write_edges(out, graph, [&](std::string& text, std::uint64_t arc) {
@@ -93,8 +100,8 @@ void write_gexf(std::ostream& out, const LoadedGraph& graph,
   out << "</attributes>\n<nodes>\n";
   write_in_pieces(out, graph.ids.count, [&](std::string& text, std::size_t vertex) {
     append_id(text += "<node", "id", graph.ids, vertex);
-    append_id(text, "label", graph.ids, vertex);
-    text += "><attvalues>";
+    append_xml(text += " label=\"", graph.ids.caption(vertex));
+    text += "\"><attvalues>";
     for (const auto& [name, labels] : columns)
       fmt::format_to(std::back_inserter(text), R"(<attvalue for="{}" value="{}"/>)", name,
                      labels[vertex]);
