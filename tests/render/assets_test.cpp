@@ -30,6 +30,7 @@ class Assets : public SceneTest {
   }
 };
 
+// NOLINTBEGIN(*NewDeleteLeaks): the analyzer loses count of gMock's shared matchers.
 TEST_F(Assets, OutsideAreLeftOutByWhateverWayTheyAreNamed) {
   for (const std::string& library :
        {std::string("../model's private/a.mtl"), private_folder() + "/a.mtl",
@@ -43,6 +44,7 @@ TEST_F(Assets, OutsideAreLeftOutByWhateverWayTheyAreNamed) {
   const Scene allowed(write_model("a.mtl"), 1, {}, {private_folder()});
   EXPECT_THAT(mean_of(allowed.render(options, {"cpu"}).albedo), is_near({0, 1, 0}));
 }
+// NOLINTEND(*NewDeleteLeaks)
 
 TEST_F(Assets, AreAdmittedByTheFlagThatTheMessageGives) {
   write_model("../model's private/a.mtl");
