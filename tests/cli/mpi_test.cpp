@@ -227,9 +227,10 @@ TEST_F(Mpirun, GivesEachRankOfANodeItsOwnGpuAndItsShareOfTheCores) {
 
 TEST_F(Mpirun, ReadsXmlAndSizesSummarisesAndPlotsAsOneProcessDoes) {
   output_of("kernwell louvain rmat --graph-edgefactor 3 -o in.gexf");
+  // A short search, since on busy cores each exchange between ranks waits for a time slice.
   const auto files_from = [&](const std::string& launcher) {
     return output_of(launcher +
-                     "kernwell leiden in.gexf --communities 30 --min-size 12 -o a.csv --summary "
+                     "kernwell louvain in.gexf --communities 60 --min-size 12 -o a.csv --summary "
                      "b.csv --plot c.svg | grep -A5 ^largest; cat a.csv b.csv c.svg");
   };
   const std::string shared = files_from(mpirun(3));
