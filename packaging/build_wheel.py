@@ -17,8 +17,9 @@ PLATFORM = f"manylinux_2_28_{platform.machine()}"
 # What that platform promises of the libraries that stay outside the wheel.
 NEWEST_VERSIONS = {"GLIBC": (2, 28), "GCC": (7, 0, 0), "ZLIB": (1, 2, 9)}
 LINKER_SYMBOLS = {"_init", "_fini", "_edata", "_end", "__bss_start"}
-SYSTEM_RUNTIME = "libstdc++.so.6"
-PRIVATE_RUNTIME = "libstdc++-kernwell.so.6"
+# auditwheel leaves these to the system. But Python's slim container images have no Expat, and
+# conda-forge's libraries need a newer libstdc++ than old systems have.
+PRIVATE_COPIES = ("libexpat.so.1", "libstdc++.so.6")
 
 
 def run(*command: str | Path) -> str:
@@ -63,21 +64,21 @@ def hide_bundled_symbols(tree: Path, renames: Path) -> None:
         run("patchelf", "--rename-dynamic-symbols", renames, path)
 
 
-def add_private_cxx_runtime(tree: Path, renames: Path) -> None:
-    """conda-forge's libraries need a newer libstdc++ than old systems have, and auditwheel never
-    bundles one. Its symbols are renamed too, or they would mix with those of the system's copy,
-    which NumPy loads."""
+def add_private_copy(soname: str, tree: Path, renames: Path) -> None:
+    """Its symbols are renamed too, or they would mix with those of the system's copy, which NumPy
+    or Python itself loads."""
     libraries = tree / "kernwell.libs"
-    runtime = libraries / PRIVATE_RUNTIME
-    shutil.copyfile(Path(sys.prefix, "lib", SYSTEM_RUNTIME), runtime)
-    run(os.environ["STRIP"], "--strip-unneeded", runtime)
-    write_renames(renames, {name for kind, name in symbols_defined_in(runtime) if kind != "A"})
+    copy = libraries / soname.replace(".so", "-kernwell.so")
+    shutil.copyfile(Path(sys.prefix, "lib", soname), copy)
+    run(os.environ["STRIP"], "--strip-unneeded", copy)
+    symbols = {name for kind, name in symbols_defined_in(copy) if kind != "A"}
+    write_renames(renames, symbols - LINKER_SYMBOLS)
 
-    run("patchelf", "--set-soname", PRIVATE_RUNTIME, runtime)
+    run("patchelf", "--set-soname", copy.name, copy)
     for path in filter(is_elf, tree.rglob("*")):
-        if path == runtime or SYSTEM_RUNTIME in run("patchelf", "--print-needed", path).split():
+        if path == copy or soname in run("patchelf", "--print-needed", path).split():
             run("patchelf", "--rename-dynamic-symbols", renames, path)
-            run("patchelf", "--replace-needed", SYSTEM_RUNTIME, PRIVATE_RUNTIME, path)
+            run("patchelf", "--replace-needed", soname, copy.name, path)
         if path.parent == libraries:
             run("patchelf", "--force-rpath", "--set-rpath", "$ORIGIN", path)
 
@@ -106,7 +107,8 @@ def main() -> None:
         wheel = make(scratch / "bundled", "auditwheel", "repair", wheel, "-w")
         tree = make(scratch / "tree", "wheel", "unpack", wheel, "-d")
         hide_bundled_symbols(tree, scratch / "renames")
-        add_private_cxx_runtime(tree, scratch / "renames")
+        for soname in PRIVATE_COPIES:
+            add_private_copy(soname, tree, scratch / "renames")
         require_old_system(tree)
         wheel = make(scratch / "packed", "wheel", "pack", tree, "-d")
         tagged = run(sys.executable, "-m", "wheel", "tags", "--platform-tag", PLATFORM, wheel)

@@ -1,5 +1,6 @@
 """The sdist and the wheel, each installed in an environment of its own, and a git URL."""
 
+import gzip
 import os
 import re
 import shutil
@@ -100,6 +101,17 @@ def test_the_wheel_works_beside_the_systems_cxx_runtime(wheel_environment):
     assert run(wheel_environment / "bin/python", "-c", JOB, LD_PRELOAD="libstdc++.so.6").startswith(
         "vertex"
     )
+
+
+def test_the_wheel_reads_gzipped_xml_beside_the_systems_expat(wheel_environment, tmp_path):
+    nodes = "".join(f'<node id="{name}"/>' for name in "abcd")
+    edges = '<edge source="a" target="b"/><edge source="c" target="d"/>'
+    text = f'<graphml><graph edgedefault="undirected">{nodes}{edges}</graph></graphml>'
+    graph = tmp_path / "pairs.graphml.gz"
+    graph.write_bytes(gzip.compress(text.encode()))
+    job = f"import kernwell; print(*kernwell.louvain({str(graph)!r}).labels)"
+    said = run(wheel_environment / "bin/python", "-c", job, LD_PRELOAD="libexpat.so.1")
+    assert said.split() == ["0", "0", "1", "1"]
 
 
 def test_the_wheel_takes_a_driver_that_brings_its_own_libraries(wheel_environment):
