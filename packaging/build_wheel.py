@@ -65,8 +65,8 @@ def hide_bundled_symbols(tree: Path, renames: Path) -> None:
 
 
 def add_private_copy(soname: str, tree: Path, renames: Path) -> None:
-    """Its symbols are renamed too, or they would mix with those of the system's copy, which NumPy
-    or Python itself loads."""
+    """Bundles a library under a new name. Its symbols are renamed too, or they would mix with
+    those of the system's copy, which NumPy or Python itself loads."""
     libraries = tree / "kernwell.libs"
     copy = libraries / soname.replace(".so", "-kernwell.so")
     shutil.copyfile(Path(sys.prefix, "lib", soname), copy)
