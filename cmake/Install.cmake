@@ -16,7 +16,7 @@ set(diagnose_requires "kernwell-runtime libelf liblz4 libzstd mpfr")
 set(diagnose_libs "-lkernwell_diagnose")
 
 set(graph_targets kernwell_graph kernwell_io_streams)
-set(graph_headers communities graph graph_file)
+set(graph_headers communities graph graph_algorithms graph_file)
 set(graph_requires "kernwell-runtime expat libzstd zlib")
 set(graph_libs "-lkernwell_graph -lkernwell_io_streams -lboost_iostreams -lisal")
 

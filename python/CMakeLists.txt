@@ -7,7 +7,7 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(kernwell_python NB_DOMAIN kernwell NB_SUPPRESS_WARNINGS NOMINSIZE
-  src/arrow.cpp src/blur.cpp src/calls.cpp src/communities.cpp src/device_arrays.cpp
+  src/algorithms.cpp src/arrow.cpp src/blur.cpp src/calls.cpp src/communities.cpp src/device_arrays.cpp
   src/graphs.cpp src/kernel_launch.cpp src/kernels.cpp src/module.cpp src/tables.cpp)
 target_compile_options(nanobind-static PRIVATE -w)
 set_target_properties(nanobind-static PROPERTIES UNITY_BUILD OFF)

@@ -46,13 +46,14 @@ endforeach()
 add_executable(kernwell_tests
   blur/blur_test.cpp blur/device_blur_test.cpp
   cli/blur_command_test.cpp cli/device_choice_test.cpp cli/fallback_test.cpp cli/gunrock_test.cpp
-  cli/launchers_test.cpp
+  cli/graph_algorithms_test.cpp cli/launchers_test.cpp
   cli/louvain_command_test.cpp cli/mpi_test.cpp cli/output_test.cpp cli/process_test.cpp
   cli/render_command_test.cpp
   diagnose/compile_test.cpp diagnose/cuda_faults_test.cpp diagnose/device_report_test.cpp
   diagnose/known_answers_test.cpp
   diagnose/opencl_faults_test.cpp diagnose/precision_test.cpp diagnose/program_report_test.cpp
   golden/golden_test.cpp
+  graph/algorithms_test.cpp graph/device_algorithms_test.cpp graph/directed_test.cpp
   graph/bad_files_test.cpp graph/binary_graph_test.cpp graph/clusterer_test.cpp
   graph/device_louvain_test.cpp graph/distributed_test.cpp graph/graph_file_test.cpp
   graph/label_file_test.cpp graph/leiden_test.cpp graph/louvain_test.cpp graph/real_graphs_test.cpp
@@ -73,7 +74,7 @@ add_executable(kernwell_tests
   runtime/opencl_c_test.cpp runtime/program_test.cpp runtime/queue_test.cpp
   runtime/vendor_compilers_test.cpp
   support/command.cpp support/devices.cpp support/genomes.cpp support/graphs.cpp support/main.cpp
-  support/mapping.cpp support/mock_machine.cpp support/reference_blur.cpp
+  support/mapping.cpp support/mock_machine.cpp support/reference_algorithms.cpp support/reference_blur.cpp
   support/reference_louvain.cpp support/sandbox.cpp support/scenes.cpp support/thread_ranks.cpp)
 target_include_directories(kernwell_tests PRIVATE .)
 set(KERNWELL_INTEL_OPENCL ${PROJECT_SOURCE_DIR}/build/intel-opencl/etc/OpenCL/vendors CACHE PATH

@@ -104,6 +104,8 @@ struct Communities {
 /// Keeps a graph on a device for any number of runs, by one thread at a time. The labels depend
 /// only on the graph and the options, never on the device, the threads or the order within rows.
 ///
+/// A directed graph gets Leicht and Newman's directed modularity, as in NetworkX, and takes no CPM.
+///
 /// Calls throw UsageError for a graph that is not as CsrGraph describes, and OutOfMemoryError if it
 /// does not fit the device.
 class Clusterer {

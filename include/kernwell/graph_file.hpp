@@ -30,6 +30,18 @@ struct ReadOptions {
   /// In an unweighted file, use the number of rows that list an edge as its weight.
   bool count_repeats = false;
   Monitor monitor{};
+
+  enum class Direction {
+    undirected,  ///< Whatever the file says.
+    directed,    ///< Each row is an arc, unless the format itself is symmetric.
+    /// As the file says, or as is plain because every arc has its reverse. Otherwise reading
+    /// throws.
+    from_file,
+    both,  ///< As `undirected`, but write_binary() keeps the arcs, and what the file said, too.
+  };
+  Direction direction = Direction::undirected;
+  /// Fill CsrGraph::lengths. Without shortest paths to find, false saves some memory.
+  bool keep_lengths = true;
 };
 
 /// What reading a graph file found, and what it changed.
@@ -40,10 +52,11 @@ struct ReadSummary {
   bool weighted = false;
   /// All that was merged, dropped, skipped or assumed, in words for the user.
   std::vector<std::string> notes;
+  bool directed = false;  ///< The edges are then arcs, and a row repeats only its own direction.
 };
 
-/// An undirected graph from a Matrix Market or METIS file, an edge list or a binary graph, with the
-/// file's own vertex ids. docs/graph-files.md has the rules. Copies share the data.
+/// A graph from a Matrix Market, METIS, GraphML or GEXF file, an edge list or a binary graph, with
+/// the file's own vertex ids. docs/graph-files.md has the rules. Copies share the data.
 class GraphFile {
  public:
   /// "-" reads standard input. Throws FileError, naming the file and line.
@@ -53,6 +66,8 @@ class GraphFile {
   [[nodiscard]] CsrGraph csr() const&;
   [[nodiscard]] CsrGraph csr() const&& = delete;
   [[nodiscard]] std::string vertex_id(std::uint32_t vertex) const;
+  /// The vertex that has this id in the file. Throws UsageError if there is none.
+  [[nodiscard]] std::uint32_t vertex_of(const std::string& id) const;
   [[nodiscard]] const ReadSummary& summary() const;
 
   /// Writes "vertex<TAB>community", then a row for each vertex. The caller checks the stream.

@@ -1,6 +1,7 @@
-"""Community detection, a Gaussian blur and kernels of your own, on CUDA, OpenCL or the CPU."""
+"""Graph analysis, a Gaussian blur and kernels of your own, on CUDA, OpenCL or the CPU."""
 
 from kernwell import _core, _nvrtc
+from kernwell._algorithms import betweenness, bfs, components, hits, kcore, pagerank, sssp, triangles
 from kernwell._arguments import LocalMemory
 from kernwell._blur import gaussian_filter
 from kernwell._communities import leiden, louvain, modularity
@@ -15,13 +16,18 @@ from kernwell._errors import (
     OutOfMemoryError,
     UsageError,
 )
+from kernwell._findings import Betweenness, Components, Cores, Hits, PageRank, Paths, Triangles
+from kernwell._graph import Graph
 from kernwell._kernels import Event, Program
 from kernwell._machine import Device, Finding, devices, doctor
 from kernwell._results import Communities
 
 __all__ = [
+    "Betweenness",
     "Communities",
     "CompileError",
+    "Components",
+    "Cores",
     "Device",
     "DeviceArray",
     "DeviceComparison",
@@ -31,19 +37,32 @@ __all__ = [
     "Event",
     "FileError",
     "Finding",
+    "Graph",
+    "Hits",
     "KernwellWarning",
     "LocalMemory",
     "OutOfMemoryError",
+    "PageRank",
+    "Paths",
     "Program",
     "Run",
+    "Triangles",
     "UsageError",
+    "betweenness",
+    "bfs",
     "compare_devices",
+    "components",
     "devices",
     "doctor",
     "gaussian_filter",
+    "hits",
+    "kcore",
     "leiden",
     "louvain",
     "modularity",
+    "pagerank",
+    "sssp",
+    "triangles",
 ]
 __version__: str = _core.version
 

@@ -1,20 +1,20 @@
 """Louvain and Leiden, and the score of any partition."""
 
-import dataclasses
 import os
-from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, Literal, TypedDict, overload
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from kernwell import _core, _options
-from kernwell._anndata import Cells
 from kernwell._errors import UsageError
 from kernwell._gpu_graphs import gpu_matrix, on_host
-from kernwell._graphs import Graph, Loader, is_a
+from kernwell._graphs import Directions, Loaded
+from kernwell._kept_graphs import Kept, refuse_settled
 from kernwell._labels import numbered_labels
-from kernwell._listener import LOGGER, Listener, Progress
+from kernwell._listener import LOGGER, Listener
+from kernwell._loading import ReadOptions, cells_of, load, read_options, refuse_unknown
 from kernwell._results import Communities, result_of
 
 if TYPE_CHECKING:
@@ -23,18 +23,8 @@ if TYPE_CHECKING:
 Resolution = float | Iterable[float] | None
 
 
-class ScoreOptions(TypedDict, total=False):
+class ScoreOptions(ReadOptions, total=False):
     objective: Literal["modularity", "cpm"]
-    weight: str | int | None
-    unweighted: bool
-    remove_self_loops: bool
-    source: str | int | None
-    target: str | int | None
-    header: bool | None
-    format: Literal["auto", "market", "metis", "edges"]
-    neighbors_key: str | None
-    threads: int
-    progress: Progress | None
 
 
 class Options(ScoreOptions, total=False):
@@ -67,7 +57,10 @@ def louvain(
     Args:
         graph: A SciPy sparse array; an array or list of (source, target[, weight]); a table of
             edges from pandas, Polars, PyArrow or DuckDB; a NetworkX or igraph graph; an AnnData;
-            a sparse matrix of CuPy or PyTorch; or the path of a graph file, .npz or Parquet.
+            a sparse matrix of CuPy or PyTorch; the path of a graph file, .npz or Parquet; or a
+            `Graph`.
+        directed: True asks for directed modularity. By default only a directed graph of NetworkX
+            or igraph gets that.
         resolution: Higher gives smaller communities; 1 by default. A list is a sweep, which loads
             the graph once and returns a list of results.
         communities: Instead, search for a resolution that gives about this many.
@@ -129,14 +122,19 @@ def modularity(
         labels: A result of `louvain` or `leiden`; labels as for their `initial`; or, for an
             AnnData, the name of a column of `obs`.
     """
-    _refuse_unknown(options, ScoreOptions.__optional_keys__)
-    if (cells := _cells_of(graph, options)) and isinstance(labels, str):
+    refuse_unknown(options, ScoreOptions.__optional_keys__)
+    if (cells := cells_of(graph, options)) and isinstance(labels, str):
         labels = cells.column_named(labels).to_numpy()
     if isinstance(labels, str | os.PathLike):
         raise UsageError("give the labels themselves; only the command reads them from a file")
-    loaded = _load(graph, cells, options, Listener(options.get("progress")))
+    kept = graph if isinstance(graph, Kept) else None
+    loaded = kept._loaded if kept else load(graph, cells, options, _directions(options))
     labels = _by_vertex(labels, loaded) if isinstance(labels, Communities) else on_host(labels)
     numbered = numbered_labels(labels, loaded, "the partition")
+    if kept:
+        directed = _keeps_direction(kept, options)
+        with kept._lock:
+            return _core.score_kept(kept._native, directed, numbered, float(resolution), _objective(options))
     threads = _options.count("threads", options.get("threads", 0))
     return _core.score(loaded.native, numbered, float(resolution), _objective(options), threads)
 
@@ -148,10 +146,10 @@ def cluster(
     resolution: Resolution,
     options: Options,
 ) -> list[Communities]:
-    _refuse_unknown(options, Options.__optional_keys__)
+    refuse_unknown(options, Options.__optional_keys__)
     resolutions = _resolutions(resolution, options)
     _fill_method(method, options)
-    cells = _cells_of(given, options)
+    cells = cells_of(given, options)
     listener = Listener(options.get("progress"))
     start, has_summary = options.get("initial"), bool(options.get("summary"))
     device = _options.selector(options.get("device"))
@@ -159,14 +157,21 @@ def cluster(
     def job(chosen: list[float]) -> _core.ClusterJob:
         return _core.ClusterJob(is_leiden, method, chosen, has_summary)
 
+    if isinstance(given, Kept):
+        directed = _keeps_direction(given, options)
+        initial = None if start is None else numbered_labels(start, given._loaded, "initial")
+        with given._lock:
+            sweep = _core.cluster_kept(given._native, directed, job(resolutions), initial, listener)
+        return [result_of(found, given._loaded, given._notes, has_summary) for found in sweep]
+
     if on_gpu := gpu_matrix(given, options.get("device"), listener):
         device, start = on_gpu.arrays.device, on_host(start)
         jobs = [job([each]) for each in resolutions]
-        may_stay = start is None and not has_summary
-        if may_stay and (resident := on_gpu.cluster(jobs, _read_options(options))):
+        may_stay = start is None and not has_summary and not options.get("directed")
+        if may_stay and (resident := on_gpu.cluster(jobs, read_options(options))):
             return resident
 
-    graph = _load(given, cells, options, listener)
+    graph = load(given, cells, options, _directions(options))
     initial = None if start is None else numbered_labels(start, graph, "initial")
     threads = _options.count("threads", options.get("threads", 0))
     sweep = _core.cluster(graph.native, job(resolutions), initial, device, threads, listener)
@@ -180,7 +185,7 @@ def cluster(
     return [on_gpu.from_host(found) for found in results] if on_gpu else results
 
 
-def _by_vertex(found: Communities, graph: Graph) -> Any:
+def _by_vertex(found: Communities, graph: Loaded) -> Any:
     """The result may come from a graph that has its vertices in another order."""
     vertices, labels = on_host(found.vertices), on_host(found.labels)
     if np.array_equal(vertices, graph.vertices):
@@ -188,11 +193,16 @@ def _by_vertex(found: Communities, graph: Graph) -> Any:
     return dict(zip(vertices.tolist(), labels.tolist(), strict=True))
 
 
-def _refuse_unknown(options: ScoreOptions, known: frozenset[str]) -> None:
-    if unknown := sorted(options.keys() - known):
-        ours = {"random_state": "seed", "n_iterations": "iterations"}.get(unknown[0])
-        hint = f"; Kernwell calls it {ours!r}" if ours else ""
-        raise TypeError(f"unexpected keyword argument {unknown[0]!r}{hint}")
+def _directions(options: ScoreOptions) -> Directions:
+    is_cpm = _objective(options) is _core.Objective.cpm
+    return Directions.IGNORED if is_cpm else Directions.OF_OBJECTS
+
+
+def _keeps_direction(graph: Kept, options: ScoreOptions) -> bool:
+    refuse_settled(options, "directed")
+    if (directed := options.get("directed")) is not None:
+        return bool(directed)
+    return graph._clusters_with_direction and _directions(options) is not Directions.IGNORED
 
 
 def _is_sweep(resolution: object) -> bool:
@@ -227,42 +237,3 @@ def _fill_method(method: _core.ClusterOptions, options: Options) -> None:
     method.min_size = _options.count("min_size", options.get("min_size", 0))
     if (target := options.get("communities")) is not None:
         method.target_count = _options.count("communities", target, 1)
-
-
-def _cells_of(given: Any, options: Mapping[str, Any]) -> Cells | None:
-    if is_a(given, "anndata", "AnnData"):
-        return Cells(given, options.get("neighbors_key"), options.get("restrict_to"))
-    for name in ("key_added", "neighbors_key", "restrict_to"):
-        if options.get(name) is not None:
-            raise UsageError(f"{name} is for an AnnData, not a {type(given).__name__}")
-    return None
-
-
-def _load(given: Any, cells: Cells | None, options: ScoreOptions, listener: Listener) -> Graph:
-    weight = options.get("weight")
-    loader = Loader(_read_options(options), listener, "weight" if weight is None else weight)
-    if cells:
-        return dataclasses.replace(loader.load(cells.matrix), vertices=cells.names)
-    return loader.load(given)
-
-
-def _read_options(options: ScoreOptions) -> _core.ReadOptions:
-    reading = _core.ReadOptions()
-    weight = options.get("weight", "")
-    if not isinstance(weight, Hashable):
-        raise UsageError("weight names a column or an attribute; put the weights into the graph")
-    if options.get("unweighted") and weight not in ("", None):
-        raise UsageError("weight and unweighted exclude each other")
-    reading.unweighted = weight is None or bool(options.get("unweighted"))
-    reading.weight_column = _column(weight)
-    reading.source_column = _column(options.get("source"))
-    reading.target_column = _column(options.get("target"))
-    reading.remove_self_loops = bool(options.get("remove_self_loops"))
-    reading.header = options.get("header")
-    reading.format = _options.choice("format", options.get("format", "auto"), _core.Format)
-    reading.threads = _options.count("threads", options.get("threads", 0))
-    return reading
-
-
-def _column(chosen: object) -> str:
-    return "" if chosen is None else str(chosen)

@@ -1,6 +1,8 @@
 """From each kind of graph that Python has to the library's, under the rules for graph files."""
 
 import ast
+import enum
+import functools
 import os
 import sys
 from collections.abc import Iterable, Mapping, Set
@@ -20,13 +22,44 @@ WEIGHT_TYPES = (np.float64, np.float32, np.int64, np.int32, np.int8, np.uint8)
 
 
 @dataclass
-class Graph:
+class Loaded:
     native: _core.Graph
     vertices: Array
     """In the caller's order."""
     places: Array | None = None
     """Where each of them is in the library's order, if that is another."""
     notes: list[str] = field(default_factory=list)
+
+    def index_of(self, vertex: Any) -> int:
+        """Its place in `vertices`."""
+        if self.vertices.dtype != object and isinstance(vertex, int | np.integer):
+            # Mostly they ascend, and a table of millions would take longer than the algorithm.
+            place = int(np.searchsorted(self.vertices, vertex))
+            if place < len(self.vertices) and self.vertices[place] == vertex:
+                return place
+        if vertex not in self._indices:
+            raise UsageError(f"the graph has no vertex {vertex!r}")
+        if (index := self._indices[vertex]) is None:
+            raise UsageError(f"several vertices are named {vertex!r}")
+        return index
+
+    @functools.cached_property
+    def _indices(self) -> dict[Any, int | None]:
+        indices: dict[Any, int | None] = {}
+        for index, vertex in enumerate(self.vertices.tolist()):
+            indices[vertex] = None if vertex in indices else index
+        return indices
+
+
+class Directions(enum.Enum):
+    """What becomes of the direction of a graph's edges."""
+
+    IGNORED = enum.auto()
+    KEPT = enum.auto()
+    OF_OBJECTS = enum.auto()
+    """Kept only for a directed graph of NetworkX or igraph."""
+    ASKED = enum.auto()
+    """Taken from the graph; if that does not tell, the caller must."""
 
 
 @dataclass
@@ -35,8 +68,17 @@ class Loader:
     listener: Listener
     attribute: Any = "weight"
     """The one that has the weights in a graph of NetworkX or igraph."""
+    directions: Directions = Directions.IGNORED
+    copies: bool = False
+    """Whether a matrix's arrays must not be used in place."""
 
-    def load(self, graph: Any) -> Graph:
+    def __post_init__(self) -> None:
+        self.options.direction = {
+            Directions.KEPT: _core.Direction.directed,
+            Directions.ASKED: _core.Direction.from_file,
+        }.get(self.directions, _core.Direction.undirected)
+
+    def load(self, graph: Any) -> Loaded:
         if isinstance(graph, str | bytes | os.PathLike):
             return self._file(os.fsencode(graph))
         if is_a(graph, "cupyx.scipy.sparse", "spmatrix"):
@@ -70,7 +112,7 @@ class Loader:
             f"a NetworkX or igraph graph, or a path; not a {type(graph).__name__}"
         )
 
-    def _file(self, path: bytes) -> Graph:
+    def _file(self, path: bytes) -> Loaded:
         if b"\0" in path:
             raise UsageError("a path cannot hold a null character")
         if (stored := _stored_objects.load(path)) is not None:
@@ -81,34 +123,36 @@ class Loader:
                 name.isascii() and name.isdigit() and len(name) <= 20 for name in names
             )
             is_lossless = are_numbers and all(str(int(name)) == name for name in names)
-            return Graph(
+            return Loaded(
                 native, _vertices.as_array([int(name) for name in names] if is_lossless else names)
             )
         if numbers := native.numbers():
-            return Graph(native, np.frombuffer(numbers, np.uint32).astype(np.int64))
-        return Graph(native, np.arange(1, native.count() + 1))
+            return Loaded(native, np.frombuffer(numbers, np.uint32).astype(np.int64))
+        return Loaded(native, np.arange(1, native.count() + 1))
 
     def _check_matrix(self, shape: tuple[int, ...]) -> None:
         self._refuse_columns("a matrix", "" if self.attribute == "weight" else self.attribute)
+        if self.directions is Directions.ASKED:
+            self.options.direction = _core.Direction.directed
         if len(shape) != 2 or shape[0] != shape[1]:
             raise UsageError(f"a graph's matrix must be square, and this has the shape {shape}")
 
-    def _tensor(self, tensor: Any) -> Graph:
+    def _tensor(self, tensor: Any) -> Loaded:
         self._check_matrix(tuple(tensor.shape))
         shape, offsets, targets, values = csr_parts(tensor.cpu())
         # NumPy lacks some of PyTorch's types.
         weights = self._weights((values.double() if values.is_floating_point() else values).numpy())
-        indices = _indices(offsets.numpy()), _indices(targets.numpy())
-        native = _core.graph_of_rows(*indices, weights, self.options, self.listener)
-        return Graph(native, _core.numbers_below(shape[0], self.options.threads))
+        return self._numbered(self._of_rows(offsets.numpy(), targets.numpy(), weights))
 
-    def _matrix(self, matrix: Any) -> Graph:
+    def _matrix(self, matrix: Any) -> Loaded:
         self._check_matrix(matrix.shape)
         if matrix.format not in ("csr", "csc", "coo"):
             is_padded = matrix.format in ("bsr", "dia")
             matrix = matrix.tocsr()
             if is_padded:
                 matrix.eliminate_zeros()
+        if matrix.format == "csc" and self.options.direction is _core.Direction.directed:
+            matrix = matrix.tocsr()
         if matrix.dtype == bool and not matrix.data.all():
             matrix = matrix.copy()
             matrix.eliminate_zeros()
@@ -116,11 +160,23 @@ class Loader:
         if matrix.format == "coo":
             native = self._of_edges(matrix.shape[0], matrix.row, matrix.col, weights)
         else:
-            offsets, targets = _indices(matrix.indptr), _indices(matrix.indices[: matrix.nnz])
-            native = _core.graph_of_rows(offsets, targets, weights, self.options, self.listener)
-        return Graph(native, _core.numbers_below(matrix.shape[0], self.options.threads))
+            native = self._of_rows(matrix.indptr, matrix.indices[: matrix.nnz], weights)
+        return self._numbered(native)
 
-    def _table(self, table: _tables.Table) -> Graph:
+    def _of_rows(self, offsets: Array, targets: Array, weights: Array | None) -> _core.Graph:
+        if self.copies:
+            offsets, targets = offsets.copy(), targets.copy()
+            weights = None if weights is None else weights.copy()
+        return _core.graph_of_rows(
+            _indices(offsets), _indices(targets), weights, self.options, self.listener
+        )
+
+    def _numbered(self, matrix: _core.Graph) -> Loaded:
+        if self.directions is Directions.ASKED:
+            matrix.undirect_if_symmetric(self.options.threads)
+        return Loaded(matrix, _core.numbers_below(matrix.count(), self.options.threads))
+
+    def _table(self, table: _tables.Table) -> Loaded:
         columns = _core.choose_columns(table.names, table.sample(), self.options)
         if columns.ends_are_assumed and table.index_names:
             raise UsageError(
@@ -149,7 +205,7 @@ class Loader:
         for warning in warnings:
             self.listener.warn(warning)
         native = self._of_edges(len(ends.ids), ends.sources, ends.targets, weights)
-        return Graph(native, ends.ids, notes=columns.notes + warnings)
+        return Loaded(native, ends.ids, notes=columns.notes + warnings)
 
     def _from_dictionaries(self, column: Array, key: str) -> Array | None:
         """NetworkX's attributes of edges, as they are or as a file has them."""
@@ -163,7 +219,7 @@ class Loader:
             raise UsageError(f"no edge has the attribute {key!r}")
         return None
 
-    def _networkx(self, graph: Any) -> Graph:
+    def _networkx(self, graph: Any) -> Loaded:
         absent = object()
         edges = list(graph.edges(data=self.attribute, default=absent))
         given = [edge[2] for edge in edges]
@@ -173,7 +229,7 @@ class Loader:
         self.options.count_repeats = graph.is_multigraph()
         return self._own_graph(list(graph), ends.reshape(-1, 2), weights, graph.is_directed())
 
-    def _igraph(self, graph: Any) -> Graph:
+    def _igraph(self, graph: Any) -> Loaded:
         has_names = "name" in graph.vs.attributes()
         names = graph.vs["name"] if has_names else list(range(graph.vcount()))
         weights = graph.es[self.attribute] if self.attribute in graph.es.attributes() else None
@@ -183,7 +239,7 @@ class Loader:
 
     def _own_graph(
         self, names: list[Any], ends: Array, given: list[Any] | None, is_directed: bool
-    ) -> Graph:
+    ) -> Loaded:
         """For a graph that lists its vertices, whose order the result keeps."""
         self._refuse_columns("a graph object")
         if given is None and len(ends) and self.attribute != "weight":
@@ -196,11 +252,13 @@ class Loader:
         )
         ends = places[ends]
         weights = None if given is None else self._weights(_vertices.objects(given))
+        keeps_arcs = is_directed and self.directions is not Directions.IGNORED
+        self.options.direction = _core.Direction.directed if keeps_arcs else _core.Direction.undirected
         if not is_directed:
             # Otherwise parallel edges (u, v) and (v, u) would be taken for one edge's two arcs.
             ends.sort(axis=1)
         native = self._of_edges(len(names), ends[:, 0], ends[:, 1], weights)
-        return Graph(native, _vertices.as_array(names), places)
+        return Loaded(native, _vertices.as_array(names), places)
 
     def _of_edges(
         self, count: int, sources: Array, targets: Array, weights: Array | None

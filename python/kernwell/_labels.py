@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from kernwell import _vertices
 from kernwell._errors import UsageError
-from kernwell._graphs import Graph, is_a
+from kernwell._graphs import Loaded, is_a
 from kernwell._vertices import Array
 
 
-def numbered_labels(given: Any, graph: Graph, name: str) -> NDArray[np.uint32]:
+def numbered_labels(given: Any, graph: Loaded, name: str) -> NDArray[np.uint32]:
     """`name` is what a message calls them."""
     labels = _in_order(given, graph.vertices, name)
     if labels.dtype == object and labels.size and isinstance(labels.flat[0], set | list):
@@ -28,8 +28,13 @@ def numbered_labels(given: Any, graph: Graph, name: str) -> NDArray[np.uint32]:
     return np.argsort(np.argsort(firsts)).astype(np.uint32)[communities]
 
 
+def is_keyed_series(given: Any, vertices: Array, name: str) -> bool:
+    """Whether it is a pandas Series whose index holds vertices."""
+    return is_a(given, "pandas", "Series") and _is_by_vertex(given.index, vertices, name)
+
+
 def _in_order(given: Any, vertices: Array, name: str) -> Array:
-    if is_a(given, "pandas", "Series") and _is_by_vertex(given.index, vertices, name):
+    if is_keyed_series(given, vertices, name):
         given = given.to_dict()
     if isinstance(given, Mapping):
         for vertex in vertices.tolist():

@@ -1,5 +1,6 @@
 """NetworkX's back end "kernwell". Its functions have NetworkX's names and arguments."""
 
+import inspect
 import itertools
 from collections import deque
 from collections.abc import Iterator
@@ -9,6 +10,8 @@ import networkx as nx
 
 from kernwell import _core
 from kernwell._communities import Options, cluster
+from kernwell._networkx_algorithms import *  # noqa: F403  NetworkX looks for them here.
+from kernwell._networkx_algorithms import options_for, why_not
 
 Partition = list[set[Any]]
 
@@ -23,14 +26,14 @@ def convert_to_nx(result: Any, *, name: str | None = None) -> Any:
 
 
 def can_run(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool | str:
-    given = dict(zip(("G", "weight", "resolution"), args, strict=False)) | kwargs
-    graph, weight = given["G"], given.get("weight", "weight")
-    if graph.is_directed():
-        return "Kernwell has no directed modularity; cluster G.to_undirected() instead"
-    weights = (data.get(weight, 1) for *_, data in graph.edges(data=True))
-    if given.get("resolution", 1) < 0 or any(value < 0 for value in weights):
-        return "Kernwell takes no negative weight or resolution"
-    return True
+    call = inspect.signature(globals()[name]).bind(*args, **kwargs)
+    call.apply_defaults()
+    given = call.arguments
+    if given.get("resolution", 1) < 0:
+        return "Kernwell takes no negative resolution"
+    if given.get("metric") == "cpm" and given["G"].is_directed():
+        return "Kernwell has no directed CPM; cluster G.to_undirected() instead"
+    return why_not(name, given) or True
 
 
 def louvain_partitions(
@@ -105,13 +108,10 @@ def _partitions(
     random: Any,
     options: Options,
 ) -> Iterator[Partition]:
-    # Nothing was converted, so drop the cache entry that NetworkX would warn of at the next call.
-    (getattr(graph, "__networkx_cache__", None) or {}).get("backends", {}).pop("kernwell", None)
     options["hierarchy"] = True
-    # NetworkX has made a generator of the seed, and takes an absent attribute as 1.
+    # NetworkX has made a generator of the seed.
     options["seed"] = 0 if random is None else int(random.randrange(2**31 - 1))
-    has_weights = weight is not None and any(weight in data for *_, data in graph.edges(data=True))
-    options["weight"] = weight if has_weights else None
+    options["weight"] = options_for(graph, weight, None)["weight"]
     (found,) = cluster(graph, is_leiden, method, resolution, options)
     finer = {int(level.max()) + 1: level for level in found.finer_levels}
     for count, labels in {**finer, found.count: found.labels}.items():

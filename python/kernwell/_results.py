@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from kernwell._graphs import Graph
+from kernwell._graphs import Loaded
 
 # CommunitySummary of communities.hpp.
 SUMMARY_ROW = np.dtype(
@@ -50,7 +50,7 @@ class Communities:
 
 
 def result_of(
-    found: dict[str, Any], graph: Graph, notes: list[str], has_summary: bool
+    found: dict[str, Any], graph: Loaded, notes: list[str], has_summary: bool
 ) -> Communities:
     """From the fields that the compiled part returns."""
     found["summary"] = _summary(found["summary"], graph) if has_summary else None
@@ -60,7 +60,7 @@ def result_of(
     return Communities(vertices=graph.vertices, notes=notes, **found)
 
 
-def _summary(records: bytes, graph: Graph) -> dict[str, NDArray[Any]]:
+def _summary(records: bytes, graph: Loaded) -> dict[str, NDArray[Any]]:
     rows = np.frombuffer(records, SUMMARY_ROW)
     columns = {"community": np.arange(len(rows)), "size": rows["size"].astype(np.int64)}
     for name in ("inner_weight", "cut_weight", "conductance"):

@@ -9,6 +9,7 @@ namespace kernwell::python {
 
 namespace nb = nanobind;
 
+void bind_algorithms(nb::module_& module);
 void bind_arrow(nb::module_& module);
 void bind_blur(nb::module_& module);
 void bind_communities(nb::module_& module);

@@ -6,6 +6,7 @@
 #include <future>
 #include <kernwell/communities.hpp>
 
+#include "arrays.hpp"
 #include "base/parallel.hpp"
 #include "base/reporting.hpp"
 #include "base/threads.hpp"
@@ -15,19 +16,13 @@
 #include "graph/community/estimates.hpp"
 #include "graph/fixed_point.hpp"
 #include "graph/host_graph.hpp"
+#include "kept_graph.hpp"
 
 namespace kernwell::python {
 namespace {
 
 using Labels = std::vector<std::uint32_t>;
-using GivenLabels = nb::ndarray<const std::uint32_t, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
-
-// Labels are below 2^31, and signed ones suit NumPy's users better.
-nb::object to_array(Labels labels) {
-  auto* kept = new Labels(std::move(labels));
-  const nb::capsule owner(kept, [](void* done) noexcept { delete static_cast<Labels*>(done); });
-  return nb::ndarray<nb::numpy, std::int32_t>(kept->data(), {kept->size()}, owner).cast();
-}
+using GivenLabels = GivenVector<std::uint32_t>;
 
 // A structured array's bytes; see _summary() in kernwell/_results.py.
 nb::bytes to_bytes(const std::vector<CommunitySummary>& summary) {
@@ -44,9 +39,10 @@ struct Found {
 nb::dict to_fields(Found result) {
   Communities& found = result.communities;
   nb::list hierarchy;
-  for (Labels& level : found.finer_levels) hierarchy.append(to_array(std::move(level)));
+  for (Labels& level : found.finer_levels)
+    hierarchy.append(to_array<std::int32_t>(std::move(level)));
   nb::dict fields;
-  fields["labels"] = to_array(std::move(found.labels));
+  fields["labels"] = to_array<std::int32_t>(std::move(found.labels));
   fields["finer_levels"] = hierarchy;
   fields["count"] = found.count;
   fields["modularity"] = found.modularity;
@@ -70,6 +66,27 @@ struct ClusterJob {
   }
 };
 
+// Unset unless is_sound() holds after the first run.
+std::optional<std::vector<Found>> sweep_with(graph::Clustering& clustering, ClusterJob job,
+                                             unsigned threads, detail::Stopwatch& clock,
+                                             const std::function<bool()>& is_sound) {
+  std::vector<Found> sweep;
+  for (const double resolution : job.resolutions) {
+    job.options.resolution = resolution;
+    Found& found = sweep.emplace_back(Found{clustering.run(job.method(), job.options)});
+    keep_started(found.communities.device);
+    if (sweep.size() == 1 && !is_sound()) return std::nullopt;
+    if (job.wants_summary) {
+      found.summary = detail::with_threads(threads, [&] {
+        return graph::summarise_first(clustering.graph(), found.communities.labels,
+                                      found.communities.count);
+      });
+    }
+    found.seconds = clock.lap();
+  }
+  return sweep;
+}
+
 // Unset if the graph breaks HostGraph's assumption, which the CPU checks while a GPU clusters.
 std::optional<std::vector<Found>> try_to_find(const graph::HostGraph& graph, ClusterJob job,
                                               DeviceRequest request, detail::Stopwatch& clock) {
@@ -87,22 +104,8 @@ std::optional<std::vector<Found>> try_to_find(const graph::HostGraph& graph, Clu
                         graph::relative_cost(job.method(), job.options) *
                         static_cast<double>(job.resolutions.size());
   graph::Clustering clustering(csr, request);
-  std::vector<Found> sweep;
-  for (const double resolution : job.resolutions) {
-    job.options.resolution = resolution;
-    Found& found = sweep.emplace_back(Found{clustering.run(job.method(), job.options)});
-    keep_started(found.communities.device);
-    if (sweep.size() == 1 && !(is_as_assumed.valid() ? is_as_assumed.get() : look()))
-      return std::nullopt;
-    if (job.wants_summary) {
-      found.summary = detail::with_threads(request.threads, [&] {
-        return graph::summarise_first(clustering.graph(), found.communities.labels,
-                                      found.communities.count);
-      });
-    }
-    found.seconds = clock.lap();
-  }
-  return sweep;
+  return sweep_with(clustering, job, request.threads, clock,
+                    [&] { return is_as_assumed.valid() ? is_as_assumed.get() : look(); });
 }
 
 // Mends the graph until `attempt` returns a value.
@@ -119,6 +122,12 @@ auto with_mended(graph::HostGraph& graph, unsigned threads, const Attempt& attem
   }
 }
 
+nb::list to_list(std::vector<Found> sweep) {
+  nb::list results;
+  for (Found& found : sweep) results.append(to_fields(std::move(found)));
+  return results;
+}
+
 nb::list cluster(graph::HostGraph& graph, ClusterJob job, const std::optional<GivenLabels>& initial,
                  const std::string& device, unsigned threads, nb::handle listener) {
   if (initial) job.options.initial = {initial->data(), initial->size()};
@@ -131,9 +140,30 @@ nb::list cluster(graph::HostGraph& graph, ClusterJob job, const std::optional<Gi
     });
     sweep.back().seconds += clock.lap();
   });
-  nb::list results;
-  for (Found& found : sweep) results.append(to_fields(std::move(found)));
-  return results;
+  return to_list(std::move(sweep));
+}
+
+nb::list cluster_kept(KeptGraph& graph, bool directed, ClusterJob job,
+                      const std::optional<GivenLabels>& initial, nb::handle listener) {
+  if (initial) job.options.initial = {initial->data(), initial->size()};
+  std::vector<Found> sweep;
+  run(listener, [&](const Monitor& monitor) {
+    job.options.monitor = monitor;
+    detail::Stopwatch clock;
+    sweep =
+        *sweep_with(graph.clustering(directed), job, graph.threads(), clock, [] { return true; });
+  });
+  return to_list(std::move(sweep));
+}
+
+double score_kept(KeptGraph& graph, bool directed, const GivenLabels& labels, double resolution,
+                  Objective objective) {
+  double value = 0;
+  run_here([&] {
+    value = quality(graph.rows(directed), {labels.data(), labels.size()},
+                    {resolution, objective, graph.threads()});
+  });
+  return value;
 }
 
 double score(graph::HostGraph& graph, const GivenLabels& labels, double resolution,
@@ -205,7 +235,10 @@ void bind_communities(nb::module_& module) {
       .def(nb::init<bool, ClusterOptions, std::vector<double>, bool>());
   module.def("cluster", cluster, nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg(),
              nb::arg());
+  module.def("cluster_kept", cluster_kept, nb::arg(), nb::arg(), nb::arg(), nb::arg().none(),
+             nb::arg());
   module.def("score", score);
+  module.def("score_kept", score_kept);
   const auto exact = nb::arg().noconvert();
   module.def("cluster_on_cuda", cluster_on_cuda, exact, exact, nb::arg().noconvert().none(), exact,
              nb::arg(), nb::arg(), nb::arg());

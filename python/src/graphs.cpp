@@ -119,6 +119,10 @@ void bind_graphs(nb::module_& module) {
       .value("market", ReadOptions::Format::matrix_market)
       .value("metis", ReadOptions::Format::metis)
       .value("edges", ReadOptions::Format::edge_list);
+  nb::enum_<ReadOptions::Direction>(module, "Direction")
+      .value("undirected", ReadOptions::Direction::undirected)
+      .value("directed", ReadOptions::Direction::directed)
+      .value("from_file", ReadOptions::Direction::from_file);
   nb::class_<ReadOptions>(module, "ReadOptions")
       .def(nb::init())
       .def_rw("unweighted", &ReadOptions::unweighted)
@@ -129,10 +133,18 @@ void bind_graphs(nb::module_& module) {
       .def_rw("weight_column", &ReadOptions::weight_column)
       .def_rw("header", &ReadOptions::header, nb::for_setter(nb::arg("value").none()))
       .def_rw("format", &ReadOptions::format)
+      .def_rw("direction", &ReadOptions::direction)
+      .def_rw("keep_lengths", &ReadOptions::keep_lengths)
       .def_rw("threads", &ReadOptions::threads);
   nb::class_<graph::HostGraph>(module, "Graph")
       .def("count", [](const graph::HostGraph& graph) { return graph.loaded().ids.count; })
       .def("is_in_place", &graph::HostGraph::is_in_place)
+      .def("is_directed", [](const graph::HostGraph& graph) { return graph.loaded().csr.directed; })
+      .def("undirect_if_symmetric",
+           [](graph::HostGraph& graph, unsigned threads) {
+             run_here(
+                 [&] { detail::with_threads(threads, [&] { graph.undirect_if_symmetric(); }); });
+           })
       .def("numbers", numbers_of)
       .def("names",
            [](const graph::HostGraph& graph) {

@@ -54,6 +54,7 @@ NB_MODULE(_core, module) {  // NOLINT: nanobind's macro.
   python::bind_graphs(module);
   python::bind_tables(module);
   python::bind_arrow(module);
+  python::bind_algorithms(module);
   python::bind_communities(module);
   python::bind_blur(module);
   python::bind_device_arrays(module);

@@ -7,6 +7,7 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
+#include <atomic>
 #include <cstddef>
 #include <numeric>
 #include <optional>
@@ -44,6 +45,16 @@ void parallel_each(std::size_t count, std::size_t grain, const Body& body) {
   parallel_ranges(count, grain, [&](std::size_t first, std::size_t last) {
     for (std::size_t i = first; i < last; ++i) body(i);
   });
+}
+
+// Whether holds(first, last) is true for every chunk of [0, count), tested in parallel.
+template <class Holds>
+bool holds_throughout(std::size_t count, const Holds& holds) {
+  std::atomic<bool> all = true;
+  parallel_ranges(count, light_grain, [&](std::size_t first, std::size_t last) {
+    if (all && !holds(first, last)) all = false;
+  });
+  return all;
 }
 
 // A parallel exclusive prefix sum of value(i), in two passes so that total() can size the output.

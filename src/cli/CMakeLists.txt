@@ -16,8 +16,10 @@ if(KERNWELL_DIAGNOSE)
 endif()
 if(KERNWELL_GRAPH)
   target_sources(kernwell PRIVATE
+    graph/analysis.cpp graph/analysis_commands.cpp graph/findings.cpp graph/output_files.cpp
     graph/cluster.cpp graph/cluster_files.cpp graph/cluster_flags.cpp graph/cluster_report.cpp
-    graph/convert.cpp graph/graph_input.cpp graph/gunrock_flags.cpp graph/modularity.cpp)
+    graph/convert.cpp graph/graph_input.cpp graph/gunrock_flags.cpp graph/modularity.cpp
+    graph/source_flags.cpp)
   target_compile_definitions(kernwell PRIVATE KERNWELL_GRAPH)
   target_link_libraries(kernwell PRIVATE kernwell_graph)
 endif()

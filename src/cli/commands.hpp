@@ -20,6 +20,7 @@ void add_convert(CLI::App& app);
 void add_devices(CLI::App& app);
 void add_doctor(CLI::App& app);
 void add_explain(CLI::App& app);
+void add_graph_algorithms(CLI::App& app);
 void add_index(CLI::App& app);
 void add_louvain_and_leiden(CLI::App& app);
 void add_manual_and_completion(CLI::App& app);

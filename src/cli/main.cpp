@@ -15,10 +15,12 @@
 
 namespace {
 
-// Makes these subcommands join an MPI job. The others run independently on each rank.
+// Makes these subcommands join an MPI job; those of the last line only so that one rank does the
+// work. The others run independently on each rank.
 void distribute_subcommands(CLI::App& app, const std::string& arguments) {
-  const std::set<std::string> distributed{"devices", "doctor", "leiden",
-                                          "louvain", "map",    "render"};
+  const std::set<std::string> distributed{
+      "devices",     "doctor", "leiden",     "louvain", "map",   "render",  //
+      "betweenness", "bfs",    "components", "hits",    "kcore", "pagerank", "sssp", "triangles"};
   for (CLI::App* command : app.get_subcommands({})) {
     if (distributed.contains(command->get_name()))
       command->preparse_callback([arguments](std::size_t) { kernwell::cli::join_job(arguments); });
@@ -34,6 +36,7 @@ int run(int argc, char** argv) {
 #ifdef KERNWELL_GRAPH
   kernwell::cli::add_louvain_and_leiden(app);
   kernwell::cli::add_modularity(app);
+  kernwell::cli::add_graph_algorithms(app);
   kernwell::cli::add_convert(app);
 #endif
 #ifdef KERNWELL_IMAGE

@@ -60,13 +60,14 @@ struct Asymmetry {
 template <class Arc>
 class CsrBuilder {
  public:
-  CsrBuilder(uint32_t vertices, bool keep_loops, const mpi::Communicator& ranks)
-      : vertices_(vertices), keep_loops_(keep_loops), ranks_(ranks) {}
+  CsrBuilder(uint32_t vertices, const CsrRules& rules, const mpi::Communicator& ranks)
+      : vertices_(vertices), rules_(rules), ranks_(ranks) {}
 
   BuiltCsr build(std::vector<EdgeBlock> blocks) {
     owned_ = edges_to_owners(blocks, vertices_, ranks_);
     csr_.offsets = HostArray<std::uint64_t>(std::size_t{vertices_} + 1);
     fill_buckets(blocks);
+    lightest_ = HostArray<double>(weighted && rules_.keeps_lengths ? arcs_.size() : 0);
     tbb::enumerable_thread_specific<std::vector<Arc>> workspaces;
     std::vector<Asymmetry> asymmetries(buckets());
     parallel_each(buckets(), 1, [&](std::size_t bucket) {
@@ -83,8 +84,10 @@ class CsrBuilder {
     csr_.weights = HostArray<double>(weighted ? starts.total() : 0);
     csr_.loop_rows = ranks_.sum(loop_rows_);
     csr_.kept_loops = ranks_.sum(kept_loops_);
-    csr_.mirrored = weighted && asymmetry.is_rounding();
+    csr_.mirrored = weighted && rules_.pairing == Pairing::undirected && asymmetry.is_rounding();
     parallel_each(buckets(), 1, [&](std::size_t bucket) { copy_bucket(bucket); });
+    arcs_ = {};
+    if (has_repeats_) keep_lengths();
     return std::move(csr_);
   }
 
@@ -105,6 +108,8 @@ class CsrBuilder {
       return vertex - first < count;
     };
     const std::span<const uint32_t> ends = block.ends();
+    const bool keeps_loops = rules_.keeps_loops;
+    const bool adds_reverses = rules_.pairing != Pairing::directed;
     for (std::size_t i = 0; i < block.count; ++i) {
       const auto arc = [&](uint32_t source, uint32_t key) {
         if constexpr (weighted) {
@@ -116,8 +121,8 @@ class CsrBuilder {
       const uint32_t u = ends[2 * i];
       const uint32_t v = ends[2 * i + 1];
       loops += u == v ? 1 : 0;
-      if ((u != v || keep_loops_) && is_owned(u)) visit(arc(u, v << 1));
-      if (u != v && is_owned(v)) visit(arc(v, u << 1 | 1));
+      if ((u != v || keeps_loops) && is_owned(u)) visit(arc(u, v << 1));
+      if (u != v && adds_reverses && is_owned(v)) visit(arc(v, u << 1 | 1));
     }
     return loops;
   }
@@ -168,7 +173,11 @@ class CsrBuilder {
       Arc* const row_end = sorted.data() + cursors[v];
       if (!std::is_sorted(row, row_end)) std::sort(row, row_end);
       const Arc* const before = merged;
-      while (row != row_end) *merged++ = merge_repeats(row, row_end, asymmetry);
+      for (; row != row_end; ++merged) {
+        const Arc* const first = row;
+        *merged = merge_repeats(row, row_end, asymmetry);
+        if (row - first > 1) note_lightest({first, row}, merged);
+      }
       cursors[v] = static_cast<std::uint64_t>(merged - before);
     }
     return asymmetry;
@@ -193,6 +202,26 @@ class CsrBuilder {
     return merged;
   }
 
+  void note_lightest(std::span<const Arc> repeats, const Arc* merged) {
+    if constexpr (weighted) {
+      if (lightest_.empty()) return;
+      lightest_[static_cast<std::size_t>(merged - arcs_.data())] =
+          -std::abs(std::ranges::min(repeats, {}, &Arc::weight).weight);
+      if (!has_repeats_) has_repeats_ = true;
+    }
+  }
+
+  void keep_lengths() {
+    csr_.lengths = HostArray<double>(csr_.weights.size());
+    parallel_each(buckets(), 1, [&](std::size_t bucket) {
+      const double* noted = lightest_.data() + bucket_starts_[bucket];
+      const std::uint64_t end = csr_.offsets[first_vertex(bucket + 1)];
+      for (std::uint64_t i = csr_.offsets[first_vertex(bucket)]; i < end; ++i, ++noted)
+        csr_.lengths[i] = std::signbit(*noted) ? -*noted : csr_.weights[i];
+    });
+    if (std::ranges::equal(csr_.lengths, csr_.weights)) csr_.lengths = {};
+  }
+
   void copy_bucket(std::size_t bucket) {
     const Arc* arc = arcs_.data() + bucket_starts_[bucket];
     const std::uint64_t end = csr_.offsets[first_vertex(bucket + 1)];
@@ -206,23 +235,60 @@ class CsrBuilder {
   }
 
   uint32_t vertices_;
-  bool keep_loops_;
+  CsrRules rules_;
   const mpi::Communicator& ranks_;
   VertexRange owned_;
   int shift_ = 0;
   HostArray<Arc> arcs_;
+  // Beside each merged arc that had repeats, the lightest of them with its sign bit set. The pages
+  // of all others stay untouched.
+  HostArray<double> lightest_;
+  std::atomic<bool> has_repeats_ = false;
   std::vector<std::size_t> bucket_starts_;
   std::atomic<std::uint64_t> loop_rows_ = 0;
   std::atomic<std::uint64_t> kept_loops_ = 0;
   BuiltCsr csr_;
 };
 
+std::vector<EdgeBlock> blocks_of(const CsrGraph& graph, std::span<const double> weights,
+                                 bool weighted) {
+  constexpr std::size_t most = EdgeBlock::usual_count;
+  std::vector<EdgeBlock> blocks((graph.targets.size() + most - 1) / most);
+  parallel_each(blocks.size(), 1, [&](std::size_t b) {
+    EdgeBlock& block = blocks[b];
+    block.count = std::min(most, graph.targets.size() - b * most);
+    block.room_for_ends = HostArray<uint32_t>(2 * block.count);
+    block.weights = HostArray<double>(weighted ? block.count : 0);
+    auto row = static_cast<uint32_t>(std::ranges::upper_bound(graph.offsets, b * most) -
+                                     graph.offsets.begin() - 1);
+    for (std::size_t i = 0, arc = b * most; i < block.count; ++i, ++arc) {
+      while (graph.offsets[row + 1] <= arc) ++row;
+      block.room_for_ends[2 * i] = row;
+      block.room_for_ends[2 * i + 1] = graph.targets[arc];
+      if (weighted) block.weights[i] = weights.empty() ? 1 : weights[arc];
+    }
+  });
+  return blocks;
+}
+
 }  // namespace
 
-BuiltCsr build_csr(std::vector<EdgeBlock> blocks, uint32_t vertices, bool weighted, bool keep_loops,
+BuiltCsr build_csr(std::vector<EdgeBlock> blocks, uint32_t vertices, const CsrRules& rules,
                    const mpi::Communicator& ranks) {
-  return weighted ? CsrBuilder<WeightedArc>(vertices, keep_loops, ranks).build(std::move(blocks))
-                  : CsrBuilder<PlainArc>(vertices, keep_loops, ranks).build(std::move(blocks));
+  return rules.weighted ? CsrBuilder<WeightedArc>(vertices, rules, ranks).build(std::move(blocks))
+                        : CsrBuilder<PlainArc>(vertices, rules, ranks).build(std::move(blocks));
+}
+
+BuiltCsr rebuild_csr(const CsrGraph& graph, const CsrRules& rules, const mpi::Communicator& ranks) {
+  const auto build_with = [&](std::span<const double> weights) {
+    return build_csr(blocks_of(graph, weights, rules.weighted),
+                     static_cast<uint32_t>(graph.vertex_count()), rules, ranks);
+  };
+  BuiltCsr built = build_with(graph.weights);
+  if (!rules.weighted || !rules.keeps_lengths || !ranks.any(!graph.lengths.empty())) return built;
+  BuiltCsr by_length = build_with(graph.lengths);
+  built.lengths = std::move(by_length.lengths.empty() ? by_length.weights : by_length.lengths);
+  return built;
 }
 
 }  // namespace kernwell::graph

@@ -113,6 +113,17 @@ bool survey_unweighted_rows(const CsrGraph& graph, ArcSummary& survey, std::size
   });
 }
 
+ArcSummary checked_arcs(const CsrGraph& graph, const mpi::Communicator& ranks) {
+  check_shape(graph);
+  const auto survey = fold_rows<ArcSummary>(
+      graph, ranks, [&](ArcSummary& result, std::size_t first, std::size_t last) {
+        if (graph.weights.empty() && survey_unweighted_rows(graph, result, first, last)) return;
+        for (std::size_t v = first; v < last; ++v) check_row(graph, result, v);
+      });
+  if (survey.imbalance != 0 && !graph.directed) throw NotSymmetric();
+  return survey;
+}
+
 struct Total {
   std::uint64_t sum = 0;
   std::uint64_t lost = 0;
@@ -130,14 +141,12 @@ int scale_exponent(int heaviest_exponent, std::uint64_t terms, bool are_whole_nu
   return are_whole_numbers ? std::min(finest, 0) : finest;
 }
 
+void check_graph(const CsrGraph& graph, const mpi::Communicator& ranks) {
+  checked_arcs(graph, ranks);
+}
+
 WeightScale check_and_scale(const CsrGraph& graph, const mpi::Communicator& ranks) {
-  check_shape(graph);
-  const auto survey = fold_rows<ArcSummary>(
-      graph, ranks, [&](ArcSummary& result, std::size_t first, std::size_t last) {
-        if (graph.weights.empty() && survey_unweighted_rows(graph, result, first, last)) return;
-        for (std::size_t v = first; v < last; ++v) check_row(graph, result, v);
-      });
-  if (survey.imbalance != 0) throw NotSymmetric();
+  const ArcSummary survey = checked_arcs(graph, ranks);
   const std::uint64_t terms = ranks.sum(graph.targets.size()) + survey.loops;
   if (!ranks.any(!graph.weights.empty())) return {0, terms, 0, survey.loops == 0};
   if (survey.heaviest == 0) return {};

@@ -24,8 +24,9 @@ template <class Weight>
 struct FixedGraph {
   std::span<const std::uint64_t> offsets;
   std::span<const std::uint32_t> targets;
-  detail::HostArray<Weight> weights;   // Empty for weights of 1.
-  bool strengths_are_degrees = false;  // There are no weights and no self-loops.
+  detail::HostArray<Weight> weights;    // Empty for weights of 1.
+  bool strengths_are_degrees = false;   // There are no weights and no self-loops.
+  std::span<const Weight> strengths{};  // If given, in place of those of the rows.
 
   [[nodiscard]] std::uint32_t vertex_count() const {
     return static_cast<std::uint32_t>(offsets.size() - 1);
@@ -37,8 +38,12 @@ struct WeightScale {
   std::uint64_t total_strength = 0;  // Twice the weight of all edges, after scaling.
   std::uint64_t lost_edges = 0;      // Edges whose weight rounds to zero.
   bool strengths_are_degrees = false;
+  // Under directed modularity, the sum of either half of all strengths; see directed.hpp. Else 0.
+  std::uint64_t directed_total = 0;
 
-  [[nodiscard]] bool is_narrow() const { return total_strength <= UINT32_MAX; }
+  [[nodiscard]] bool is_narrow() const {
+    return total_strength <= UINT32_MAX && directed_total == 0;
+  }
 };
 
 inline std::uint64_t to_units(double weight, int exponent) {
@@ -62,7 +67,9 @@ struct NotSymmetric : UsageError {
       : UsageError("the graph is not symmetric: each arc needs a reverse of the same weight") {}
 };
 
-// Checks all that CsrGraph promises, and throws UsageError otherwise. Each rank has some rows.
+// Both check all that CsrGraph promises of its rows and weights, and throw UsageError otherwise.
+// Each rank has some rows.
+void check_graph(const CsrGraph& graph, const mpi::Communicator& ranks = {});
 WeightScale check_and_scale(const CsrGraph& graph, const mpi::Communicator& ranks = {});
 
 template <class Weight>

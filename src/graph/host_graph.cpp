@@ -2,16 +2,17 @@
 
 #include <fmt/format.h>
 
-#include <atomic>
 #include <cmath>
 #include <cstring>
 #include <kernwell/error.hpp>
 
 #include "base/parallel.hpp"
+#include "graph/plain_graph.hpp"
 
 namespace kernwell::graph {
 namespace {
 
+using detail::holds_throughout;
 using detail::HostArray;
 using detail::light_grain;
 using std::uint32_t;
@@ -44,16 +45,6 @@ std::span<const To> values_as(const Any& any, std::vector<std::shared_ptr<const 
   return std::visit(view, any);
 }
 
-// Whether holds(first, last) is true for every chunk of [0, count), tested in parallel.
-template <class Holds>
-bool holds_throughout(std::size_t count, const Holds& holds) {
-  std::atomic<bool> all = true;
-  detail::parallel_ranges(count, light_grain, [&](std::size_t first, std::size_t last) {
-    if (all && !holds(first, last)) all = false;
-  });
-  return all;
-}
-
 // Whether the first `count` weights, or all if there are fewer, are 1.
 bool are_ones(const Weights& weights, std::size_t count) {
   const auto check = [count](auto values) {
@@ -76,33 +67,6 @@ void check_offsets(const CsrGraph& rows) {
   if (offsets.empty() || offsets.front() != 0 || offsets.back() != rows.targets.size() ||
       !holds_throughout(rows.vertex_count(), rises))
     throw UsageError("the matrix's indptr must rise from 0 to the number of its entries");
-}
-
-// A branchless binary search, since a branch on the values would be mispredicted.
-bool has_target(std::span<const uint32_t> rising, std::size_t target) {
-  const uint32_t* first = rising.data();
-  for (std::size_t count = rising.size(); count > 1; count -= count / 2)
-    first += first[count / 2] <= target ? count / 2 : 0;
-  return *first == target;
-}
-
-// Whether each row strictly ascends, and so has no duplicates: all descents are between rows.
-bool has_plain_rows(const CsrGraph& rows, bool may_have_loops) {
-  return holds_throughout(rows.vertex_count(), [&](std::size_t first, std::size_t last) {
-    const uint32_t* const targets = rows.targets.data();
-    const uint64_t start = rows.offsets[first];
-    uint64_t falls = 0;
-    for (uint64_t arc = start + 1; arc < rows.offsets[last]; ++arc)
-      falls += targets[arc] <= targets[arc - 1] ? 1 : 0;
-    for (std::size_t v = first; v < last; ++v) {
-      const uint64_t arc = rows.offsets[v];
-      const uint64_t length = rows.offsets[v + 1] - arc;
-      if (length == 0) continue;
-      falls -= arc != start && targets[arc] <= targets[arc - 1] ? 1 : 0;
-      if (!may_have_loops && has_target({targets + arc, length}, v)) return false;
-    }
-    return falls == 0;
-  });
 }
 
 bool is_plain_with_ones(const CsrGraph& rows, const Weights& weights, const ReadOptions& options) {
@@ -182,7 +146,9 @@ HostGraph HostGraph::of_rows(const Indices& offsets, const Indices& targets,
   HostGraph graph(std::move(loaded));
   graph.matrix_rules_ = {weights.has_value(), options};
   graph.assumed_ones_ = weights.value_or(Weights{});
-  if (!is_promising) graph.drop_assumption();
+  const bool is_directed = options.direction == ReadOptions::Direction::directed;
+  graph.loaded_.csr.directed = is_directed;
+  if (!is_promising || is_directed) graph.drop_assumption();
   return graph;
 }
 
@@ -195,6 +161,17 @@ void HostGraph::drop_assumption() {
   if (!are_ones(weights, SIZE_MAX))
     loaded_.csr.weights = values_as<double>(weights, loaded_.storage);
   if (!has_plain_rows(loaded_.csr, !matrix_rules_->options.remove_self_loops)) make_symmetric();
+}
+
+void HostGraph::settle() {
+  if (is_assumed()) drop_assumption();
+  if (is_in_place() && !loaded_.csr.directed &&
+      symmetry_of(loaded_.csr) != Symmetry::arcs_and_weights)
+    make_symmetric();
+}
+
+void HostGraph::undirect_if_symmetric() {
+  if (symmetry_of(loaded_.csr) == Symmetry::arcs_and_weights) loaded_.csr.directed = false;
 }
 
 void HostGraph::make_symmetric() {

@@ -37,6 +37,10 @@ class HostGraph {
 
   // of_rows() does not check symmetry, because clustering does. Call this after NotSymmetric.
   void make_symmetric();
+  // Does both now, as far as they are needed, so that the rows never change again.
+  void settle();
+  // A directed matrix that equals its transpose stands for an undirected graph.
+  void undirect_if_symmetric();
 
   [[nodiscard]] const LoadedGraph& loaded() const { return loaded_; }
   [[nodiscard]] bool is_in_place() const { return matrix_rules_.has_value(); }

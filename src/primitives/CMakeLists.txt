@@ -6,4 +6,5 @@ target_include_directories(kernwell_primitives
 kernwell_embed(kernwell_primitives scan_sources kernels/scan.cl)
 kernwell_embed(kernwell_primitives row_sources
   kernels/row_layout.h kernels/weight.cl kernels/row_team.cl kernels/hash_map.cl)
-kernwell_embed(kernwell_primitives advance_sources kernels/row_schedule.cl kernels/row_merge.cl)
+kernwell_embed(kernwell_primitives schedule_sources kernels/row_schedule.cl)
+kernwell_embed(kernwell_primitives merge_sources kernels/row_merge.cl)

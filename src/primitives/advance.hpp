@@ -13,8 +13,9 @@
 #include <cstdint>
 #include <kernwell/runtime.hpp>
 
-#include "embedded/advance_sources.hpp"
+#include "embedded/merge_sources.hpp"
 #include "embedded/row_sources.hpp"
+#include "embedded/schedule_sources.hpp"
 #include "primitives/row_schedule.hpp"
 #include "primitives/rows.hpp"
 #include "runtime/program/program_source.hpp"
@@ -54,7 +55,9 @@ class Advance {
   };
 
   static detail::ProgramSource program_source(Schedule schedule, ProgramOptions options) {
-    return row_program<Offset, Weight>(embedded::advance_sources(), schedule, std::move(options));
+    return row_program<Offset, Weight>(
+        {embedded::schedule_sources().front(), embedded::merge_sources().front()}, schedule,
+        std::move(options));
   }
 
   // `program` comes from program_source(). The kernels to launch come from row_program(), with the

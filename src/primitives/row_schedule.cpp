@@ -33,15 +33,27 @@ RowSchedule::RowSchedule(Queue queue, const Program& program, Schedule schedule)
 
 void RowSchedule::plan(const Buffer<std::uint32_t>& lengths, const Buffer<std::uint8_t>& sub_rounds,
                        std::uint32_t round_count) {
-  const auto count = static_cast<std::uint32_t>(lengths.size());
-  const std::size_t work_items = detail::divide_up(count, ROWS_PER_SORTING_ITEM);
+  sort(lengths, sub_rounds, {}, {0, static_cast<std::uint32_t>(lengths.size()), 0, 0}, round_count);
+}
+
+const RowRound& RowSchedule::plan(const Buffer<std::uint32_t>& lengths,
+                                  const Buffer<std::uint32_t>& ring, RowChoice choice) {
+  ensure_size(queue_, tasks_, choice.count);
+  sort(lengths, {}, ring, choice, 1);
+  return rounds_.front();
+}
+
+void RowSchedule::sort(const Buffer<std::uint32_t>& lengths, const Buffer<std::uint8_t>& sub_rounds,
+                       const Buffer<std::uint32_t>& ring, RowChoice choice,
+                       std::uint32_t round_count) {
+  const std::size_t work_items = detail::divide_up(choice.count, ROWS_PER_SORTING_ITEM);
   std::vector<std::uint32_t> starts(std::size_t{round_count} * MAX_ROW_CLASSES + 1);
   // The tasks nearly always fit the last plan's room, so the host need not wait for their count.
   do {
-    queue_.launch(count_, work_items, lengths, sub_rounds, count, round_count, classes_,
+    queue_.launch(count_, work_items, lengths, sub_rounds, ring, choice, round_count, classes_,
                   bin_sizes_);
     queue_.launch(start_, 1, round_count, bin_sizes_, bin_cursors_);
-    queue_.launch(place_, work_items, lengths, sub_rounds, count, round_count, classes_,
+    queue_.launch(place_, work_items, lengths, sub_rounds, ring, choice, round_count, classes_,
                   bin_cursors_, static_cast<std::uint32_t>(tasks_.size()), tasks_);
     queue_.read(bin_cursors_, std::span(starts).subspan(1));  // Each cursor ends at the next start.
   } while (ensure_size(queue_, tasks_, starts.back()));

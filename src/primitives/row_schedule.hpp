@@ -45,11 +45,16 @@ class RowSchedule {
   // rounds.
   void plan(const Buffer<std::uint32_t>& lengths, const Buffer<std::uint8_t>& sub_rounds,
             std::uint32_t round_count);
+  // Plans one round for some of the rows, such as a frontier. The result holds until the next plan.
+  const RowRound& plan(const Buffer<std::uint32_t>& lengths, const Buffer<std::uint32_t>& ring,
+                       RowChoice choice);
 
   [[nodiscard]] const std::vector<RowRound>& rounds() const { return rounds_; }
   [[nodiscard]] const Buffer<RowTask>& tasks() const { return tasks_; }
 
  private:
+  void sort(const Buffer<std::uint32_t>& lengths, const Buffer<std::uint8_t>& sub_rounds,
+            const Buffer<std::uint32_t>& ring, RowChoice choice, std::uint32_t round_count);
   [[nodiscard]] RowLaunch launch_of(const std::uint32_t* bin_starts, unsigned first_class,
                                     unsigned end_class) const;
 

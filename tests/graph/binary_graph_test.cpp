@@ -58,7 +58,21 @@ TEST(BinaryGraph, IsRefusedWhereverItIsCutOrChanged) {
   EXPECT_THAT([&] { return read_bytes(later); }, ThrowsMessage<FileError>(HasSubstr("version 99")));
 }
 
+TEST(BinaryGraph, OpensFilesOfVersion2) {
+  const std::string path = "tests/data/arcs-v2.kwg";
+  EXPECT_EQ(edges_of(GraphFile(path)), "Ann-Bob:6.5 Bob-Bob:1 Bob-Zoë:4");
+  const GraphFile arcs(path, {.direction = ReadOptions::Direction::from_file});
+  EXPECT_EQ(edges_of(arcs), "Ann>Bob:5.5 Bob>Ann:1 Bob>Bob:1 Zoë>Bob:4");
+  EXPECT_THAT(arcs.csr().lengths, testing::ElementsAre(2.5, 1, 1, 4));
+}
+
 TEST(BinaryGraph, OpensFilesOfVersion1) {
+  EXPECT_THAT(
+      [] {
+        return GraphFile("tests/data/names-v1.kwg",
+                         {.direction = ReadOptions::Direction::from_file});
+      },
+      ThrowsMessage<FileError>(HasSubstr("say --undirected")));
   EXPECT_EQ(edges_of(GraphFile("tests/data/names-v1.kwg")), "Ann-Bob:2.5 Bob-Bob:1 Bob-Zoë:4");
   EXPECT_EQ(edges_of(GraphFile("tests/data/numbers-v1.kwg")), "0-7 7-900");
 }

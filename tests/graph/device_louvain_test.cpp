@@ -96,6 +96,15 @@ TEST_P(DeviceLouvain, MatchesTheCpuWithWideOffsetsAt64Lanes) {
                                     {.defines = {{"KW_EMULATED_LANES", "64"}}, .group_size = 128});
 }
 
+TEST_P(DeviceLouvain, MatchesTheCpuUnderDirectedModularity) {
+  if (simulated()) GTEST_SKIP() << "the same kernels run with wide sums";
+  for (TestGraph graph : {star(5000), with_weights(tangle(20'000, 150'000, 2), false)}) {
+    graph.directed = true;
+    check(graph);
+    check(graph, {.resolution = 2});
+  }
+}
+
 TEST_P(DeviceLouvain, MatchesTheCpuByThreadWarpAndBlock) { check_mode(AdvanceMode::twc); }
 
 TEST_P(DeviceLouvain, MatchesTheCpuWithAWorkerAnEdge) { check_mode(AdvanceMode::all_edges); }

@@ -23,7 +23,10 @@ LoadedGraph share_of(const TestGraph& whole, const Communicator& ranks) {
     const auto& [u, v, weight] = whole.edges[i];
     append_edge(blocks, u, v, whole.weighted ? &weight : nullptr);
   }
-  return assemble_graph(std::move(blocks), {whole.vertices, {}, {}}, whole.weighted, {}, {}, ranks);
+  ReadOptions options;
+  if (whole.directed) options.direction = ReadOptions::Direction::directed;
+  return assemble_graph(std::move(blocks), {whole.vertices, {}, {}}, whole.weighted, options, {},
+                        ranks);
 }
 
 auto outcome_of(const Communities& found) {
@@ -62,6 +65,14 @@ TEST(DistributedGraph, GivesOneProcesssResultWithAnyOptions) {
     RC_ASSERT(ranks_agree(whole, *rc::gen::element(2U, 3U, 5U),
                           *rc::gen::element(Method::louvain, Method::leiden), options));
   }));
+}
+
+TEST(DistributedGraph, GivesOneProcesssResultUnderDirectedModularity) {
+  for (TestGraph whole :
+       {tangle(400, 2000, 1), with_weights(tangle(400, 2000, 2), false), path(2)}) {
+    whole.directed = true;
+    EXPECT_TRUE(ranks_agree(whole, 3, Method::leiden, {.leiden_iterations = 1, .min_size = 9}));
+  }
 }
 
 TEST(DistributedGraph, WorksWithMoreRanksThanVerticesOrEdges) {
@@ -109,7 +120,7 @@ class DistributedReading : public testing::Test {
   template <class Load>
   static std::string reading_of(const Communicator& ranks, const Load& load) try {
     const LoadedGraph loaded = load(ranks);
-    const auto& [offsets, targets, weights] = loaded.csr;
+    const auto& [offsets, targets, weights, directed, lengths] = loaded.csr;
     std::string rows;
     for (std::size_t v = 0; v < loaded.ids.count; ++v) {
       for (std::size_t arc = offsets[v]; arc < offsets[v + 1]; ++arc) {

@@ -7,11 +7,11 @@ namespace kernwell::test {
 
 using std::uint32_t;
 
-Csr::Csr(const TestGraph& graph) {
+Csr::Csr(const TestGraph& graph) : directed_(graph.directed) {
   std::vector<std::vector<Edge>> rows(graph.vertices);
   for (const auto& [u, v, weight] : graph.edges) {
     rows[u].push_back({u, v, weight});
-    if (u != v) rows[v].push_back({v, u, weight});
+    if (u != v && !directed_) rows[v].push_back({v, u, weight});
   }
   for (const std::vector<Edge>& row : rows) {
     for (const Edge& arc : row) {
@@ -40,6 +40,14 @@ TestGraph star(uint32_t leaves) {
 TestGraph path(uint32_t vertices) {
   TestGraph graph{vertices};
   for (uint32_t v = 1; v < vertices; ++v) graph.edges.push_back({v - 1, v});
+  return graph;
+}
+
+TestGraph layers(uint32_t count, uint32_t width) {
+  TestGraph graph{count * width};
+  for (uint32_t v = width; v < graph.vertices; ++v) {
+    for (uint32_t i = 0; i < width; ++i) graph.edges.push_back({(v / width - 1) * width + i, v});
+  }
   return graph;
 }
 

@@ -3,6 +3,7 @@
 #include "blur/device/doubles.hpp"
 #include "blur/device/fused_separable.hpp"
 #include "blur/device/two_pass_separable.hpp"
+#include "graph/algorithms/check.hpp"
 #include "graph/community/device/backend.hpp"
 #include "graph/community/device/resident.hpp"
 #include "mapper/device/backend.hpp"
@@ -37,6 +38,9 @@ inline std::vector<detail::ProgramSource> all_programs() {
         graph::louvain_programs<uint32_t, uint64_t>(AdvanceMode::lb, {}),
         graph::louvain_programs<uint64_t, uint64_t>(AdvanceMode::lb, {})})
     programs.insert(programs.end(), {variant.moving, variant.levels, variant.advance});
+  programs.push_back(graph::frontier_program({}));
+  for (const graph::AlgorithmCheck& check : graph::algorithm_checks())
+    programs.push_back(check.program().source({}));
   return programs;
 }
 

@@ -12,6 +12,7 @@
 #include "runtime/known_answer.hpp"
 
 #ifdef KERNWELL_GRAPH
+#include "graph/algorithms/check.hpp"
 #include "graph/community/device/check.hpp"
 #endif
 #ifdef KERNWELL_IMAGE
@@ -43,6 +44,13 @@ std::vector<ToolCheck> tool_checks() {
          graph::check_device<std::uint32_t, std::uint32_t>(device, graph::Method::louvain, options);
          graph::check_device<std::uint32_t, std::uint64_t>(device, graph::Method::leiden, options);
        }});
+  tools.push_back({"graph algorithms", [](const Device& device, const Monitor& monitor) {
+                     for (const graph::AlgorithmCheck& check : graph::algorithm_checks()) {
+                       if (!check.program().needs_int64_atomics() ||
+                           device.info().features.int64_atomics)
+                         graph::check_algorithm(device, check.program(), monitor);
+                     }
+                   }});
 #endif
 #ifdef KERNWELL_IMAGE
   tools.push_back({"blur", [](const Device& device, const Monitor& monitor) {

@@ -1,6 +1,5 @@
 // The subcommands `louvain` and `leiden`.
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <sys/resource.h>
 
 #include <future>
@@ -12,11 +11,11 @@
 #include "cli/graph/cluster_files.hpp"
 #include "cli/graph/cluster_flags.hpp"
 #include "cli/graph/cluster_report.hpp"
+#include "cli/graph/output_files.hpp"
 #include "cli/job/job.hpp"
 #include "graph/community/clustering.hpp"
 #include "graph/community/estimates.hpp"
 #include "graph/io/label_file.hpp"
-#include "io/output_file.hpp"
 
 namespace kernwell::cli {
 namespace {
@@ -83,9 +82,7 @@ Result cluster(graph::Clustering& clustering, const CsrGraph& csr, const Cluster
     result.found = clustering.run(flags.method, flags.options);
     result.run_seconds.push_back(result.found.seconds.cluster);
     result.found.seconds += before;
-    const bool is_checked = flags.validation == Validation::each ||
-                            (flags.validation == Validation::last && run == flags.runs);
-    if (is_checked && result.fault.value_or("").empty())
+    if (flags.validates(run) && result.fault.value_or("").empty())
       result.fault = graph::find_fault(csr, flags.method, flags.options, result.found);
   }
   return result;
@@ -112,9 +109,6 @@ std::uint64_t peak_host_bytes() {
 void log_afterwards(const ClusterFlags& flags, const ClusterReport& report) {
   const Communities& found = report.results.back().found;
   const auto log = std::bind_front(detail::log, flags.options.monitor);
-  if (!flags.ignored_flags.empty())
-    log(LogLevel::warning,
-        fmt::format("accepted, but with no effect: {}", fmt::join(flags.ignored_flags, ", ")));
   if (flags.report.verbosity <= 0) return;
   if (flags.has_advance_mode && found.device.backend == Backend::cpu)
     log(LogLevel::info, "--advance-mode has no effect on the native CPU");
@@ -122,18 +116,6 @@ void log_afterwards(const ClusterFlags& flags, const ClusterReport& report) {
   log(LogLevel::info, fmt::format("peak memory: {:.1f} MiB on the host, {:.1f} MiB on the device",
                                   static_cast<double>(report.peak_host_bytes) / (1 << 20),
                                   static_cast<double>(found.peak_device_bytes) / (1 << 20)));
-}
-
-void publish(const ClusterFlags& flags, const ClusterReport& report,
-             bool is_standard_output_taken) {
-  if (!flags.json_file.empty()) {
-    io::OutputFile file(flags.json_file);
-    file.stream() << json_text(as_json(report));
-    file.commit();
-  }
-  if (flags.report.json) return print_json(as_json(report));
-  if (flags.report.quiet) return;
-  print_summary(as_text(report), is_standard_output_taken);
 }
 
 void run(ClusterFlags flags) {
@@ -192,7 +174,7 @@ void run(ClusterFlags flags) {
   report.total_seconds = whole.lap();
 
   log_afterwards(flags, report);
-  publish(flags, report, is_standard_output_taken);
+  publish(flags, as_json(report), as_text(report), is_standard_output_taken, flags.options.monitor);
   if (!is_valid) throw ProblemFound();
 }
 

@@ -2,11 +2,9 @@
 
 #include <fmt/format.h>
 
-#include <map>
-
+#include "cli/graph/output_files.hpp"
 #include "cli/job/job.hpp"
 #include "graph/io/summary_table.hpp"
-#include "graph/io/xml/xml_graph.hpp"
 #include "graph/plot/community_plot.hpp"
 #include "io/output_file.hpp"
 
@@ -14,16 +12,6 @@ namespace kernwell::cli {
 namespace {
 
 using Results = std::vector<ClusterReport::Result>;
-
-std::string suffix_of(const std::string& path) {
-  return detail::lower_case(std::filesystem::path(path).extension().string());
-}
-
-bool names_xml(const std::string& path) {
-  return detail::is_one_of(suffix_of(path), {".graphml", ".gexf"});
-}
-
-char separator_for(const std::string& path) { return suffix_of(path) == ".csv" ? ',' : '\t'; }
 
 void check_formats(const ClusterFlags& flags) {
   if (names_xml(flags.output) && !comm_world().is_alone())
@@ -60,31 +48,14 @@ std::string plot_of(const ClusterFlags& flags, const graph::ScaledGraph& graph,
 
 bool check_outputs(const ClusterFlags& flags) {
   check_formats(flags);
-  std::string_view on_standard_output = flags.report.json ? "--json" : "";
-  std::map<std::filesystem::path, const char*> named;
-  for (const auto& [flag, path] : {std::pair("-o", flags.output),
-                                   {"--summary", flags.summary_file},
-                                   {"--plot", flags.plot_file},
-                                   {"--jsonfile", flags.json_file}}) {
-    if (path.empty()) continue;
-    io::protect_input(flags.input.file, path);
-    if (path != flags.output) io::protect_input(flags.initial, path);  // Labels may replace labels.
-    if (check_output(path)) {
-      if (!on_standard_output.empty())
-        throw UsageError(fmt::format("{} and {} - both need standard output; write to a file",
-                                     on_standard_output, flag));
-      on_standard_output = flag;
-    }
-    if (const auto [other, is_new] = named.emplace(io::resolved(path), flag); !is_new)
-      throw UsageError(fmt::format("{} and {} name one file", other->second, flag));
-  }
   if (flags.initial == "-" && flags.input.file == "-")
     throw UsageError("the graph and --initial both need standard input");
-  return !on_standard_output.empty() && !flags.report.json;
-}
-
-void check_ids(const ClusterFlags& flags, const graph::VertexIds& ids) {
-  if (names_xml(flags.output)) graph::require_xml_names(ids);
+  // Labels may replace labels.
+  for (const std::string& path : {flags.summary_file, flags.plot_file, flags.json_file}) {
+    if (!path.empty()) io::protect_input(flags.initial, path);
+  }
+  return check_output_files(flags,
+                            {{"--summary", flags.summary_file}, {"--plot", flags.plot_file}});
 }
 
 void write_summary_and_plot(const ClusterFlags& flags, const graph::ScaledGraph& graph,
@@ -106,24 +77,16 @@ void write_summary_and_plot(const ClusterFlags& flags, const graph::ScaledGraph&
 void write_labels(const ClusterFlags& flags, const graph::LoadedGraph& loaded,
                   const Results& results) {
   if (flags.output.empty()) return;
-  if (graph::has_compression_suffix(flags.output))
-    detail::log(
-        flags.options.monitor, LogLevel::warning,
-        "the labels are plain TSV despite that name; to compress them, pipe -o - through gzip");
-  std::vector<graph::LabelColumn> columns;
+  std::vector<graph::VertexColumn> columns;
   for (const ClusterReport::Result& result : results) {
     const std::string suffix =
         results.size() > 1 ? fmt::format("_{}", result.found.resolution) : "";
     unsigned level = 0;
     for (const auto& labels : result.found.finer_levels)
-      columns.push_back({fmt::format("level_{}{}", ++level, suffix), labels});
-    columns.push_back({"community" + suffix, result.found.labels});
+      columns.emplace_back(fmt::format("level_{}{}", ++level, suffix), labels);
+    columns.emplace_back("community" + suffix, result.found.labels);
   }
-  write_file(flags.output, [&](std::ostream& out) {
-    if (suffix_of(flags.output) == ".graphml") return graph::write_graphml(out, loaded, columns);
-    if (suffix_of(flags.output) == ".gexf") return graph::write_gexf(out, loaded, columns);
-    graph::write_labels(out, loaded.ids, columns, separator_for(flags.output));
-  });
+  write_columns(flags, loaded, columns, flags.options.monitor);
 }
 
 }  // namespace kernwell::cli

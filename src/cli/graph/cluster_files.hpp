@@ -9,8 +9,6 @@ namespace kernwell::cli {
 
 // Checks the names before any work. Returns whether a file goes to standard output.
 bool check_outputs(const ClusterFlags& flags);
-// Checks that the files can hold the graph's ids.
-void check_ids(const ClusterFlags& flags, const graph::VertexIds& ids);
 
 // Every rank calls this, and the first one writes.
 void write_summary_and_plot(const ClusterFlags& flags, const graph::ScaledGraph& graph,

@@ -6,6 +6,8 @@
 
 #include "cli/commands.hpp"
 #include "cli/graph/gunrock_flags.hpp"
+#include "cli/graph/output_files.hpp"
+#include "graph/community/directed.hpp"
 #include "graph/community/quality_function.hpp"
 
 namespace kernwell::cli {
@@ -68,10 +70,10 @@ void add_own_options(CLI::App& command, ClusterFlags& flags) {
 
 void settle(const CLI::App& command, ClusterFlags& flags) {
   flags.input.resolve(command);
-  for (const char* flag : {"-o", "--summary", "--plot"}) {
-    if (command.count(flag) != 0 && command.get_option(flag)->results().back().empty())
-      throw UsageError(fmt::format("the name after {} is empty", flag));
-  }
+  flags.input.read.keep_lengths = flags.input.stores_binary_copy;
+  if (flags.input.read.direction == ReadOptions::Direction::directed)
+    graph::refuse_directed_cpm(flags.options.objective);
+  refuse_empty_names(command, {"-o", "--summary", "--plot"});
   for (const double resolution : flags.resolutions) {
     graph::check_resolution(resolution);
     if (std::ranges::count(flags.resolutions, resolution) > 1)
@@ -95,10 +97,15 @@ void add_cluster_command(CLI::App& command, graph::Method method, void (*run)(Cl
   add_own_options(command, *flags);
   add_graph_input(command, flags->input);
   add_output_flags(command, flags->report);
+  add_gunrock_louvain_options(command, *flags);
   add_gunrock_options(command, *flags, *choices);
   command.callback([&command, flags, choices, run] {
     settle(command, *flags);
     apply_gunrock_options(command, *choices, *flags);
+    flags->options.advance_mode = choices->advance_mode;
+    flags->options.statistics = flags->pass_stats || flags->iteration_stats;
+    if (flags->input.denies_undirected && command.count("--directed") == 0)
+      flags->ignored_flags.emplace_back("--undirected=false");
     run(*flags);
   });
 }

@@ -124,14 +124,16 @@ Json graph_as_json(std::size_t vertices, const ReadSummary& summary) {
   return {{"vertices", vertices},
           {"edges", summary.edges},
           {"weighted", summary.weighted},
+          {"directed", summary.directed},
           {"merged_rows", summary.merged_rows},
           {"dropped_self_loops", summary.dropped_self_loops},
           {"notes", summary.notes}};
 }
 
 std::string graph_as_text(std::size_t vertices, const ReadSummary& summary) {
-  std::string text = fmt::format("graph        {} vertices, {} {} edges\n", vertices, summary.edges,
-                                 summary.weighted ? "weighted" : "unweighted");
+  std::string text = fmt::format("graph        {} vertices, {} {} {}\n", vertices, summary.edges,
+                                 summary.weighted ? "weighted" : "unweighted",
+                                 summary.directed ? "arcs" : "edges");
   for (const std::string& note : summary.notes) text += fmt::format("             {}\n", note);
   return text;
 }

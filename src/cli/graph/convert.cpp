@@ -46,6 +46,7 @@ void check_extension(const std::string& output) {
 void run(const CLI::App& command, ConvertFlags flags) {
   if (flags.output.empty()) take_output_from_words(flags);
   flags.input.resolve(command);
+  flags.input.default_direction(command, ReadOptions::Direction::both);
   check_extension(flags.output);
   io::protect_input(flags.input.file, flags.output);
   const bool takes_standard_output = check_output(flags.output);
@@ -53,7 +54,9 @@ void run(const CLI::App& command, ConvertFlags flags) {
     throw UsageError("--json and -o - both need standard output");
   Console console(flags.report.quiet, flags.report.verbosity);
   flags.input.read.monitor = console.monitor();
-  const graph::LoadedGraph loaded = flags.input.load();
+  graph::LoadedGraph loaded = flags.input.load();
+  if (flags.input.read.direction == ReadOptions::Direction::undirected)
+    loaded.stated = graph::Stated::undirected;
   console.erase_bar();
 
   io::OutputFile output(flags.output);

@@ -16,6 +16,7 @@ namespace kernwell::cli {
 namespace {
 
 namespace fs = std::filesystem;
+using Direction = ReadOptions::Direction;
 using Format = ReadOptions::Format;
 using Kind = graph::RandomGraph::Kind;
 
@@ -49,25 +50,28 @@ std::string origin_of(const GraphInput& input) {
     throw FileError(fmt::format("a binary copy needs a file beside it, and {}: {}", input.file,
                                 absent.message()));
   return fmt::format(
-      "{} {} {} {} {} {} {}\n{}\n{}\n{}", bytes,
+      "{} {} {} {} {} {} {}\n{}\n{}\n{}{}", bytes,
       fs::last_write_time(input.file).time_since_epoch().count(), read.unweighted,
       read.remove_self_loops, read.count_repeats, read.header ? static_cast<int>(*read.header) : -1,
-      static_cast<int>(read.format), read.source_column, read.target_column, read.weight_column);
+      static_cast<int>(read.format), read.source_column, read.target_column, read.weight_column,
+      read.direction != Direction::undirected
+          ? fmt::format("\n{}", static_cast<int>(read.direction))
+          : "");
 }
 
 std::optional<graph::LoadedGraph> load_copy(const std::string& path, const std::string& origin,
-                                            const Monitor& monitor) {
+                                            const ReadOptions& read) {
   std::error_code absent;
   if (!fs::exists(path, absent)) return std::nullopt;
   std::string fault = path + " is of another file, or other options";
   try {
-    graph::LoadedGraph copy = graph::load_graph(path, {});
+    graph::LoadedGraph copy = graph::load_graph(path, {.direction = read.direction});
     copy.summary.notes.push_back("read the binary copy " + path);
     if (copy.origin == origin) return copy;
   } catch (const FileError& error) {
     fault = error.what();
   }
-  detail::log(monitor, LogLevel::warning, "the binary copy is not used: " + fault);
+  detail::log(read.monitor, LogLevel::warning, "the binary copy is not used: " + fault);
   return std::nullopt;
 }
 
@@ -79,7 +83,7 @@ graph::LoadedGraph load_file(const GraphInput& input, const mpi::Communicator& r
       (input.binary_prefix.empty() ? input.file : input.binary_prefix) + ".kwg";
   const std::string origin = origin_of(input);
   if (input.reads_binary_copy) {
-    if (auto copy = load_copy(path, origin, input.read.monitor)) return std::move(*copy);
+    if (auto copy = load_copy(path, origin, input.read)) return std::move(*copy);
   }
   graph::LoadedGraph loaded = graph::load_graph(input.file, input.read);
   if (input.stores_binary_copy) {
@@ -128,6 +132,7 @@ void add_gunrock_input(CLI::App& command, GraphInput& input) {
 }  // namespace
 
 void GraphInput::resolve(const CLI::App& command) {
+  denies_undirected = command.count("--undirected") != 0 && !command["--undirected"]->as<bool>();
   if (!words.empty() && type.empty() && is_type(words.front())) {
     type = words.front();
     words.erase(words.begin());
@@ -152,6 +157,12 @@ void GraphInput::resolve(const CLI::App& command) {
   if (is_generated() || !file.empty()) return;
   if (isatty(STDIN_FILENO) != 0) throw UsageError("name a graph's FILE; see --help");
   file = "-";
+}
+
+void GraphInput::default_direction(const CLI::App& command, Direction direction) {
+  if (denies_undirected) direction = Direction::directed;
+  if (command.count("--directed") == 0 && (denies_undirected || command.count("--undirected") == 0))
+    read.direction = direction;
 }
 
 bool GraphInput::is_generated() const { return generator_named(type).has_value(); }
@@ -193,6 +204,15 @@ void add_reading_flags(CLI::App& command, ReadOptions& read) {
   command.add_flag(
       "--remove-self-loops", read.remove_self_loops,
       "Drop edges from a vertex to itself; the default only after Gunrock's input words");
+  CLI::Option* directed = command.add_flag_function(
+      "--directed",
+      [&read](std::int64_t votes) {
+        read.direction = votes > 0 ? Direction::directed : Direction::undirected;
+      },
+      "Each row is an arc, from its first vertex to its second");
+  command.add_flag("--undirected")
+      ->description("Each row is an edge, whatever the file says")
+      ->excludes(directed);
   // Bound to an optional, CLI11 would set it even when the flag is absent.
   command.add_flag_function(
       "--header", [&read](std::int64_t votes) { read.header = votes > 0; },

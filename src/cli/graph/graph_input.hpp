@@ -16,6 +16,7 @@ struct GraphInput {
   ReadOptions read;
   std::string type;
   std::string file;
+  bool denies_undirected = false;  // Gunrock's --undirected=false.
 
   unsigned scale = 10;
   double edge_factor = 16;
@@ -29,6 +30,8 @@ struct GraphInput {
 
   // After parsing, moves the positional `words` into `type` and `file`. Throws UsageError.
   void resolve(const CLI::App& command);
+  // Sets the direction to read in, unless a flag has.
+  void default_direction(const CLI::App& command, ReadOptions::Direction direction);
   [[nodiscard]] bool is_generated() const;
   [[nodiscard]] std::uint64_t estimated_arcs() const;
 

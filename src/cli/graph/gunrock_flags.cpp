@@ -20,7 +20,7 @@ bool is_ignored(std::string_view name) {
 
 }  // namespace
 
-void add_gunrock_options(CLI::App& command, ClusterFlags& flags, GunrockChoices& choices) {
+void add_gunrock_louvain_options(CLI::App& command, ClusterFlags& flags) {
   ClusterOptions& options = flags.options;
   const auto min_gain = [&](const char* name, std::optional<double>& least, const char* help) {
     return command.add_option_function<double>(
@@ -30,7 +30,15 @@ void add_gunrock_options(CLI::App& command, ClusterFlags& flags, GunrockChoices&
        {min_gain("--pass-th", options.least_pass_gain, "The least gain of a level to go on"),
         min_gain("--iter-th", options.least_iteration_gain, "Of an iteration"),
         min_gain("--1st-th", options.least_first_pass_gain, "Of an iteration of the first level"),
-        add_choice(command, "--advance-mode", options.advance_mode,
+        command.add_flag("--pass-stats", flags.pass_stats, "Show each level's time and quality"),
+        command.add_flag("--iter-stats", flags.iteration_stats, "Show each iteration's")}) {
+    option->group(gunrock_group);
+  }
+}
+
+void add_gunrock_options(CLI::App& command, GraphFlags& flags, GunrockChoices& choices) {
+  for (CLI::Option* option :
+       {add_choice(command, "--advance-mode", choices.advance_mode,
                    {{"LB", AdvanceMode::lb},
                     {"TWC", AdvanceMode::twc},
                     {"ALL_EDGES", AdvanceMode::all_edges},
@@ -47,11 +55,8 @@ void add_gunrock_options(CLI::App& command, ClusterFlags& flags, GunrockChoices&
             ->default_str("last"),
         add_count(command, "--num-runs", flags.runs, 1U, "Repeat the run, for timing"),
         add_count(command, "--omp-threads", choices.omp_threads, 0U, "As --threads"),
-        command.add_flag("--pass-stats", flags.pass_stats, "Show each level's time and quality"),
-        command.add_flag("--iter-stats", flags.iteration_stats, "Show each iteration's"),
         command.add_option("--jsonfile", flags.json_file, "Write the JSON document here")
-            ->type_name("FILE"),
-        command.add_flag("--undirected", choices.undirected, "Every graph is")}) {
+            ->type_name("FILE")}) {
     option->group(gunrock_group);
   }
   // CLI11 2.4 takes --v for -v, unless it stands in a group of its own.
@@ -64,19 +69,17 @@ void add_gunrock_options(CLI::App& command, ClusterFlags& flags, GunrockChoices&
 }
 
 void apply_gunrock_options(const CLI::App& command, const GunrockChoices& choices,
-                           ClusterFlags& flags) {
+                           GraphFlags& flags) {
   flags.uses_gunrock_flags = !flags.input.type.empty() || command.count("--v") != 0;
   for (const CLI::Option* option : command.get_options()) {
     if (option->count() == 0 || option->get_group() != gunrock_group) continue;
     flags.uses_gunrock_flags = true;
     if (is_ignored(option->get_name())) flags.ignored_flags.push_back(option->get_name());
   }
-  if (!choices.undirected) flags.ignored_flags.emplace_back("--undirected=false");
   if (!choices.quick && command.count("--validation") == 0) flags.validation = Validation::last;
   if (flags.input.read.threads == 0) flags.input.read.threads = choices.omp_threads;
   flags.device.threads = flags.input.read.threads;
   flags.has_advance_mode = command.count("--advance-mode") != 0;
-  flags.options.statistics = flags.pass_stats || flags.iteration_stats;
 }
 
 }  // namespace kernwell::cli

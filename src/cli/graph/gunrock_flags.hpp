@@ -2,18 +2,20 @@
 
 #include "cli/graph/cluster_flags.hpp"
 
-// The flags of Gunrock's `louvain`, so that its users' scripts run unchanged.
+// Gunrock's flags, so that its users' scripts run unchanged.
 namespace kernwell::cli {
 
 struct GunrockChoices {
   bool quick = true;
-  bool undirected = true;
   unsigned omp_threads = 0;
+  AdvanceMode advance_mode = AdvanceMode::lb;
 };
 
-void add_gunrock_options(CLI::App& command, ClusterFlags& flags, GunrockChoices& choices);
+// Those of all its programs, and those that its `louvain` adds.
+void add_gunrock_options(CLI::App& command, GraphFlags& flags, GunrockChoices& choices);
+void add_gunrock_louvain_options(CLI::App& command, ClusterFlags& flags);
 // Call after parsing.
 void apply_gunrock_options(const CLI::App& command, const GunrockChoices& choices,
-                           ClusterFlags& flags);
+                           GraphFlags& flags);
 
 }  // namespace kernwell::cli

@@ -26,6 +26,7 @@ void run(ModularityFlags flags) {
   Console console(flags.report.quiet, flags.report.verbosity);
   flags.read.monitor = console.monitor();
   flags.score.threads = flags.read.threads;
+  flags.read.keep_lengths = false;
   const GraphFile file(flags.graph, flags.read);
   const std::vector<std::uint32_t> labels = file.read_labels(flags.labels, flags.column);
   const std::uint32_t count = labels.empty() ? 0 : std::ranges::max(labels) + 1;

@@ -71,6 +71,7 @@ Clustering::Clustering(const CsrGraph& graph, DeviceRequest request, mpi::Commun
 
 Communities Clustering::run(Method method, const ClusterOptions& options) {
   check_options(options, graph_.vertex_count());
+  if (graph_.directed || directed_) refuse_directed_cpm(options.objective);
   const detail::Stopwatch clock;
   const double seconds =
       cpu_seconds(graph_.vertex_count(), graph_.targets.size()) * relative_cost(method, options);
@@ -91,12 +92,19 @@ std::vector<std::uint64_t> Clustering::exchanged_bytes() const {
 }
 
 ScaledGraph Clustering::graph() const {
-  return {graph_, size_.value_or(GraphSize{}).scale, ranks_};
+  ScaledGraph scaled{graph_, size_.value_or(GraphSize{}).scale, ranks_};
+  if (directed_) scaled.directed_strengths = directed_->strengths;
+  scaled.storage = directed_;
+  return scaled;
 }
 
 Communities Clustering::run_on(const Device& device, Method method, const ClusterOptions& options,
                                detail::Stopwatch clock) {
   Communities found = detail::with_threads(device.threads(), [&] {
+    if (graph_.directed) {
+      directed_ = std::make_shared<DirectedModularity>(graph_, ranks_);
+      graph_ = directed_->both_ways.view(false);
+    }
     const Communities::Seconds loading = load(device, method, options, clock);
     const GraphSize size = size_.value_or(GraphSize{});
     if (size.vertices == 0) return Communities{};
@@ -143,6 +151,7 @@ Communities::Seconds Clustering::load(const Device& device, Method method,
   if (!size_ && is_foreseen) checking = detail::start_or_defer(check);
   if (!size_ && !is_foreseen) {
     size.scale = check_and_scale(graph_, ranks_);
+    if (directed_) size.scale.directed_total = directed_->total;
     size_ = size;  // A rank that falls back must not check again alone.
   }
 
@@ -169,10 +178,11 @@ Communities Clustering::run_loaded(const GraphSize& size, Method method,
                                    const ClusterOptions& options, unsigned threads) {
   Communities found = optimise(*backend_, size, method, options, starts_for(size, method));
   nest_levels(graph_, found, ranks_);
-  if (options.min_size <= 1) return found;
+  if (options.min_size <= 1 && !directed_) return found;
   detail::Stopwatch clock;
-  merge_small_communities(graph(), options, found);
-  found.quality = distributed_quality(graph_, found.labels,
+  if (options.min_size > 1) merge_small_communities(graph(), options, found);
+  // The strengths of a directed graph were rounded, so it too is scored afresh.
+  found.quality = distributed_quality(directed_ ? directed_->arcs : graph_, found.labels,
                                       {options.resolution, options.objective, threads}, ranks_);
   found.seconds.cluster += clock.lap();
   return found;
@@ -202,8 +212,10 @@ void Clustering::prepare(const Device& device, const GraphSize& size,
 
 template <class Weight>
 void Clustering::prepare_as(const Device& device, const GraphSize& size) {
-  const auto& fixed =
-      fixed_.emplace<FixedGraph<Weight>>(to_fixed_point<Weight>(graph_, size.scale));
+  auto& fixed = fixed_.emplace<FixedGraph<Weight>>(to_fixed_point<Weight>(graph_, size.scale));
+  if constexpr (sizeof(Weight) == sizeof(std::uint64_t)) {
+    if (directed_ && directed_->total != 0) fixed.strengths = directed_->strengths;
+  }
   backend_ =
       distribute_backend(make_backend(fixed, size.arcs, device, mode_), fixed, ranks_, sent_bytes_);
 }

@@ -3,6 +3,7 @@
 #include <kernwell/communities.hpp>
 #include <variant>
 
+#include "graph/community/directed.hpp"
 #include "graph/community/multilevel.hpp"
 #include "graph/community/summary.hpp"
 #include "runtime/fallback.hpp"
@@ -40,7 +41,8 @@ class Clustering {
   template <class Weight>
   void prepare_as(const Device& device, const GraphSize& size);
 
-  CsrGraph graph_;
+  CsrGraph graph_;  // For a directed graph, that of `directed_` from the first run on.
+  std::shared_ptr<const DirectedModularity> directed_;
   mpi::Communicator ranks_;
   detail::DeviceWithFallback device_;
   std::optional<GraphSize> size_;

@@ -113,6 +113,7 @@ Multilevel::Multilevel(CommunityBackend& backend, const GraphSize& size, Method 
       options_(options),
       quality_function_(size.scale, options.objective, options.resolution) {
   const auto total = static_cast<double>(std::max<std::uint64_t>(size.scale.total_strength, 1));
+  sweep_.is_directed = size.scale.directed_total != 0 ? 1 : 0;
   sweep_.scaled_resolution = quality_function_.scaled_resolution();
   sweep_.gain_units = static_cast<float>(2 * units_per_quality / total);
   sweep_.salt =

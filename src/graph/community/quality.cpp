@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "base/parallel.hpp"
+#include "graph/community/directed.hpp"
 #include "graph/community/quality_function.hpp"
 
 namespace kernwell {
@@ -43,8 +44,9 @@ CommunityStats stats_of(const CsrGraph& graph, std::span<const std::uint32_t> la
 double distributed_quality(const CsrGraph& graph, std::span<const std::uint32_t> labels,
                            const ScoreOptions& options, const mpi::Communicator& ranks) {
   check_labels(labels, graph.vertex_count());
-  return detail::with_threads(options.threads, [&] {
+  return detail::with_threads(options.threads, [&]() -> double {
     const WeightScale scale = check_and_scale(graph, ranks);
+    if (graph.directed) return directed_modularity(graph, scale, labels, options, ranks);
     return QualityFunction(scale, options.objective, options.resolution)
         .quality(stats_of(graph, labels, scale.exponent, options.objective, ranks));
   });

@@ -22,9 +22,11 @@ float QualityFunction::scaled_resolution() const {
   // A light vertex's gain from joining nearly the whole graph is below the rounding error of a
   // score. This factor makes it join, or it would be left as a community of its own.
   constexpr double leniency = 1 - 0x1p-21;
-  const double scaled_resolution = objective_ == Objective::cpm
-                                       ? std::ldexp(resolution_, scale_.exponent)
-                                       : leniency * resolution_ / total;
+  const auto directed = static_cast<double>(scale_.directed_total);
+  const double scaled_resolution =
+      objective_ == Objective::cpm ? std::ldexp(resolution_, scale_.exponent)
+      : directed != 0              ? leniency * resolution_ * total / 2 / (directed * directed)
+                                   : leniency * resolution_ / total;
   // Devices disagree about denormals, and beyond these bounds no choice changes.
   return scaled_resolution < 0x1p-100 ? 0 : static_cast<float>(std::min(scaled_resolution, 0x1p64));
 }
@@ -32,14 +34,20 @@ float QualityFunction::scaled_resolution() const {
 double QualityFunction::quality(const CommunityStats& stats) const {
   if (scale_.total_strength == 0) return 0;
   const auto total = static_cast<double>(scale_.total_strength);
+  const double inside = static_cast<double>(scale_.total_strength - stats.cut) / total;
   double squares = 0;
+  if (const auto directed = static_cast<double>(scale_.directed_total); directed != 0) {
+    for (const std::uint64_t sums : stats.totals)
+      squares += static_cast<double>(sums >> 32) * static_cast<double>(sums & UINT32_MAX);
+    return inside - resolution_ * squares / (directed * directed);
+  }
   for (const std::uint64_t strength : stats.totals) {
     squares += static_cast<double>(strength) * static_cast<double>(strength);
   }
   const double cost = objective_ == Objective::cpm
                           ? std::ldexp(resolution_ * squares / total, scale_.exponent)
                           : resolution_ * (squares / (total * total));
-  return static_cast<double>(scale_.total_strength - stats.cut) / total - cost;
+  return inside - cost;
 }
 
 // Most communities of a sparse graph are tiny. Those are numbered by counting, without a sort.

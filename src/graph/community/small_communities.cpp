@@ -38,6 +38,13 @@ class SmallCommunityMerger {
       totals_.push_back(is_cpm ? community.size
                                : (2 * community.inner_weight + community.cut_weight) / whole);
     }
+    imbalances_.resize(found.count);
+    for (std::size_t v = 0; v < graph.directed_strengths.size(); ++v) {
+      const uint64_t sums = graph.directed_strengths[v];
+      imbalances_[found.labels[v]] +=
+          (static_cast<double>(sums >> 32) - static_cast<double>(sums & UINT32_MAX)) /
+          static_cast<double>(2 * graph.scale.directed_total);
+    }
     std::iota(parents_.begin(), parents_.end(), 0U);
     for (const CommunityArc& arc : graph.ranks.concatenate(arcs_of_small(found.labels)))
       arcs_[arc.from].push_back(arc);
@@ -110,10 +117,12 @@ class SmallCommunityMerger {
     const std::vector<CommunityArc> links = take_links(community);
     if (links.empty()) return;
     const auto gain = [&](const CommunityArc& link) {
-      return graph_.weight_of(link.units) - cost_of_pair_ * totals_[community] * totals_[link.to];
+      return graph_.weight_of(link.units) - cost_of_pair_ * totals_[community] * totals_[link.to] +
+             cost_of_pair_ * imbalances_[community] * imbalances_[link.to];
     };
     const uint32_t best = parents_[community] = std::ranges::max(links, {}, gain).to;
     totals_[best] += totals_[community];
+    imbalances_[best] += imbalances_[community];
     sizes_[best] += sizes_[community];
     if (sizes_[best] >= min_size_) return;
     arcs_[best].insert(arcs_[best].end(), links.begin(), links.end());
@@ -127,6 +136,7 @@ class SmallCommunityMerger {
   double cost_of_pair_;
   std::vector<uint32_t> sizes_;
   std::vector<double> totals_;
+  std::vector<double> imbalances_;  // Under directed modularity, what leaves less what enters.
   std::vector<uint32_t> parents_;
   std::vector<std::vector<CommunityArc>> arcs_;
   std::priority_queue<Turn, std::vector<Turn>, std::greater<>> waiting_;

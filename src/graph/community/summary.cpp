@@ -4,6 +4,7 @@
 #include <oneapi/tbb/spin_mutex.h>
 
 #include "base/parallel.hpp"
+#include "graph/community/directed.hpp"
 #include "graph/community/quality_function.hpp"
 
 namespace kernwell {
@@ -14,7 +15,7 @@ using std::uint32_t;
 using std::uint64_t;
 
 // Sums over some of a community's vertices. All zero is the empty one.
-struct Tally {
+struct CommunitySums {
   struct Member {
     uint64_t weight;
     uint32_t complemented;  // ~vertex, so that the larger wins a tie, and 0 means none.
@@ -31,7 +32,7 @@ struct Tally {
     for (; held != strongest.begin() && held[-1] < *held; --held) std::swap(held[-1], *held);
   }
 
-  void add(const Tally& other) {
+  void add(const CommunitySums& other) {
     size += other.size;
     inner += other.inner;
     cut += other.cut;
@@ -47,7 +48,7 @@ struct Tally {
 };
 
 void add_vertex(const ScaledGraph& graph, std::span<const uint32_t> labels, uint32_t vertex,
-                Tally& tally) {
+                CommunitySums& tally) {
   uint64_t all = 0;
   uint64_t home = 0;
   uint64_t loops = 0;
@@ -62,20 +63,20 @@ void add_vertex(const ScaledGraph& graph, std::span<const uint32_t> labels, uint
   tally.size += graph.ranks.is_root() ? 1 : 0;
   tally.inner += home + loops;
   tally.cut += all - home;
-  const Tally::Member member{home - loops, ~vertex};
+  const CommunitySums::Member member{home - loops, ~vertex};
   if (tally.strongest.back() < member) tally.offer(member);
 }
 
-detail::HostArray<Tally> tally_first(const ScaledGraph& graph, std::span<const uint32_t> labels,
-                                     uint32_t count) {
-  detail::HostArray<Tally> tallies(count);
+detail::HostArray<CommunitySums> tally_first(const ScaledGraph& graph,
+                                             std::span<const uint32_t> labels, uint32_t count) {
+  detail::HostArray<CommunitySums> tallies(count);
   constexpr std::size_t slots = 256;
   std::vector<tbb::spin_mutex> locks(64 * slots);
   detail::parallel_ranges(
       labels.size(), detail::light_grain, [&](std::size_t first, std::size_t last) {
         // A small cache, to avoid contention for the largest communities.
-        std::vector<std::pair<uint32_t, Tally>> cache(slots);
-        const auto flush = [&](std::pair<uint32_t, Tally>& entry) {
+        std::vector<std::pair<uint32_t, CommunitySums>> cache(slots);
+        const auto flush = [&](std::pair<uint32_t, CommunitySums>& entry) {
           if (entry.second.strongest.front().complemented == 0) return;
           const tbb::spin_mutex::scoped_lock lock(locks[entry.first % locks.size()]);
           tallies[entry.first].add(std::exchange(entry.second, {}));
@@ -89,7 +90,7 @@ detail::HostArray<Tally> tally_first(const ScaledGraph& graph, std::span<const u
         }
         for (auto& entry : cache) flush(entry);
       });
-  graph.ranks.allreduce(std::span(tallies), [](Tally sum, const Tally& other) {
+  graph.ranks.allreduce(std::span(tallies), [](CommunitySums sum, const CommunitySums& other) {
     sum.add(other);
     return sum;
   });
@@ -100,7 +101,7 @@ detail::HostArray<Tally> tally_first(const ScaledGraph& graph, std::span<const u
 
 std::vector<CommunitySummary> summarise_first(const ScaledGraph& graph,
                                               std::span<const uint32_t> labels, uint32_t count) {
-  const detail::HostArray<Tally> tallies = tally_first(graph, labels, count);
+  const detail::HostArray<CommunitySums> tallies = tally_first(graph, labels, count);
   std::vector<CommunitySummary> summaries(count);
   for (std::size_t c = 0; c < count; ++c) {
     const auto& [size, inner, cut, strongest] = tallies[c];
@@ -108,7 +109,7 @@ std::vector<CommunitySummary> summarise_first(const ScaledGraph& graph,
     summaries[c] = {static_cast<uint32_t>(size), graph.weight_of(inner / 2), graph.weight_of(cut),
                     cut != 0 ? static_cast<double>(cut) / static_cast<double>(volume) : 0};
     std::ranges::transform(strongest, summaries[c].strongest.begin(),
-                           [](Tally::Member member) { return ~member.complemented; });
+                           [](CommunitySums::Member member) { return ~member.complemented; });
   }
   return summaries;
 }
@@ -143,7 +144,10 @@ std::vector<CommunitySummary> summarise(const CsrGraph& graph,
                                         std::span<const std::uint32_t> labels, unsigned threads) {
   graph::check_labels(labels, graph.vertex_count());
   return detail::with_threads(threads, [&] {
-    return graph::summarise_first({graph, graph::check_and_scale(graph)}, labels,
+    std::optional<graph::DirectedModularity> directed;
+    const CsrGraph edges =
+        graph.directed ? directed.emplace(graph, mpi::Communicator()).both_ways.view(false) : graph;
+    return graph::summarise_first({edges, graph::check_and_scale(edges)}, labels,
                                   labels.empty() ? 0 : std::ranges::max(labels) + 1);
   });
 }

@@ -14,6 +14,8 @@ struct ScaledGraph {
   CsrGraph csr;
   WeightScale scale;
   mpi::Communicator ranks{};
+  std::span<const std::uint64_t> directed_strengths{};  // See directed.hpp.
+  std::shared_ptr<const void> storage{};  // What these point into, if not the caller's graph.
 
   [[nodiscard]] std::uint64_t units_of(std::uint64_t arc) const {
     return csr.weights.empty() ? 1 : to_units(csr.weights[arc], scale.exponent);

@@ -45,7 +45,9 @@ std::string find_fault(const CsrGraph& graph, Method method, const ClusterOption
   const double recounted = quality(graph, found.labels, {found.resolution, options.objective, 1});
   if (recounted != found.quality)
     return fmt::format("the labels' quality is {}, not {}", recounted, found.quality);
-  if (method == Method::leiden && count_connected_parts(graph, found.labels) != found.count)
+  if (method == Method::leiden &&
+      count_connected_parts(graph.directed ? rebuild_csr(graph, {}).view(false) : graph,
+                            found.labels) != found.count)
     return "a community is not connected";
   return "";
 }

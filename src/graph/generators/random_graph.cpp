@@ -108,8 +108,10 @@ LoadedGraph generate_graph(const RandomGraph& wanted, const ReadOptions& options
   const auto draw = wanted.kind == RandomGraph::Kind::rmat        ? draw_rmat
                     : wanted.kind == RandomGraph::Kind::geometric ? draw_geometric
                                                                   : draw_small_world;
-  return assemble_graph(draw(vertices, wanted.edges, CounterRng(wanted.seed), ranks),
-                        {vertices, {}, {}}, false, options, {}, ranks);
+  return assemble_graph(
+      draw(vertices, wanted.edges, CounterRng(wanted.seed), ranks), {vertices, {}, {}}, false,
+      options, {}, ranks,
+      {wanted.kind == RandomGraph::Kind::geometric ? Stated::symmetric : Stated::undirected});
 }
 
 }  // namespace kernwell::graph

@@ -7,6 +7,8 @@
 #include <ostream>
 
 #include "base/text.hpp"
+#include "graph/csr_builder.hpp"
+#include "graph/fixed_point.hpp"
 #include "io/streams/sections.hpp"
 
 namespace kernwell::graph {
@@ -16,16 +18,42 @@ using io::bytes_of;
 using std::uint32_t;
 using std::uint64_t;
 
-enum Section { offsets, targets, weights, numbers, names, origin, section_count };
+using Direction = ReadOptions::Direction;
+
+// Version 1 ends before `lengths`.
+enum Section {
+  offsets,
+  targets,
+  weights,
+  numbers,
+  names,
+  origin,
+  lengths,
+  arc_offsets,
+  arc_targets,
+  arc_weights,
+  arc_lengths,
+  section_count
+};
 
 struct Header {
-  static constexpr uint32_t own_version = 1;
+  static constexpr uint32_t own_version = 2;
   std::array<char, binary_graph_magic.size()> magic{};
   uint32_t version = own_version;
   uint32_t is_weighted = 0;
   uint64_t loops = 0;
   uint64_t dropped_loops = 0;
   std::array<uint64_t, section_count> section_bytes{};
+  Stated stated = Stated::nothing;
+  uint32_t reserved = 0;
+
+  [[nodiscard]] std::span<const uint64_t> sections() const {
+    return std::span(section_bytes).first(version == 1 ? lengths : section_count);
+  }
+  [[nodiscard]] std::size_t bytes() const {
+    return version == 1 ? offsetof(Header, section_bytes) + sections().size_bytes()
+                        : sizeof(Header);
+  }
 };
 
 [[noreturn]] void damaged(std::string_view how) {
@@ -42,13 +70,17 @@ std::span<const T> values_in(std::string_view bytes) {
 Header header_of(io::InputFile& input) {
   Header header;
   const std::string_view bytes = input.peek(sizeof header);
-  if (bytes.size() < sizeof header) damaged("is cut off");
-  std::memcpy(&header, bytes.data(), sizeof header);
-  if (header.version != Header::own_version) {
+  constexpr std::size_t version_at = offsetof(Header, version);
+  if (bytes.size() < version_at + sizeof header.version) damaged("is cut off");
+  std::memcpy(&header.version, bytes.data() + version_at, sizeof header.version);
+  if (header.version == 0 || header.version > Header::own_version) {
     throw Error(fmt::format(
         "the binary graph has format version {}, and this Kernwell reads up to {}; update Kernwell",
         header.version, Header::own_version));
   }
+  if (bytes.size() < header.bytes()) damaged("is cut off");
+  std::memcpy(&header, bytes.data(), header.bytes());
+  if (header.stated > Stated::symmetric) damaged("is inconsistent");
   return header;
 }
 
@@ -65,7 +97,8 @@ VertexIds ids_in(std::string_view number_bytes, std::string_view name_lines, uin
 void check_rows(const CsrGraph& csr, const Header& header) {
   const bool fits = !csr.offsets.empty() && csr.vertex_count() <= max_vertices &&
                     csr.offsets.front() == 0 && csr.offsets.back() == csr.targets.size() &&
-                    csr.weights.size() == (header.is_weighted != 0 ? csr.targets.size() : 0);
+                    csr.weights.size() == (header.is_weighted != 0 ? csr.targets.size() : 0) &&
+                    (csr.lengths.empty() || csr.lengths.size() == csr.weights.size());
   if (!fits || !std::ranges::is_sorted(csr.offsets)) damaged("is inconsistent");
 }
 
@@ -78,37 +111,57 @@ void keep_own_rows(LoadedGraph& graph, const mpi::Communicator& ranks) {
   const auto own = std::make_shared<detail::HostArray<uint64_t>>(csr.offsets.size());
   std::ranges::transform(csr.offsets, own->begin(),
                          [&](uint64_t offset) { return std::clamp(offset, first, end) - first; });
-  csr = {*own, csr.targets.subspan(first, end - first),
-         csr.weights.empty() ? csr.weights : csr.weights.subspan(first, end - first)};
+  const auto own_part = [&](auto all) {
+    return all.empty() ? all : all.subspan(first, end - first);
+  };
+  csr = {*own, own_part(csr.targets), own_part(csr.weights), csr.directed, own_part(csr.lengths)};
   graph.storage.push_back(own);
 }
 
-// Rebuilds the rows in memory, so the graph no longer points into the mapped file.
-LoadedGraph without_loops(LoadedGraph graph, const ReadOptions& options,
-                          const mpi::Communicator& ranks) {
-  const CsrGraph& csr = graph.csr;
-  std::vector<EdgeBlock> blocks;
-  for (uint32_t v = 0; v < csr.vertex_count(); ++v) {
-    for (uint64_t arc = csr.offsets[v]; arc < csr.offsets[v + 1] && csr.targets[arc] <= v; ++arc)
-      append_edge(blocks, v, csr.targets[arc], csr.weights.empty() ? nullptr : &csr.weights[arc]);
+// Rebuilds the rows in memory, so that they no longer point into the mapped file.
+void drop_loops(CsrGraph& rows, LoadedGraph& graph, const mpi::Communicator& ranks) {
+  check_graph(rows, ranks);
+  const auto built = std::make_shared<BuiltCsr>(
+      rebuild_csr(rows, {graph.summary.weighted, false, Pairing::directed, true}, ranks));
+  rows = built->view(rows.directed);
+  graph.storage.push_back(built);
+}
+
+bool takes_arcs(const Header& header, Direction wanted) {
+  if (wanted == Direction::undirected || wanted == Direction::both) return false;
+  const bool has_arcs = header.section_bytes[arc_offsets] != 0;
+  if (!has_arcs && header.stated != Stated::undirected && header.stated != Stated::symmetric) {
+    throw Error(
+        "this binary graph was stored without its direction, so its edges may have been arcs; say "
+        "--undirected, or run kernwell convert on its source again");
   }
-  LoadedGraph rebuilt = assemble_graph(std::move(blocks), std::move(graph.ids),
-                                       graph.summary.weighted, options, {}, ranks);
-  rebuilt.origin = graph.origin;
-  return rebuilt;
+  if (wanted == Direction::from_file && header.stated == Stated::nothing)
+    throw Error(direction_question);
+  return has_arcs;
 }
 
 }  // namespace
 
 void write_binary_graph(std::ostream& out, const LoadedGraph& graph, std::string_view origin_text) {
-  const CsrGraph& csr = graph.csr;
+  // Both readings are stored, so that neither has to be built when the file is loaded.
+  const CsrGraph& arcs = graph.csr.directed ? graph.csr : graph.arcs;
+  const BuiltCsr built =
+      graph.csr.directed
+          ? rebuild_csr(arcs, {.weighted = graph.summary.weighted, .keeps_lengths = true})
+          : BuiltCsr{};
+  const CsrGraph csr = graph.csr.directed ? built.view(false) : graph.csr;
   const std::array<std::string_view, section_count> sections{
       bytes_of(csr.offsets),   bytes_of(csr.targets),
       bytes_of(csr.weights),   bytes_of<uint32_t>(graph.ids.numbers),
-      graph.ids.names.lines(), origin_text};
-  Header header{.is_weighted = graph.summary.weighted ? 1U : 0U,
-                .loops = 2 * graph.summary.edges - csr.targets.size(),
-                .dropped_loops = graph.summary.dropped_self_loops};
+      graph.ids.names.lines(), origin_text,
+      bytes_of(csr.lengths),   bytes_of(arcs.offsets),
+      bytes_of(arcs.targets),  bytes_of(arcs.weights),
+      bytes_of(arcs.lengths)};
+  Header header{
+      .is_weighted = graph.summary.weighted ? 1U : 0U,
+      .loops = graph.csr.directed ? built.kept_loops : 2 * graph.summary.edges - csr.targets.size(),
+      .dropped_loops = graph.summary.dropped_self_loops,
+      .stated = graph.stated};
   std::ranges::copy(binary_graph_magic, header.magic.begin());
   std::ranges::transform(sections, header.section_bytes.begin(), &std::string_view::size);
   io::write_sections(out, bytes_of<Header>({&header, 1}), sections);
@@ -123,30 +176,46 @@ LoadedGraph read_binary_graph(io::InputFile& input, const ReadOptions& options,
         "to kernwell convert");
   }
   const Header header = header_of(input);
-  const auto [bytes, owner] = input.whole(io::file_bytes_for(sizeof header, header.section_bytes));
-  const auto [sections, damage] =
-      io::read_sections(bytes, sizeof header, header.section_bytes, ranks);
-  if (!damage.empty()) damaged(damage);
-  CsrGraph csr{values_in<uint64_t>(sections[offsets]), values_in<uint32_t>(sections[targets]),
-               values_in<double>(sections[weights])};
-  check_rows(csr, header);
-  if (options.unweighted) csr.weights = {};
+  const auto [bytes, owner] = input.whole(io::file_bytes_for(header.bytes(), header.sections()));
+  io::Sections file = io::read_sections(bytes, header.bytes(), header.sections(), ranks);
+  if (!file.damage.empty()) damaged(file.damage);
+  std::vector<std::string_view>& sections = file.bytes;
+  sections.resize(section_count);
+  const auto rows_in = [&](bool of_arcs) {
+    CsrGraph rows{values_in<uint64_t>(sections[of_arcs ? arc_offsets : offsets]),
+                  values_in<uint32_t>(sections[of_arcs ? arc_targets : targets]),
+                  values_in<double>(sections[of_arcs ? arc_weights : weights]), of_arcs,
+                  values_in<double>(sections[of_arcs ? arc_lengths : lengths])};
+    check_rows(rows, header);
+    if (rows.offsets.size_bytes() != sections[offsets].size()) damaged("is inconsistent");
+    if (options.unweighted) rows.weights = rows.lengths = {};
+    return rows;
+  };
+  const CsrGraph csr = rows_in(takes_arcs(header, options.direction));
   LoadedGraph graph{
       ids_in(sections[numbers], sections[names], static_cast<uint32_t>(csr.vertex_count())),
       csr,
       {owner},
-      {.edges = (csr.targets.size() + header.loops) / 2,
+      {.edges = csr.directed ? csr.targets.size() : (csr.targets.size() + header.loops) / 2,
        .dropped_self_loops = header.dropped_loops,
        .weighted = header.is_weighted != 0 && !options.unweighted,
-       .notes = {}},
-      std::string(sections[origin])};
+       .notes = {},
+       .directed = csr.directed},
+      std::string(sections[origin]),
+      csr.directed ? Stated::directed : header.stated};
+  if (options.direction == Direction::both && !sections[arc_offsets].empty())
+    graph.arcs = rows_in(true);
   if (header.dropped_loops != 0) {
     graph.summary.notes.push_back("kernwell convert had dropped " +
                                   detail::counted(header.dropped_loops, "self-loop"));
   }
   if (!ranks.is_alone()) keep_own_rows(graph, ranks);
-  if (options.remove_self_loops && header.loops != 0)
-    return without_loops(std::move(graph), options, ranks);
+  if (!options.remove_self_loops || header.loops == 0) return graph;
+  drop_loops(graph.csr, graph, ranks);
+  if (graph.arcs.directed) drop_loops(graph.arcs, graph, ranks);
+  graph.summary.edges -= header.loops;
+  graph.summary.dropped_self_loops = header.loops;
+  graph.summary.notes = {"dropped " + detail::counted(header.loops, "self-loop")};
   return graph;
 }
 

@@ -7,6 +7,7 @@
 #include "graph/io/binary_graph.hpp"
 #include "graph/io/label_file.hpp"
 #include "graph/io/loaded_graph.hpp"
+#include "graph/io/vertex_finder.hpp"
 
 namespace kernwell {
 
@@ -25,6 +26,10 @@ std::string GraphFile::vertex_id(std::uint32_t vertex) const {
     throw UsageError(fmt::format("there is no vertex {} among {}", vertex, loaded_->ids.count));
   }
   return loaded_->ids.text(vertex);
+}
+
+std::uint32_t GraphFile::vertex_of(const std::string& id) const {
+  return graph::VertexFinder(loaded_->ids).require(id);
 }
 
 const ReadSummary& GraphFile::summary() const { return loaded_->summary; }

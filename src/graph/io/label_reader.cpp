@@ -1,12 +1,12 @@
 // Reads labels from rows of a vertex and its community, or of only a community, in vertex order.
 #include <fmt/format.h>
 
-#include <cmath>
 #include <unordered_map>
 
 #include "base/text.hpp"
 #include "graph/io/label_file.hpp"
 #include "graph/io/table/header.hpp"
+#include "graph/io/vertex_finder.hpp"
 
 namespace kernwell::graph {
 namespace {
@@ -15,51 +15,6 @@ using std::uint32_t;
 using Fields = std::vector<std::string_view>;
 
 constexpr uint32_t unlabelled = ~0U;
-
-// Data frames often save whole numbers as 7.0.
-std::optional<std::uint64_t> whole_number(std::string_view text) {
-  if (const auto plain = detail::parse_unsigned(text)) return plain;
-  const double value = parse_number(text).value_or(-1);
-  if (!(value >= 0 && value < 0x1p53 && value == std::floor(value))) return std::nullopt;
-  return static_cast<std::uint64_t>(value);
-}
-
-class VertexFinder {
- public:
-  explicit VertexFinder(const VertexIds& ids) : ids_(ids) {}
-
-  std::optional<uint32_t> find(std::string_view id) {
-    const auto found = ids_.names.empty() ? find_number(id) : find_name(id);
-    if (found) expected_ = *found + 1;
-    return found;
-  }
-
- private:
-  [[nodiscard]] std::optional<uint32_t> find_number(std::string_view id) const {
-    const auto number = whole_number(id);
-    if (!number) return std::nullopt;
-    if (expected_ < ids_.count && ids_.number(expected_) == *number) return expected_;
-    const std::uint64_t place =
-        ids_.numbers.empty()
-            ? *number - 1
-            : static_cast<std::uint64_t>(std::ranges::lower_bound(ids_.numbers, *number) -
-                                         ids_.numbers.begin());
-    if (place >= ids_.count || ids_.number(place) != *number) return std::nullopt;
-    return static_cast<uint32_t>(place);
-  }
-
-  std::optional<uint32_t> find_name(std::string_view id) {
-    if (expected_ < ids_.count && ids_.names[expected_] == id) return expected_;
-    for (auto v = static_cast<uint32_t>(by_name_.size()); v < ids_.count; ++v)
-      by_name_.emplace(ids_.names[v], v);
-    const auto found = by_name_.find(id);
-    return found != by_name_.end() ? std::optional(found->second) : std::nullopt;
-  }
-
-  const VertexIds& ids_;
-  uint32_t expected_ = 0;  // The vertex to try first, since rows are mostly in order.
-  std::unordered_map<std::string_view, uint32_t> by_name_;
-};
 
 struct Columns {
   std::optional<std::size_t> vertex;
@@ -197,8 +152,7 @@ class LabelReader {
       if (rows_ < ids_.count) return rows_++;
       throw Error(fmt::format("there are more rows than the graph's {} vertices", ids_.count));
     }
-    if (const auto vertex = finder_.find(fields[*columns_.vertex])) return *vertex;
-    throw Error("the graph has no vertex " + in_quotes(fields[*columns_.vertex]));
+    return finder_.require(fields[*columns_.vertex]);
   }
 
   void check_that_all_have_labels() const {

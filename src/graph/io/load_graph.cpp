@@ -89,7 +89,7 @@ LoadedGraph load_text(TextFile& file, const ReadOptions& options, const Foresigh
     layout.notes.push_back(warning);
   }
   return assemble_graph(std::move(rows.blocks), std::move(ids), layout.weight.has_value(), options,
-                        std::move(layout.notes), file.ranks());
+                        std::move(layout.notes), file.ranks(), {layout.stated});
 }
 
 }  // namespace

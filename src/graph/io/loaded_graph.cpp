@@ -5,14 +5,16 @@
 #include <algorithm>
 
 #include "base/host.hpp"
+#include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "graph/community/estimates.hpp"
-#include "graph/csr_builder.hpp"
+#include "graph/plain_graph.hpp"
 
 namespace kernwell::graph {
 namespace {
 
 using detail::counted;
+using Direction = ReadOptions::Direction;
 
 void note_changes(ReadSummary& summary, bool mirrored) {
   if (summary.merged_rows != 0) {
@@ -20,37 +22,97 @@ void note_changes(ReadSummary& summary, bool mirrored) {
                       : mirrored
                           ? "; every arc has an equal reverse, so a pair has that weight once"
                           : "; their weights add up";
-    summary.notes.push_back(
-        fmt::format("merged {} that repeated a pair{}", counted(summary.merged_rows, "row"), how));
+    summary.notes.push_back(fmt::format("merged {} that repeated {}{}",
+                                        counted(summary.merged_rows, "row"),
+                                        summary.directed ? "an arc" : "a pair", how));
   }
   if (summary.dropped_self_loops != 0) {
     summary.notes.push_back("dropped " + counted(summary.dropped_self_loops, "self-loop"));
   }
 }
 
+// Returns the number of rows.
+std::uint64_t weigh_rows(std::vector<EdgeBlock>& blocks, bool weighs_each_as_one) {
+  std::uint64_t rows = 0;
+  for (EdgeBlock& block : blocks) {
+    rows += block.count;
+    if (!weighs_each_as_one) continue;
+    block.weights = detail::HostArray<double>(block.count);
+    std::ranges::fill(block.weights, 1);
+  }
+  return rows;
+}
+
+std::vector<EdgeBlock> copy_of(std::vector<EdgeBlock>& blocks) {
+  std::vector<EdgeBlock> copies(blocks.size());
+  detail::parallel_each(blocks.size(), 1, [&](std::size_t i) {
+    const std::size_t count = copies[i].count = blocks[i].count;
+    copies[i].room_for_ends = detail::HostArray<std::uint32_t>(2 * count);
+    copies[i].weights = detail::HostArray<double>(blocks[i].weights.empty() ? 0 : count);
+    std::ranges::copy(blocks[i].ends(), copies[i].room_for_ends.begin());
+    std::copy_n(blocks[i].weights.data(), copies[i].weights.size(), copies[i].weights.data());
+  });
+  return copies;
+}
+
+// Where a file says nothing, arcs that all have their reverses leave no doubt.
+Stated evident_in(const CsrGraph& arcs) {
+  const Symmetry symmetry = symmetry_of(arcs);
+  return symmetry == Symmetry::none   ? Stated::nothing
+         : symmetry == Symmetry::arcs ? Stated::directed
+                                      : Stated::symmetric;
+}
+
 }  // namespace
 
 LoadedGraph assemble_graph(std::vector<EdgeBlock> blocks, VertexIds ids, bool weighted,
                            const ReadOptions& options, std::vector<std::string> notes,
-                           const mpi::Communicator& ranks) {
-  std::uint64_t rows = 0;
-  for (EdgeBlock& block : blocks) {
-    rows += block.count;
-    if (weighted || !options.count_repeats) continue;
-    block.weights = detail::HostArray<double>(block.count);
-    std::ranges::fill(block.weights, 1);
-  }
+                           const mpi::Communicator& ranks, Directions directions) {
+  std::uint64_t rows = weigh_rows(blocks, !weighted && options.count_repeats);
+  const std::uint64_t reverses =
+      weigh_rows(directions.reverses, !weighted && options.count_repeats);
   weighted = weighted || options.count_repeats;
-  const auto csr = std::make_shared<BuiltCsr>(
-      build_csr(std::move(blocks), ids.count, weighted, !options.remove_self_loops, ranks));
-  ReadSummary summary{.edges = (ranks.sum(csr->targets.size()) + csr->kept_loops) / 2,
-                      .dropped_self_loops = options.remove_self_loops ? csr->loop_rows : 0,
-                      .weighted = weighted,
-                      .notes = std::move(notes)};
-  summary.merged_rows = ranks.sum(rows) - summary.dropped_self_loops - summary.edges;
-  note_changes(summary, csr->mirrored);
-  return {
-      std::move(ids), {csr->offsets, csr->targets, csr->weights}, {csr}, std::move(summary), ""};
+  LoadedGraph graph{std::move(ids), {}, {}, {}, "", directions.stated};
+  std::shared_ptr<const BuiltCsr> built;
+  const auto build = [&](std::vector<EdgeBlock> edges, Pairing pairing) {
+    if (pairing == Pairing::directed)
+      std::ranges::move(directions.reverses, std::back_inserter(edges));
+    const CsrRules rules{weighted, !options.remove_self_loops, pairing, options.keep_lengths};
+    built = std::make_shared<BuiltCsr>(build_csr(std::move(edges), graph.ids.count, rules, ranks));
+    graph.storage.push_back(built);
+    return built->view(pairing == Pairing::directed);
+  };
+
+  const Direction wanted = options.direction;
+  const bool needs_arcs = wanted != Direction::undirected && graph.stated != Stated::symmetric &&
+                          (graph.stated != Stated::undirected || wanted == Direction::directed);
+  if (needs_arcs && wanted == Direction::both) {
+    graph.arcs = build(copy_of(blocks), Pairing::directed);
+    if (graph.stated == Stated::nothing) graph.stated = evident_in(graph.arcs);
+    if (graph.stated == Stated::symmetric) graph.arcs = {};
+  }
+  const bool is_of_arcs = needs_arcs && wanted != Direction::both;
+  graph.csr = build(std::move(blocks), is_of_arcs ? Pairing::directed : Pairing::undirected);
+  if (is_of_arcs) {
+    rows += reverses;
+    if (wanted == Direction::directed) graph.stated = Stated::directed;
+    if (graph.stated == Stated::nothing) graph.stated = evident_in(graph.csr);
+    if (graph.stated == Stated::nothing) throw Error(direction_question);
+    graph.csr.directed = graph.stated == Stated::directed;
+  } else if (wanted == Direction::directed) {
+    notes.emplace_back("the format is symmetric, so each edge leads both ways");
+  }
+
+  const std::uint64_t arcs = ranks.sum(graph.csr.targets.size());
+  graph.summary = {.edges = graph.csr.directed ? arcs : (arcs + built->kept_loops) / 2,
+                   .dropped_self_loops = options.remove_self_loops ? built->loop_rows : 0,
+                   .weighted = weighted,
+                   .notes = std::move(notes),
+                   .directed = graph.csr.directed};
+  graph.summary.merged_rows =
+      ranks.sum(rows) - graph.summary.dropped_self_loops - graph.summary.edges;
+  note_changes(graph.summary, built->mirrored || (is_of_arcs && !graph.csr.directed));
+  return graph;
 }
 
 std::uint32_t checked_vertex_count(std::uint64_t promised) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "graph/edge_block.hpp"
+#include "graph/io/directions.hpp"
 #include "graph/io/vertex_ids.hpp"
 
 namespace kernwell::graph {
@@ -19,13 +20,15 @@ struct LoadedGraph {
   std::vector<std::shared_ptr<const void>> storage;  // What `csr` points into.
   ReadSummary summary;
   std::string origin;  // Only for a binary graph: its writer's description of the source file.
+  Stated stated = Stated::nothing;
+  CsrGraph arcs{};  // Only from Direction::both, and where `csr` does not tell them.
 };
 
 // Merges edges between vertex indices into a graph, and adds what that changed to the notes.
 // Throws Error, without a file name or line.
 LoadedGraph assemble_graph(std::vector<EdgeBlock> blocks, VertexIds ids, bool weighted,
                            const ReadOptions& options, std::vector<std::string> notes,
-                           const mpi::Communicator& ranks = {});
+                           const mpi::Communicator& ranks = {}, Directions directions = {});
 
 // Called before the rows of a table are read, if it has no weights, so that other work can start.
 using Foresight = std::function<void()>;

@@ -37,6 +37,7 @@ void read_banner(const LineWords& banner, const ReadOptions& options, Layout& la
     throw Error(
         "complex or skew-symmetric values cannot be weights; ignore them with --unweighted");
   }
+  layout.stated = banner[4] == "general" ? Stated::directed : Stated::symmetric;
   layout.min_fields = layout.max_fields = field == "pattern" ? 2 : field == "complex" ? 4 : 3;
   if (banner[2] == "array")
     layout.array = {layout.max_fields - 2, banner[4] != "general", banner[4] != "skew-symmetric"};
@@ -95,6 +96,7 @@ Layout matrix_market_layout(TextFile& file, const ReadOptions& options) {
   try {
     read_banner(is_matrix_market(file) ? find_banner(lines) : assumed_banner(lines), options,
                 layout);
+    if (!is_matrix_market(file)) layout.stated = Stated::nothing;
     read_size(next_content(lines), layout);
   } catch (const Error& error) {
     throw file.error(lines.taken(), error.what());

@@ -58,7 +58,7 @@ class MetisReader {
     std::vector<std::string> notes;
     if (leading_numbers_ != 0) notes.emplace_back("ignored the vertices' own sizes and weights");
     return assemble_graph(std::move(blocks_), {vertices_, {}, {}}, has_weights_ && keeps_weights_,
-                          options, std::move(notes), ranks_);
+                          options, std::move(notes), ranks_, {Stated::symmetric});
   }
 
  private:

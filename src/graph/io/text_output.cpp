@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <array>
 #include <bit>
 #include <ostream>
 
@@ -32,6 +33,11 @@ void write_in_pieces(std::ostream& out, std::size_t count,
 void append_number(std::string& text, std::uint64_t number) {
   const fmt::format_int digits(number);
   text.append(digits.data(), digits.size());
+}
+
+void append_real(std::string& text, double number) {
+  std::array<char, 32> digits;
+  text.append(digits.data(), fmt::format_to(digits.data(), "{}", number));
 }
 
 void append_field(std::string& text, std::string_view name, char separator) {

@@ -16,6 +16,8 @@ void write_in_pieces(std::ostream& out, std::size_t count,
                      std::size_t piece_size = 16384);
 
 void append_number(std::string& text, std::uint64_t number);
+// With the fewest digits that read back as the same double.
+void append_real(std::string& text, double number);
 
 // Quotes a name as in CSV if it would otherwise split the row, or be read back as something else.
 void append_field(std::string& text, std::string_view name, char separator);

@@ -16,6 +16,15 @@ struct RowTask {
   uint chunk;
 };
 
+// The rows that a plan covers: `count` entries of a ring buffer from `first` on or, without one,
+// the rows below `count`.
+struct RowChoice {
+  uint first;
+  uint count;
+  uint mask;  // The ring's size is a power of two, and this is one less.
+  uint keeps_empty_rows;
+};
+
 // Where each class begins, among one launch's groups and in the list of tasks.
 struct RowBins {
   uint first_group[MAX_ROW_CLASSES + 1];  // NOLINT(*-avoid-c-arrays): OpenCL C has no others.

@@ -18,12 +18,14 @@ typedef struct {
 } BinnedRow;
 
 KW_FUNCTION BinnedRow bin_row(uint turn, __global const uint* lengths,
-                              __global const uchar* sub_rounds, uint count, uint rounds,
-                              uint classes) {
+                              __global const uchar* sub_rounds, __global const uint* ring,
+                              struct RowChoice choice, uint rounds, uint classes) {
+  const uint i =
+      ((uint)get_group_id(0) * ROWS_PER_SORTING_ITEM + turn) * KW_GROUP_SIZE + local_id();
   BinnedRow binned;
-  binned.row = ((uint)get_group_id(0) * ROWS_PER_SORTING_ITEM + turn) * KW_GROUP_SIZE + local_id();
-  const uint sub_round = binned.row >= count ? 0 : sub_rounds ? sub_rounds[binned.row] : 1;
-  const uint length = sub_round != 0 ? lengths[binned.row] : 0;
+  binned.row = ring && i < choice.count ? ring[(choice.first + i) & choice.mask] : i;
+  const uint sub_round = i >= choice.count ? 0 : sub_rounds ? sub_rounds[binned.row] : 1;
+  const uint length = sub_round != 0 ? max(lengths[binned.row], choice.keeps_empty_rows) : 0;
   const uint row_class = class_of(length, classes);
   const uint round_index =
       !sub_rounds && row_class == HUB_CLASS ? binned.row % rounds : sub_round - 1;
@@ -38,12 +40,13 @@ KW_FUNCTION void clear_bins(KW_LOCAL uint* bins) {
 }
 
 KW_KERNEL void count_row_tasks(__global const uint* lengths, __global const uchar* sub_rounds,
-                               uint count, uint rounds, uint classes, __global uint* bin_sizes) {
+                               __global const uint* ring, struct RowChoice choice, uint rounds,
+                               uint classes, __global uint* bin_sizes) {
   KW_SHARED uint bins[BIN_COUNT];
   clear_bins(bins);
 #pragma unroll
   for (uint turn = 0; turn < ROWS_PER_SORTING_ITEM; ++turn) {
-    const BinnedRow binned = bin_row(turn, lengths, sub_rounds, count, rounds, classes);
+    const BinnedRow binned = bin_row(turn, lengths, sub_rounds, ring, choice, rounds, classes);
     if (binned.tasks != 0) atomic_add(&bins[binned.bin], binned.tasks);
   }
   group_barrier();
@@ -70,15 +73,16 @@ KW_KERNEL void start_row_bins(uint rounds, __global uint* bin_sizes, __global ui
 
 // A hub's chunks are placed together and in order. Tasks beyond `capacity` are only counted.
 KW_KERNEL void place_row_tasks(__global const uint* lengths, __global const uchar* sub_rounds,
-                               uint count, uint rounds, uint classes, __global uint* bin_cursors,
-                               uint capacity, __global struct RowTask* tasks) {
+                               __global const uint* ring, struct RowChoice choice, uint rounds,
+                               uint classes, __global uint* bin_cursors, uint capacity,
+                               __global struct RowTask* tasks) {
   KW_SHARED uint bins[BIN_COUNT];
   clear_bins(bins);
   BinnedRow rows[ROWS_PER_SORTING_ITEM];
   uint places[ROWS_PER_SORTING_ITEM];
 #pragma unroll
   for (uint turn = 0; turn < ROWS_PER_SORTING_ITEM; ++turn) {
-    rows[turn] = bin_row(turn, lengths, sub_rounds, count, rounds, classes);
+    rows[turn] = bin_row(turn, lengths, sub_rounds, ring, choice, rounds, classes);
     places[turn] = rows[turn].tasks != 0 ? atomic_add(&bins[rows[turn].bin], rows[turn].tasks) : 0;
   }
   group_barrier();

@@ -33,6 +33,7 @@ class CpuBackend final : public PartitionBackend<Weight> {
       for (std::size_t i = 0; !graph_.strengths_are_degrees && i < row.length; ++i) {
         strength += row.weight(i) * (row.targets[i] == v ? 2 : 1);
       }
+      if (!graph_.strengths.empty()) strength = graph_.strengths[v];
       level.strengths[v] = objective == Objective::cpm ? 1 : strength;
     });
     sub_rounds_ = HostArray<uint8_t>(level.count);
@@ -259,9 +260,11 @@ class CpuBackend final : public PartitionBackend<Weight> {
       atomic_add_relaxed(inflows_[move.community], strength);
     });
     each_move([&](Move& move, uint32_t vertex, Weight strength) {
-      const auto others = static_cast<float>(inflows_[move.community] - strength);
-      if (!is_admitted(vertex, move.gain, static_cast<float>(strength), others, sweep))
-        move.gain = refused;
+      const auto size_of = [&](Weight sums) {
+        return sweep.is_directed != 0 ? directed_size_of(sums) : static_cast<float>(sums);
+      };
+      const float others = size_of(inflows_[move.community] - strength);
+      if (!is_admitted(vertex, move.gain, size_of(strength), others, sweep)) move.gain = refused;
     });
     each_move([&](Move& move, uint32_t, Weight) {
       atomic_store_relaxed<Weight>(inflows_[move.community], 0);

@@ -19,6 +19,13 @@ inline float to_float(std::uint64_t sum) {
 }
 inline float to_float(std::uint32_t sum) { return static_cast<float>(sum); }
 
+template <class Weight>
+float score_for(Weight link, Weight strength, Weight total, const Sweep& sweep) {
+  if (sizeof(Weight) == sizeof(ulong) && sweep.is_directed != 0)
+    return directed_score_of(to_float(link), strength, total, sweep);
+  return score_of(to_float(link), to_float(strength), to_float(total), sweep);
+}
+
 // One thread's last steps in choosing moves, as in decide() of kernels/local_moving.cl. It collects
 // the vertices that a batch of moves activates, so that their cache misses overlap.
 template <class Weight>

@@ -126,8 +126,7 @@ class LongRowMover {
       for (std::size_t i = 0; i < row.length; ++i) add(i, row.weights[i]);
     }
     const Weight strength = level.strengths[visit.vertex];
-    visit.staying = score_of(to_float(home), to_float(strength),
-                             to_float(level.totals[visit.own] - strength), sweep);
+    visit.staying = score_for(home, strength, level.totals[visit.own] - strength, sweep);
     level.on_border[visit.vertex] = all != home ? 1 : 0;
     if (to_float(all - home) <= visit.staying) return;
 
@@ -176,14 +175,14 @@ class LongRowMover {
 
   ulong best_candidate(const Level<Weight>& level, const Sweep sweep, const Visit& visit) {
     if (visit.first_link == visit.links_end || visit.heaviest == ~Weight{0}) return 0;
-    const float strength = to_float(level.strengths[visit.vertex]);
+    const Weight strength = level.strengths[visit.vertex];
     const auto best_from = [&](Weight least_link) {
       const std::uint32_t* const communities = links_.keys();
       const Weight* const links = links_.sums();
       const Weight* const totals = totals_.data();
       ulong best = 0;
       for (std::size_t i = visit.first_link; i < visit.links_end; ++i) {
-        const float score = score_of(to_float(links[i]), strength, to_float(totals[i]), sweep);
+        const float score = score_for(links[i], strength, totals[i], sweep);
         best = std::max(
             best, only_if(links[i] >= least_link, candidate_of(score, communities[i], sweep)));
       }

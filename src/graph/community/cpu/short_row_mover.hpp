@@ -93,8 +93,7 @@ class ShortRowMover {
         home += weights_[k][j] & mask(labels_[k][j] == own_[j]);
       }
       away_[j] = all - home;
-      staying_[j] = score_of(to_float(home), to_float(strengths_[j]),
-                             to_float(own_totals_[j] - strengths_[j]), sweep);
+      staying_[j] = score_for(home, strengths_[j], own_totals_[j] - strengths_[j], sweep);
     }
     for (std::size_t k = 0; k < Length; ++k) {
       for (std::size_t j = 0; j < batch; ++j) {
@@ -116,8 +115,7 @@ class ShortRowMover {
     best_.fill(0);
     for (std::size_t k = 0; k < Length; ++k) {
       for (std::size_t j = 0; j < batch; ++j) {
-        const float score = score_of(to_float(links_[k][j]), to_float(strengths_[j]),
-                                     to_float(totals_[k][j]), sweep);
+        const float score = score_for(links_[k][j], strengths_[j], totals_[k][j], sweep);
         best_[j] = std::max(best_[j],
                             only_if(links_[k][j] != 0, candidate_of(score, labels_[k][j], sweep)));
       }

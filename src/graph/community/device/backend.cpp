@@ -66,6 +66,8 @@ class DeviceBackend final : public PartitionBackend<Weight> {
     level.strengths = zeros<Weight>(count);
     if (objective == Objective::cpm) {
       queue_.launch(kernels_.make_unit_strengths, count, count, level.strengths);
+    } else if (host_graph_ && !host_graph_->strengths.empty()) {
+      queue_.write(level.strengths, host_graph_->strengths);
     } else if (host_graph_ ? host_graph_->strengths_are_degrees : strengths_are_degrees_) {
       queue_.launch(kernels_.count_strengths, count, count, level.rows.lengths, level.strengths);
     } else {

@@ -9,16 +9,22 @@ typedef struct {
   __global uchar* on_border;
 } Level;
 
+KW_FUNCTION float score_for(Weight link, Weight strength, Weight total, struct Sweep sweep) {
+  if (sizeof(Weight) == sizeof(ulong) && sweep.is_directed)
+    return directed_score_of((float)link, strength, total, sweep);
+  return score_of((float)link, (float)strength, (float)total, sweep);
+}
+
 KW_FUNCTION float staying_score(uint vertex, Weight link, Level level, struct Sweep sweep) {
   const Weight strength = level.strengths[vertex];
   const Weight others = level.totals[level.labels[vertex]] - strength;
-  return score_of((float)link, (float)strength, (float)others, sweep);
+  return score_for(link, strength, others, sweep);
 }
 
 // A link of at most `floor` cannot beat staying, which saves fetching its community's total.
 KW_FUNCTION ulong best_candidate(Arcs links, uint vertex, float floor, Level level,
                                  struct Sweep sweep) {
-  const float strength = (float)level.strengths[vertex];
+  const Weight strength = level.strengths[vertex];
   Weight totals[ARCS_PER_ITEM];
 #pragma unroll
   for (uint i = 0; i < ARCS_PER_ITEM; ++i) {
@@ -29,7 +35,7 @@ KW_FUNCTION ulong best_candidate(Arcs links, uint vertex, float floor, Level lev
 #pragma unroll
   for (uint i = 0; i < ARCS_PER_ITEM; ++i) {
     if (links.weights[i] == 0) continue;
-    const float score = score_of((float)links.weights[i], strength, (float)totals[i], sweep);
+    const float score = score_for(links.weights[i], strength, totals[i], sweep);
     best = max(best, candidate_of(score, links.keys[i], sweep));
   }
   return best;

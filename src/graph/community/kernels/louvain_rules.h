@@ -15,6 +15,7 @@ struct Sweep {
   uint activates_all;  // The next frontier is every vertex, so movers need not activate any.
   uint moves_only_singletons;  // As in the refinement of Leiden.
   uint limits_inflow;          // See is_admitted().
+  uint is_directed;            // See directed_score_of().
   float scaled_resolution;     // See QualityFunction.
   float gain_units;            // Turns a gain in score into units of 2^-40 quality.
 };
@@ -59,6 +60,22 @@ KW_FUNCTION bool activates(uint neighbour, uint neighbours_label, uint community
 // leaves out the vertex's own strength. The score is never more than `link`.
 KW_FUNCTION float score_of(float link, float strength, float total, struct Sweep sweep) {
   return link - sweep.scaled_resolution * strength * total;
+}
+
+// Under directed modularity, a strength or a total holds two sums: of the arcs that leave in its
+// upper half, and of those that enter in its lower. A link is still the weight in both directions.
+KW_FUNCTION float leaving_part(ulong sums) { return (float)(uint)(sums >> 32); }
+KW_FUNCTION float entering_part(ulong sums) { return (float)(uint)sums; }
+
+KW_FUNCTION float directed_score_of(float link, ulong strength, ulong total, struct Sweep sweep) {
+  return link - sweep.scaled_resolution * (leaving_part(strength) * entering_part(total) +
+                                           entering_part(strength) * leaving_part(total));
+}
+
+// One number for both sums, for is_admitted(). Its square is the cost of a pair whose sums are
+// equal.
+KW_FUNCTION float directed_size_of(ulong sums) {
+  return (leaving_part(sums) + entering_part(sums)) * 0.70710678F;
 }
 
 // Packs a candidate into a key that sorts by score, then by an invertible hash of the community.

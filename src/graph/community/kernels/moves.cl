@@ -22,6 +22,10 @@ KW_KERNEL void sum_inflows(__global const struct RowTask* tasks, uint first_task
   global_add_weight(&inflows[moves[i].community], strengths[tasks[first_task + i].row]);
 }
 
+KW_FUNCTION float size_of(Weight sums, struct Sweep sweep) {
+  return sweep.is_directed ? directed_size_of(sums) : (float)sums;
+}
+
 KW_KERNEL void apply_moves(__global const struct RowTask* tasks, uint first_task, uint count,
                            __global const struct Move* moves, __global const Weight* strengths,
                            __global const Weight* inflows, __global uint* labels,
@@ -34,8 +38,9 @@ KW_KERNEL void apply_moves(__global const struct RowTask* tasks, uint first_task
     const uint vertex = tasks[first_task + i].row;
     const struct Move move = moves[i];
     const Weight strength = strengths[vertex];
-    if (!sweep.limits_inflow || is_admitted(vertex, move.gain, (float)strength,
-                                            (float)(inflows[move.community] - strength), sweep)) {
+    if (!sweep.limits_inflow ||
+        is_admitted(vertex, move.gain, size_of(strength, sweep),
+                    size_of(inflows[move.community] - strength, sweep), sweep)) {
       global_add_weight(&totals[labels[vertex]], -strength);
       global_add_weight(&totals[move.community], strength);
       labels[vertex] = move.community;

@@ -13,8 +13,9 @@
 namespace kernwell::graph {
 namespace {
 
-// The metadata in a file's leading comments. SNAP writes "Nodes: 5242 Edges: 28980", and KONECT
-// "sym unweighted" and then "78 34 34". The edge count reveals a truncated file.
+// The metadata in a file's leading comments. SNAP writes "Directed graph" or "Undirected graph",
+// and "Nodes: 5242 Edges: 28980"; and KONECT "sym unweighted" and then "78 34 34". The edge count
+// reveals a truncated file.
 struct CommentMetadata {
   explicit CommentMetadata(const Sample& sample) {
     for (const SampleRow& comment : sample.comments) {
@@ -24,13 +25,21 @@ struct CommentMetadata {
         rows = detail::parse_unsigned(words[is_snap ? 3 : 0]);
         line = comment.line;
       }
+      if (words.size() >= 2 &&
+          detail::is_one_of(detail::lower_case(words[1]), {"graph", "graph:"})) {
+        const std::string kind = detail::lower_case(words[0]);
+        if (kind == "directed") stated = Stated::directed;
+        if (kind == "undirected") stated = Stated::undirected;
+      }
       if (words.size() != 2 || (words[0] != "sym" && words[0] != "asym")) continue;
       konect_line = comment.line;
+      stated = words[0] == "sym" ? Stated::undirected : Stated::directed;
       is_unweighted = words[1] == "unweighted";
     }
   }
 
   std::optional<std::uint64_t> rows;
+  Stated stated = Stated::nothing;
   std::uint64_t line = 0, konect_line = 0;
   bool is_unweighted = false;  // A third column is then only a placeholder before the timestamps.
 };
@@ -59,6 +68,7 @@ Layout edge_list_layout(TextFile& file, const ReadOptions& options) {
                           ? layout.max_fields
                           : std::max({layout.source, layout.target, layout.weight.value_or(0)}) + 1;
   layout.starts_with_numbers = !edges.empty() && parse_number(edges.back()[0]);
+  layout.stated = announced.stated;
   layout.promised_rows = announced.rows;
   layout.promise_line = announced.line;
   if (preamble.is_doubtful) {

@@ -106,15 +106,14 @@ std::uint32_t parse_index(std::string_view field, std::uint32_t count) {
   return static_cast<std::uint32_t>(id - 1);
 }
 
-double parse_weight(std::string_view field, char separator) {
+double parse_weight(std::string_view field, char separator, const char* advice) {
   auto weight = parse_number(field);
   if (!weight) weight = parse_decimal_comma(field, separator);
   if (weight && std::isfinite(*weight) && *weight >= 0) return *weight;
   const char* fault = !weight || std::isnan(*weight) ? "not a number"
                       : *weight < 0                  ? "negative"
                                                      : "infinite";
-  throw Error(fmt::format("the weight {} is {}; mend it, or ignore weights with --unweighted",
-                          in_quotes(field), fault));
+  throw Error(fmt::format("the weight {} is {}; {}", in_quotes(field), fault, advice));
 }
 
 }  // namespace kernwell::graph

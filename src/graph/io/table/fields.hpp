@@ -40,7 +40,8 @@ std::string without_digits(std::string text);
 std::uint32_t parse_index(std::string_view field, std::uint32_t count);
 
 // Accepts a decimal comma too. Throws Error unless the weight is finite and not negative.
-double parse_weight(std::string_view field, char separator);
+double parse_weight(std::string_view field, char separator,
+                    const char* advice = "mend it, or ignore weights with --unweighted");
 
 // NetworkX's write_edgelist ends each row with the edge's attributes, as in {'weight': 3}.
 bool is_dictionary(std::string_view field);

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "graph/io/directions.hpp"
 #include "graph/io/table/fields.hpp"
 #include "graph/io/table/sample.hpp"
 #include "graph/io/text_file.hpp"
@@ -39,6 +40,7 @@ struct Layout {
   std::optional<std::uint64_t> promised_rows;
   std::uint64_t promise_line = 0;
 
+  Stated stated = Stated::nothing;
   std::vector<std::string> notes;
   std::vector<std::string> warnings;  // About guesses that may well be wrong.
 };

@@ -86,8 +86,9 @@ class XmlGraphReader final : public XmlHandler {
       detail::log(options_.monitor, LogLevel::warning, file_name + ": " + *twins);
       notes.push_back(*twins);
     }
+    Directions directions = find_directions();
     return assemble_graph(std::move(rows_.blocks), std::move(ids), is_weighted_, options_,
-                          std::move(notes), ranks_);
+                          std::move(notes), ranks_, std::move(directions));
   }
 
  private:
@@ -95,6 +96,21 @@ class XmlGraphReader final : public XmlHandler {
     double* weight = nullptr;  // Null if another rank keeps this edge.
     bool has_value = false;
   };
+
+  Directions find_directions() {
+    if (!has_arcs_) return {Stated::symmetric};
+    Directions directions{Stated::directed};
+    auto is_arc = are_arcs_.cbegin();
+    for (EdgeBlock& block : rows_.blocks) {
+      const std::span ends = block.ends();
+      for (std::size_t i = 0; i < block.count; ++i) {
+        if (*is_arc++ || ends[2 * i] == ends[2 * i + 1]) continue;
+        append_edge(directions.reverses, ends[2 * i + 1], ends[2 * i],
+                    is_weighted_ ? &block.weights[i] : nullptr);
+      }
+    }
+    return directions;
+  }
 
   static bool open_root(std::string_view name) {
     if (name == "graphml" || name == "gexf") return true;
@@ -164,7 +180,9 @@ class XmlGraphReader final : public XmlHandler {
     const bool is_kept = rows_.facts.rows++ % ranks_.size() == ranks_.rank();
     std::span<std::uint32_t> ends = unused_tickets_;
     edges_.emplace_back();
+    has_arcs_ = has_arcs_ || is_directed;
     if (is_kept) {
+      are_arcs_.push_back(is_directed);
       append_edge(rows_.blocks, 0, 0, &default_weight_);
       EdgeBlock& block = rows_.blocks.back();
       ends = block.ends().last(2);
@@ -226,6 +244,8 @@ class XmlGraphReader final : public XmlHandler {
   bool has_graph_ = false;
   bool is_dynamic_ = false;
   std::vector<bool> are_directed_;  // For each open graph.
+  std::vector<bool> are_arcs_;      // For each edge that this rank keeps.
+  bool has_arcs_ = false;
   std::vector<OpenEdge> edges_;
   std::vector<std::string> nodes_;  // The ids of those that are open.
   std::set<std::string, std::less<>> caption_keys_;

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <array>
 #include <ostream>
 
 #include "graph/io/text_output.hpp"
@@ -17,6 +18,25 @@ void append_id(std::string& text, std::string_view attribute, const VertexIds& i
   text += '"';
 }
 
+const char* type_of(const VertexColumn& column, const char* int32) {
+  return std::array{int32, "long", "double", "string"}.at(static_cast<std::size_t>(column.type));
+}
+
+const char* direction_of(const LoadedGraph& graph) {
+  return graph.csr.directed ? "directed" : "undirected";
+}
+
+// A vertex that has no value gets no element.
+void append_values(std::string& text, const std::vector<VertexColumn>& columns, std::size_t vertex,
+                   const std::array<std::string_view, 3>& around) {
+  for (const VertexColumn& column : columns) {
+    std::string value;
+    if (!column.append(value, vertex)) continue;
+    append_xml(text.append(around[0]).append(column.name).append(around[1]), value);
+    text += around[2];
+  }
+}
+
 // Writes each edge's opening tag up to its ends, and leaves the rest to finish(text, arc).
 template <class Finish>
 void write_edges(std::ostream& out, const LoadedGraph& graph, const Finish& finish) {
@@ -28,7 +48,7 @@ void write_edges(std::ostream& out, const LoadedGraph& graph, const Finish& fini
                                         csr.offsets.begin() - 1);
     for (std::uint64_t arc = first; arc < std::min(first + piece_arcs, csr.targets.size()); ++arc) {
       while (csr.offsets[row + 1] <= arc) ++row;
-      if (csr.targets[arc] < row) continue;
+      if (!csr.directed && csr.targets[arc] < row) continue;
       append_id(text += "<edge", "source", graph.ids, row);
       append_id(text, "target", graph.ids, csr.targets[arc]);
       finish(text, arc);
@@ -55,25 +75,24 @@ void require_xml_names(const VertexIds& ids) {
 }
 
 void write_graphml(std::ostream& out, const LoadedGraph& graph,
-                   const std::vector<LabelColumn>& columns) {
+                   const std::vector<VertexColumn>& columns) {
   const std::span weights = graph.csr.weights;
   out << xml_declaration << "<graphml xmlns=\"http://graphml.graphdrawing.org/xmlns\">\n";
-  for (const LabelColumn& column : columns)
-    out << fmt::format(R"(<key id="{0}" for="node" attr.name="{0}" attr.type="int"/>)"
+  for (const VertexColumn& column : columns)
+    out << fmt::format(R"(<key id="{0}" for="node" attr.name="{0}" attr.type="{1}"/>)"
                        "\n",
-                       column.name);
+                       column.name, type_of(column, "int"));
   if (!weights.empty())
     out << R"(<key id="weight" for="edge" attr.name="weight" attr.type="double"/>)"
            "\n";
   if (!graph.ids.captions.empty())
     out << R"(<key id="label" for="node" attr.name="label" attr.type="string"/>)"
            "\n";
-  out << "<graph id=\"G\" edgedefault=\"undirected\">\n";
+  out << "<graph id=\"G\" edgedefault=\"" << direction_of(graph) << "\">\n";
   write_in_pieces(out, graph.ids.count, [&](std::string& text, std::size_t vertex) {
     append_id(text += "<node", "id", graph.ids, vertex);
     text += '>';
-    for (const auto& [name, labels] : columns)
-      fmt::format_to(std::back_inserter(text), R"(<data key="{}">{}</data>)", name, labels[vertex]);
+    append_values(text, columns, vertex, {"<data key=\"", "\">", "</data>"});
     if (!graph.ids.captions.empty()) {
       append_xml(text += "<data key=\"label\">", graph.ids.captions[vertex]);
       text += "</data>";
@@ -89,22 +108,21 @@ void write_graphml(std::ostream& out, const LoadedGraph& graph,
 
 // Version 1.2, since more programs read it than 1.3.
 void write_gexf(std::ostream& out, const LoadedGraph& graph,
-                const std::vector<LabelColumn>& columns) {
+                const std::vector<VertexColumn>& columns) {
   const std::span weights = graph.csr.weights;
   out << xml_declaration << "<gexf xmlns=\"http://www.gexf.net/1.2draft\" version=\"1.2\">\n"
-      << "<graph mode=\"static\" defaultedgetype=\"undirected\">\n<attributes class=\"node\">\n";
-  for (const LabelColumn& column : columns)
-    out << fmt::format(R"(<attribute id="{0}" title="{0}" type="integer"/>)"
+      << "<graph mode=\"static\" defaultedgetype=\"" << direction_of(graph)
+      << "\">\n<attributes class=\"node\">\n";
+  for (const VertexColumn& column : columns)
+    out << fmt::format(R"(<attribute id="{0}" title="{0}" type="{1}"/>)"
                        "\n",
-                       column.name);
+                       column.name, type_of(column, "integer"));
   out << "</attributes>\n<nodes>\n";
   write_in_pieces(out, graph.ids.count, [&](std::string& text, std::size_t vertex) {
     append_id(text += "<node", "id", graph.ids, vertex);
     append_xml(text += " label=\"", graph.ids.caption(vertex));
     text += "\"><attvalues>";
-    for (const auto& [name, labels] : columns)
-      fmt::format_to(std::back_inserter(text), R"(<attvalue for="{}" value="{}"/>)", name,
-                     labels[vertex]);
+    append_values(text, columns, vertex, {"<attvalue for=\"", "\" value=\"", "\"/>"});
     text += "</attvalues></node>\n";
   });
   out << "</nodes>\n<edges>\n";

@@ -19,8 +19,8 @@ void require_xml_names(const VertexIds& ids);
 // Each writes the whole graph, with the columns as its nodes' attributes. The caller checks the
 // names before, and the stream afterwards.
 void write_graphml(std::ostream& out, const LoadedGraph& graph,
-                   const std::vector<LabelColumn>& columns);
+                   const std::vector<VertexColumn>& columns);
 void write_gexf(std::ostream& out, const LoadedGraph& graph,
-                const std::vector<LabelColumn>& columns);
+                const std::vector<VertexColumn>& columns);
 
 }  // namespace kernwell::graph

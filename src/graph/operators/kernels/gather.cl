@@ -1,0 +1,92 @@
+// Gather: RULE adds each arc of a row to a Total, and LAST_RULE gets the row's. Parts of a row are
+// joined by combine(), in any order.
+
+#if TALLIES
+#define FINISH(vertex, total) tally = joined(tally, LAST_RULE(state, vertex, total))
+#define ADD_TALLY()                                \
+  KW_SHARED struct Tally partials[GROUP_PARTIALS]; \
+  add_tally(tally, false, partials, tallies)
+#else
+#define FINISH(vertex, total) LAST_RULE(state, vertex, total)
+#define ADD_TALLY() (void)tally
+#endif
+
+// Each chunk of a hub only leaves its total, for the next kernel.
+KW_KERNEL void NAMED(gather)(struct RowBins bins, __global const struct RowTask* tasks,
+                             __global const Offset* offsets, __global const uint* lengths,
+                             __global const uint* targets, uint depth, uint first_hub_task,
+                             __global Total* chunk_totals, __global struct Tally* tallies,
+                             STATE_PARAMETERS) {
+  KW_SHARED Total parts[GROUP_PARTIALS];
+  const struct State state = STATE;
+  const RowTeam team = join_row_team(bins, tasks, offsets, lengths);
+  const Arcs arcs = load_arcs(team, targets, 0);
+  Total total = no_total();
+#pragma unroll
+  for (uint i = 0; i < ARCS_PER_ITEM; ++i) {
+    const uint place = team.rank + i * team.size;
+    const struct Arc arc = {team.row, arcs.keys[i], depth, team.start + place};
+    if (place < team.length) total = RULE(state, arc, total);
+  }
+  total = team_total(total, team.size, parts);
+  struct Tally tally = tally_of(0, 0, 0);
+  if (leads(team) && team.row_length > CHUNK_ARCS) chunk_totals[team.task - first_hub_task] = total;
+  if (leads(team) && team.row_length <= CHUNK_ARCS) FINISH(team.row, total);
+  ADD_TALLY();
+}
+
+// A work-item for each chunk, of which each hub's first does the work.
+KW_KERNEL void NAMED(gather_hubs)(__global const struct RowTask* tasks, uint first_hub_task,
+                                  uint count, __global const uint* lengths,
+                                  __global const Total* chunk_totals,
+                                  __global struct Tally* tallies, STATE_PARAMETERS) {
+  const struct State state = STATE;
+  const uint i = (uint)get_global_id(0);
+  struct Tally tally = tally_of(0, 0, 0);
+  if (i < count && tasks[first_hub_task + i].chunk == 0) {
+    const uint vertex = tasks[first_hub_task + i].row;
+    const uint chunks = chunks_of(lengths[vertex]);
+    Total total = no_total();
+    for (uint chunk = 0; chunk < chunks; ++chunk) total = combine(total, chunk_totals[i + chunk]);
+    FINISH(vertex, total);
+  }
+  ADD_TALLY();
+}
+
+// A work-item for each short row of `steps` levels, which only one group may take at once. With
+// null `levels`, for each of the `vertices`.
+KW_KERNEL void NAMED(gather_short)(__global const uint* ring, __global const struct Level* levels,
+                                   uint depth, int direction, uint steps, uint vertices,
+                                   __global const Offset* offsets, __global const uint* targets,
+                                   __global struct Tally* tallies, STATE_PARAMETERS) {
+  const struct State state = STATE;
+  const uint i = (uint)get_global_id(0);
+  struct Tally tally = tally_of(0, 0, 0);
+  for (uint done = 0; done < steps; ++done) {
+    const uint level = depth + (uint)direction * done;
+    const uint first = levels ? levels[level].first : 0;
+    if (i < (levels ? levels[level + 1].first - first : vertices)) {
+      const uint vertex = levels ? ring[first + i] : i;
+      const Offset start = offsets[vertex];
+      const uint length = offsets[vertex + 1] - start;
+      Total total = no_total();
+      for (uint part = 0; part < length; part += 4) {
+        // Several arcs at once, so that their loads overlap.
+        uint neighbours[4];
+#pragma unroll
+        for (uint k = 0; k < 4; ++k) neighbours[k] = targets[start + min(part + k, length - 1)];
+#pragma unroll
+        for (uint k = 0; k < 4; ++k) {
+          const struct Arc arc = {vertex, neighbours[k], level, start + part + k};
+          if (part + k < length) total = RULE(state, arc, total);
+        }
+      }
+      FINISH(vertex, total);
+    }
+    barrier(CLK_GLOBAL_MEM_FENCE);
+  }
+  ADD_TALLY();
+}
+
+#undef FINISH
+#undef ADD_TALLY

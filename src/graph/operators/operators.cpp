@@ -1,0 +1,78 @@
+#include "graph/operators/operators.hpp"
+
+namespace kernwell::graph {
+
+Operators::Operators(DeviceGraph& graph, const RuleProgram& rules, bool is_serial)
+    : graph_(graph),
+      backend_(graph.is_on_cpu() ? make_cpu_operators(graph, bound, is_serial)
+                                 : make_device_operators(graph, bound, rules)) {}
+
+void Operators::filter(const Operator& rule, Frontier& into) {
+  into.move_on(backend_->filter(rule, nullptr, graph_.vertices(), into));
+  into.has_bitmap = false;
+}
+
+void Operators::filter(const Operator& rule, const Frontier& from, Frontier& into) {
+  into.move_on(backend_->filter(rule, &from, from.now.count, into));
+  into.has_bitmap = false;
+}
+
+void Operators::start_from(uint vertex, Frontier& frontier) {
+  if (graph_.is_on_cpu()) {
+    frontier.ring.host[0] = vertex;
+  } else {
+    graph_.queue().write(frontier.ring.device, {&vertex, 1});
+  }
+  const uint arcs = frontier.rows->length(vertex);
+  const DeviceRows* reverse = frontier.reverse_rows;
+  frontier.now = {0, 1, 0, std::max(arcs, reverse != nullptr ? reverse->length(vertex) : 0), arcs};
+  frontier.has_bitmap = false;
+}
+
+void Operators::advance(const Operator& push, Frontier& frontier) {
+  frontier.move_on(frontier.now.arcs != 0 ? backend_->push(push, frontier) : Slice{});
+  frontier.has_bitmap = false;
+}
+
+void Operators::traverse(const Traversal& how, Frontier& frontier) {
+  constexpr std::uint64_t pull_advantage = 15;  // Beamer's alpha.
+  const bool may_pull = how.pull != nullptr && how.reverse_rows != nullptr;
+  // Arcs of small frontiers are not subtracted, which only makes a pull less likely.
+  std::uint64_t unexplored = frontier.rows->host.targets.size();
+  if (how.levels != nullptr) how.levels->clear();
+  while (!frontier.empty()) {
+    if (graph_.monitor().stop.stop_requested()) throw Stopped();
+    if (backend_->push_while_small(how.push, frontier, how.levels)) {
+      frontier.has_bitmap = false;
+      continue;
+    }
+    if (how.levels != nullptr) how.levels->push_back({frontier.now.first, frontier.now.longest});
+    unexplored -= std::min(unexplored, frontier.now.arcs);
+    // A pull looks at every vertex. Counting those keeps its cost in step with the frontier's arcs.
+    if (!may_pull || frontier.now.arcs * pull_advantage <= unexplored + graph_.vertices()) {
+      advance(how.push, frontier);
+      continue;
+    }
+    for (Array<uint>& bitmap : frontier.bitmaps) {
+      if (bitmap.size() == 0) bitmap = graph_.allocate<uint>(graph_.vertices() / 32 + 1);
+    }
+    backend_->prepare_bitmaps(frontier);
+    frontier.move_on(backend_->pull(*how.pull, frontier, *how.reverse_rows));
+    std::swap(frontier.bitmaps[0], frontier.bitmaps[1]);
+    frontier.has_bitmap = true;
+  }
+  if (how.levels != nullptr) how.levels->push_back({frontier.now.first, 0});
+}
+
+void Operators::gather_outwards(const Operator& rule, DeviceRows& rows, const Frontier& frontier,
+                                std::span<const Level> levels) {
+  backend_->gather_levels(rule, rows, frontier, levels, 1, 1, static_cast<uint>(levels.size() - 2));
+}
+
+void Operators::gather_inwards(const Operator& rule, DeviceRows& rows, const Frontier& frontier,
+                               std::span<const Level> levels) {
+  const auto deepest = static_cast<uint>(levels.size() - 2);
+  backend_->gather_levels(rule, rows, frontier, levels, deepest, -1, deepest);
+}
+
+}  // namespace kernwell::graph
