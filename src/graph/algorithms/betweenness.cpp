@@ -19,6 +19,11 @@ namespace betweenness {
 // The rules come last.
 #include "graph/algorithms/rules/betweenness.h"
 
+inline void prefetch(const State& s, uint vertex) {
+  __builtin_prefetch(&s.hops[vertex]);
+  __builtin_prefetch(&s.values[vertex]);
+}
+
 constexpr Operator resetting = KW_OPERATOR(compute, reset);
 constexpr Operator pushing = KW_OPERATOR(push, reach);
 constexpr Operator pulling = KW_OPERATOR(pull, is_unreached, enter);

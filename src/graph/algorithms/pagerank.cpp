@@ -18,9 +18,11 @@ namespace pagerank {
 #include "graph/algorithms/rules/fractions.h"
 #include "graph/algorithms/rules/pagerank.h"
 
+inline void prefetch(const State& s, uint vertex) { __builtin_prefetch(&s.shares[vertex]); }
+
 constexpr Operator starting = KW_OPERATOR(compute, start);
-constexpr Operator flowing = KW_OPERATOR(gather, add_share, pass_on);
-constexpr Operator flowing_by_weight = KW_OPERATOR(gather, add_weighted_share, pass_on);
+constexpr Operator flowing = KW_OPERATOR(sum, add_share, pass_on);
+constexpr Operator flowing_by_weight = KW_OPERATOR(sum, add_weighted_share, pass_on);
 constexpr Operator highest = KW_OPERATOR(compute, find_highest);
 
 namespace {

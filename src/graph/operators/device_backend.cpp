@@ -104,10 +104,16 @@ class DeviceOperators final : public OperatorBackend {
       }
       if (!rows.schedule) {
         RowSchedule all(queue_, shared_, primitives::Schedule::balanced);
-        all.plan(rows.lengths, no_ring_, {0, vertices, 0, 1});
+        all.plan(rows.lengths, no_ring_, {0, vertices, 0, 0});
         rows.schedule = std::move(all);
       }
-      gather_planned(rule, rows, *rows.schedule, 0);
+      if (totals_of_ != std::pair(&rule, &rows)) {
+        primitives::ensure_size(queue_, row_totals_, vertices * rule.total_bytes);
+        queue_.zero(row_totals_);  // Empty rows are not scheduled.
+        totals_of_ = {&rule, &rows};
+      }
+      gather_planned(rule, rows, *rows.schedule, 0, row_totals_);
+      launch("finish_rows", rule, items_for(vertices), nullptr, vertices, row_totals_, tallies_);
     });
   }
 
@@ -131,7 +137,7 @@ class DeviceOperators final : public OperatorBackend {
       }
       schedule().plan(rows.lengths, frontier.ring.device,
                       {levels[depth].first, count_at(depth), frontier.mask(), 1});
-      gather_planned(rule, rows, schedule(), depth);
+      gather_planned(rule, rows, schedule(), depth, {});
     }
   }
 
@@ -156,15 +162,15 @@ class DeviceOperators final : public OperatorBackend {
   }
 
   void gather_planned(const Operator& rule, const DeviceRows& rows, const RowSchedule& planned,
-                      uint depth) {
+                      uint depth, const Buffer<std::byte>& row_totals) {
     const RowRound& plan = planned.rounds().front();
     const uint first_hub_task = plan.short_rows.tasks;
     primitives::ensure_size(queue_, chunk_totals_, plan.hubs.tasks * rule.total_bytes);
     launch("gather", rule, plan.all.work_items, nullptr, plan.all.bins, planned.tasks(),
            rows.offsets, rows.lengths, rows.targets, depth, first_hub_task, chunk_totals_,
-           tallies_);
+           row_totals);
     launch("gather_hubs", rule, plan.hubs.tasks, nullptr, planned.tasks(), first_hub_task,
-           plan.hubs.tasks, rows.lengths, chunk_totals_, tallies_);
+           plan.hubs.tasks, rows.lengths, chunk_totals_, row_totals);
   }
 
   Tally tallied(const Operator& rule, const std::function<void()>& launches) {
@@ -234,6 +240,8 @@ class DeviceOperators final : public OperatorBackend {
   Buffer<Tally> tallies_ = queue_.allocate<Tally>(std::size_t{TALLY_SLOTS} * TALLY_STRIDE);
   Buffer<Level> log_;  // Of the steps that the host did not see.
   Buffer<std::byte> chunk_totals_;
+  Buffer<std::byte> row_totals_;
+  std::pair<const Operator*, DeviceRows*> totals_of_;
   Buffer<uint> no_ring_;
   uint queued_steps_ = 1;
 };

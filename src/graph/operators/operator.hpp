@@ -5,7 +5,9 @@
 //   push<rule>            bool rule(state, arc): whether the neighbour is in the next frontier
 //   pull<is_open, enter>  bool is_open(state, vertex); void enter(state, vertex, frontier's depth)
 //   gather<add, finish>   Total add(state, arc, total); void or Tally finish(state, vertex, total)
+//   sum<add, finish>      a gather of all rows into an integer, whose `add` ignores Arc::vertex
 //
+// An algorithm may declare prefetch(state, neighbour), which the CPU calls ahead; a sum needs one.
 // The CPU's loops are compiled here, around the rules. A device's kernels get the rules by name.
 #pragma once
 
@@ -59,11 +61,21 @@ struct CpuTask {
     return ring != nullptr ? ring[place & mask] : static_cast<uint>(place);
   }
 
-  // A frontier's rows lie anywhere, so each would begin with two cache misses.
-  void prefetch_rows(std::size_t place) const {
+  // A frontier's rows lie anywhere, so each would begin with a chain of cache misses.
+  template <class State>
+  void prefetch_rows(std::size_t place, const State& of) const {
     if (ring == nullptr) return;
-    if (place + 16 < last) __builtin_prefetch(&offsets[ring[(place + 16) & mask]]);
+    if (place + 12 < last) __builtin_prefetch(&offsets[ring[(place + 12) & mask]]);
     if (place + 8 < last) __builtin_prefetch(targets + offsets[ring[(place + 8) & mask]]);
+    if constexpr (requires { prefetch(of, 0U); }) {
+      if (place + 4 >= last) return;
+      const uint ahead = ring[(place + 4) & mask];
+      const Offset start = offsets[ahead];
+      const Offset length = offsets[ahead + 1] - start;
+      // A fixed count, which costs no mispredicted branch. A longer row's misses overlap anyway.
+      for (Offset i = 0; length != 0 && i < 4; ++i)
+        prefetch(of, targets[start + std::min(i, length - 1)]);
+    }
   }
 };
 
@@ -128,7 +140,7 @@ template <auto rule>
 [[gnu::flatten]] Tally push_on_cpu(CpuTask task) {
   const auto state = state_for<rule>(task);
   for (std::size_t i = task.first; i < task.last; ++i) {
-    task.prefetch_rows(i);
+    task.prefetch_rows(i, state);
     const uint vertex = task.vertex(i);
     const Offset start = task.offsets[vertex];
     const Offset end = std::min(task.offsets[vertex + 1], start + task.last_arc);
@@ -162,12 +174,43 @@ template <auto add, auto finish>
   const auto state = state_for<add>(task);
   Tally tally{};
   for (std::size_t i = task.first; i < task.last; ++i) {
-    task.prefetch_rows(i);
+    task.prefetch_rows(i, state);
     const uint vertex = task.vertex(i);
     ResultOf<add> total{};
     for (Offset arc = task.offsets[vertex], end = task.offsets[vertex + 1]; arc < end; ++arc)
       total = add(state, Arc{vertex, task.targets[arc], task.depth, arc}, total);
     call_and_tally<finish>(tally, state, vertex, total);
+  }
+  return tally;
+}
+
+// A row's sum is a difference of running sums. So the loop over the arcs has no branch at the end
+// of each row, and keeps many reads in flight.
+template <auto add, auto finish>
+[[gnu::flatten]] Tally sum_on_cpu(CpuTask task) {
+  using Total = ResultOf<add>;
+  constexpr Offset batch = 1024;
+  const auto state = state_for<add>(task);
+  Tally tally{};
+  std::array<Total, batch + 1> sums;
+  Total running = 0;
+  Total before_row = 0;
+  auto vertex = static_cast<uint>(task.first);
+  for (Offset first = task.offsets[vertex]; vertex < task.last; first += batch) {
+    const Offset count = std::min(batch, task.offsets[task.last] - first);
+    sums[0] = running;
+    const Offset last_arc = task.offsets[task.last] - 1;
+    for (Offset i = 0; i < count; ++i) {
+      prefetch(state, task.targets[std::min(first + i + 64, last_arc)]);
+      sums[i + 1] = running =
+          add(state, Arc{NO_VERTEX, task.targets[first + i], 0, first + i}, running);
+    }
+    for (; vertex < task.last && task.offsets[vertex + 1] <= first + count; ++vertex) {
+      const Total after_row = sums[task.offsets[vertex + 1] - first];
+      const auto total = static_cast<ulong>(after_row) - static_cast<ulong>(before_row);
+      call_and_tally<finish>(tally, state, vertex, static_cast<Total>(total));
+      before_row = after_row;
+    }
   }
   return tally;
 }
@@ -195,6 +238,12 @@ constexpr Operator pull(std::string_view names) {
 template <auto add, auto finish>
 constexpr Operator gather(std::string_view names) {
   return {Operator::Kind::gather, names, gather_on_cpu<add, finish>, returns_tally<finish>,
+          sizeof(ResultOf<add>)};
+}
+
+template <auto add, auto finish>
+constexpr Operator sum(std::string_view names) {
+  return {Operator::Kind::gather, names, sum_on_cpu<add, finish>, returns_tally<finish>,
           sizeof(ResultOf<add>)};
 }
 

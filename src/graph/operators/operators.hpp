@@ -43,7 +43,8 @@ class Operators {
   void traverse(const Traversal& how, Frontier& frontier);
 
   Tally gather(const Operator& rule, DeviceRows& rows) { return backend_->gather(rule, rows); }
-  // Each gathers for the levels of a traversal but the first, one level after another.
+  // Each gathers for the levels of a traversal but the first, one level after another. Its
+  // rule returns no tally.
   void gather_outwards(const Operator& rule, DeviceRows& rows, const Frontier& frontier,
                        std::span<const Level> levels);
   void gather_inwards(const Operator& rule, DeviceRows& rows, const Frontier& frontier,

@@ -21,11 +21,11 @@ struct State {
 };
 
 KW_FUNCTION Total add_share(struct State s, struct Arc arc, Total total) {
-  return total + (long)s.shares[arc.neighbour];
+  return combine(total, (long)s.shares[arc.neighbour]);
 }
 
 KW_FUNCTION Total add_weighted_share(struct State s, struct Arc arc, Total total) {
-  return total + scaled((long)s.shares[arc.neighbour], s.fractions[arc.index]);
+  return combine(total, scaled((long)s.shares[arc.neighbour], s.fractions[arc.index]));
 }
 
 KW_FUNCTION long part_of(long amount, __global const ulong* distribution, ulong even, uint vertex) {

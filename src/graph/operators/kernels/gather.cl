@@ -11,11 +11,23 @@
 #define ADD_TALLY() (void)tally
 #endif
 
+// The rows of a schedule lie all over the vertices' arrays. So where all rows are gathered, they
+// only leave `row_totals`, and finish_rows reads those arrays in order. Only there does a rule
+// tally.
+KW_FUNCTION void NAMED(settle)(struct State state, uint vertex, Total total,
+                               __global Total* row_totals) {
+  if (TALLIES || row_totals) {
+    row_totals[vertex] = total;
+  } else {
+    LAST_RULE(state, vertex, total);
+  }
+}
+
 // Each chunk of a hub only leaves its total, for the next kernel.
 KW_KERNEL void NAMED(gather)(struct RowBins bins, __global const struct RowTask* tasks,
                              __global const Offset* offsets, __global const uint* lengths,
                              __global const uint* targets, uint depth, uint first_hub_task,
-                             __global Total* chunk_totals, __global struct Tally* tallies,
+                             __global Total* chunk_totals, __global Total* row_totals,
                              STATE_PARAMETERS) {
   KW_SHARED Total parts[GROUP_PARTIALS];
   const struct State state = STATE;
@@ -25,30 +37,44 @@ KW_KERNEL void NAMED(gather)(struct RowBins bins, __global const struct RowTask*
 #pragma unroll
   for (uint i = 0; i < ARCS_PER_ITEM; ++i) {
     const uint place = team.rank + i * team.size;
-    const struct Arc arc = {team.row, arcs.keys[i], depth, team.start + place};
-    if (place < team.length) total = RULE(state, arc, total);
+    const bool is_there = place < team.length;
+    // A light rule runs on absent arcs too, since without branches its loads overlap.
+    if (!is_there && sizeof(Total) > sizeof(ulong)) continue;
+    const struct Arc arc = {team.row, arcs.keys[i], depth, is_there ? team.start + place : 0};
+    const Total more = RULE(state, arc, total);
+    total = is_there ? more : total;
   }
   total = team_total(total, team.size, parts);
-  struct Tally tally = tally_of(0, 0, 0);
-  if (leads(team) && team.row_length > CHUNK_ARCS) chunk_totals[team.task - first_hub_task] = total;
-  if (leads(team) && team.row_length <= CHUNK_ARCS) FINISH(team.row, total);
-  ADD_TALLY();
+  if (!leads(team)) return;
+  if (team.row_length > CHUNK_ARCS) {
+    chunk_totals[team.task - first_hub_task] = total;
+  } else {
+    NAMED(settle)(state, team.row, total, row_totals);
+  }
 }
 
 // A work-item for each chunk, of which each hub's first does the work.
 KW_KERNEL void NAMED(gather_hubs)(__global const struct RowTask* tasks, uint first_hub_task,
                                   uint count, __global const uint* lengths,
-                                  __global const Total* chunk_totals,
-                                  __global struct Tally* tallies, STATE_PARAMETERS) {
+                                  __global const Total* chunk_totals, __global Total* row_totals,
+                                  STATE_PARAMETERS) {
   const struct State state = STATE;
   const uint i = (uint)get_global_id(0);
+  if (i >= count || tasks[first_hub_task + i].chunk != 0) return;
+  const uint vertex = tasks[first_hub_task + i].row;
+  const uint chunks = chunks_of(lengths[vertex]);
+  Total total = no_total();
+  for (uint chunk = 0; chunk < chunks; ++chunk) total = combine(total, chunk_totals[i + chunk]);
+  NAMED(settle)(state, vertex, total, row_totals);
+}
+
+KW_KERNEL void NAMED(finish_rows)(uint vertices, __global const Total* row_totals,
+                                  __global struct Tally* tallies, STATE_PARAMETERS) {
+  const struct State state = STATE;
   struct Tally tally = tally_of(0, 0, 0);
-  if (i < count && tasks[first_hub_task + i].chunk == 0) {
-    const uint vertex = tasks[first_hub_task + i].row;
-    const uint chunks = chunks_of(lengths[vertex]);
-    Total total = no_total();
-    for (uint chunk = 0; chunk < chunks; ++chunk) total = combine(total, chunk_totals[i + chunk]);
-    FINISH(vertex, total);
+  for (uint turn = 0; turn < VERTICES_PER_ITEM; ++turn) {
+    const uint vertex = place_in_turn(turn);
+    if (vertex < vertices) FINISH(vertex, row_totals[vertex]);
   }
   ADD_TALLY();
 }
@@ -77,13 +103,15 @@ KW_KERNEL void NAMED(gather_short)(__global const uint* ring, __global const str
         for (uint k = 0; k < 4; ++k) neighbours[k] = targets[start + min(part + k, length - 1)];
 #pragma unroll
         for (uint k = 0; k < 4; ++k) {
-          const struct Arc arc = {vertex, neighbours[k], level, start + part + k};
-          if (part + k < length) total = RULE(state, arc, total);
+          if (part + k >= length && sizeof(Total) > sizeof(ulong)) continue;
+          const struct Arc arc = {vertex, neighbours[k], level, start + min(part + k, length - 1)};
+          const Total more = RULE(state, arc, total);
+          total = part + k < length ? more : total;
         }
       }
       FINISH(vertex, total);
     }
-    barrier(CLK_GLOBAL_MEM_FENCE);
+    if (!TALLIES) barrier(CLK_GLOBAL_MEM_FENCE);
   }
   ADD_TALLY();
 }
