@@ -139,6 +139,8 @@ def betweenness_centrality(
     *,
     device: Device = None,
 ) -> dict[Any, float]:
+    if k == 0:
+        raise ZeroDivisionError("k is 0, so there is no sample")
     starts = None if k is None or k == len(G) else set(seed.sample(list(G), k))
     options = options_for(G, None, device)
     found = _algorithms.betweenness(G, starts=starts, normalized=normalized, **options)

@@ -12,6 +12,7 @@ HAS_ITS_OWN_LEIDEN = hasattr(nx.community, "constant_potts_model")  # From versi
 # docs/python.md says how each depends on NetworkX's shuffle.
 ASSUME_ITS_ORDER = {
     "test_louvain": {
+        "test_directed_partition",
         "test_karate_club_partition",
         "test_multigraph",
         "test_none_weight_param",
@@ -30,7 +31,7 @@ if HAS_ITS_OWN_LEIDEN:
 
 
 def failures_in(module, folder):
-    # Directed graphs fall back to NetworkX's own code.
+    # What the back end declines falls back to NetworkX's own code.
     variables = {"NETWORKX_TEST_BACKEND": "kernwell", "NETWORKX_FALLBACK_TO_NX": "1"}
     command = [
         sys.executable,
@@ -40,18 +41,59 @@ def failures_in(module, folder):
         "-p",
         "no:cacheprovider",
         "--pyargs",
-        f"networkx.algorithms.community.tests.{module}",
+        f"networkx.algorithms.{module}",
     ]
     output = subprocess.run(
         command, cwd=folder, env=os.environ | variables, capture_output=True, text=True
     ).stdout
-    assert len(re.findall(r"^PASSED", output, re.MULTILINE)) >= 10, output
+    assert len(re.findall(r"^PASSED", output, re.MULTILINE)) >= 5, output
     return set(re.findall(r"^(?:FAILED|ERROR|SKIPPED|XFAIL) (?:\S*::)?(\S+)", output, re.MULTILINE))
 
 
 @pytest.mark.parametrize("module", ASSUME_ITS_ORDER)
 def test_networkxs_own_tests(module, tmp_path):
-    assert failures_in(module, tmp_path) == ASSUME_ITS_ORDER[module]
+    assert failures_in(f"community.tests.{module}", tmp_path) == ASSUME_ITS_ORDER[module]
+
+
+# docs/python.md explains these too.
+@pytest.mark.parametrize(
+    ("module", "failures"),
+    [
+        ("centrality.tests.test_betweenness_centrality", set()),
+        ("components.tests.test_connected", set()),
+        ("components.tests.test_strongly_connected", {"test_condensation_mapping_and_members"}),
+        ("components.tests.test_weakly_connected", set()),
+        ("link_analysis.tests.test_hits", {"test_hits_not_convergent"}),
+        ("link_analysis.tests.test_pagerank", set()),
+        ("shortest_paths.tests.test_unweighted", set()),
+        ("shortest_paths.tests.test_weighted", set()),
+        ("tests.test_cluster", set()),
+        ("tests.test_core", set()),
+    ],
+)
+def test_networkxs_own_tests_of_the_other_algorithms(module, failures, tmp_path):
+    assert failures_in(module, tmp_path) == failures
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("function", "is_directed", "options"),
+    [
+        (nx.betweenness_centrality, True, {"k": 9, "seed": 1}),
+        (nx.betweenness_centrality, False, {"k": 9, "seed": 1, "normalized": False}),
+        (nx.clustering, False, {"nodes": [3, 1]}),
+        (nx.core_number, False, {}),
+        (nx.pagerank, True, {"tol": 1e-12, "max_iter": 999, "dangling": {1: 2, "absent": 1}}),
+        (nx.single_source_dijkstra_path_length, True, {"source": 2, "cutoff": 3}),
+        (nx.single_source_shortest_path_length, True, {"source": 2, "cutoff": 2}),
+        (nx.triangles, False, {"nodes": 4}),
+    ],
+)
+def test_the_back_end_itself_gives_what_networkx_gives(function, is_directed, options):
+    graph = nx.gnm_random_graph(40, 110, seed=1, directed=is_directed)
+    expected = function(graph, **options)
+    for _ in range(2):
+        assert function(graph, backend="kernwell", **options) == pytest.approx(expected, abs=1e-8)
 
 
 def test_leiden_optimises_the_metric_that_is_named():
@@ -129,9 +171,10 @@ def test_a_weight_that_was_changed_in_place_counts(seed):
         assert found == expected
 
 
-def test_a_directed_graph_is_not_taken_for_another():
-    with pytest.raises(NotImplementedError):
-        nx.community.louvain_communities(nx.DiGraph([(0, 1)]), backend="kernwell")
+def test_a_directed_graph_gets_directed_modularity():
+    graph = nx.gnm_random_graph(60, 200, seed=1, directed=True)
+    ours, theirs = (louvain(graph, seed=1, backend=name) for name in ("kernwell", "networkx"))
+    assert nx.community.modularity(graph, ours) >= nx.community.modularity(graph, theirs)
 
 
 @pytest.mark.parametrize(("weight", "resolution"), [(-1, 1), (1, -1)])

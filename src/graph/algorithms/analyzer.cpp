@@ -15,7 +15,9 @@ using graph::DeviceGraph;
 class Analyzer::State {
  public:
   State(const CsrGraph& graph, DeviceRequest request)
-      : given_(graph), device_(std::move(request)) {}
+      : given_(graph),
+        least_seconds_(std::exchange(request.cpu_seconds, {}).value_or(0)),
+        device_(std::move(request)) {}
   State(const CsrGraph& graph, const Device& device) : given_(graph), device_(device) {}
 
   [[nodiscard]] const CsrGraph& given() const { return given_; }
@@ -39,8 +41,8 @@ class Analyzer::State {
  private:
   RunReport report_of(const graph::RuleProgram& (*program)(const CsrGraph&), double sweeps,
                       const Monitor& monitor, const std::function<void(DeviceGraph&)>& job) {
-    const double seconds =
-        sweeps * 6e-9 * static_cast<double>(given_.targets.size() + 2 * given_.vertex_count());
+    const auto size = static_cast<double>(given_.targets.size() + 2 * given_.vertex_count());
+    const double seconds = std::max(sweeps * 6e-9 * size, least_seconds_);
     detail::Stopwatch clock;
     device_.reconsider_for(seconds);
     return device_.run(seconds, monitor, [&](const Device& device) {
@@ -71,6 +73,7 @@ class Analyzer::State {
   }
 
   CsrGraph given_;
+  double least_seconds_ = 0;  // The caller's estimate for all calls together.
   detail::DeviceWithFallback device_;
   std::optional<graph::PlainGraph> plain_;
   std::optional<DeviceGraph> loaded_;

@@ -44,6 +44,14 @@ std::vector<uint> sources_for(const BetweennessOptions& options, uint vertices) 
   return sources;
 }
 
+// Otherwise, at each narrow level, all threads would wait while one clears a huge page.
+void touch_pages(std::span<std::byte> zeros) {
+  constexpr std::size_t page = 4096;
+  detail::parallel_ranges(zeros.size() / page, 1024, [&](std::size_t first, std::size_t last) {
+    for (std::size_t i = first; i < last; ++i) zeros[i * page] = std::byte{};
+  });
+}
+
 // Takes sources from `next` until none is left, and returns their scores.
 Array<Score> work_through(DeviceGraph& graph, std::span<const uint> sources, uint& next,
                           bool is_serial, bool reports) {
@@ -52,6 +60,7 @@ Array<Score> work_through(DeviceGraph& graph, std::span<const uint> sources, uin
   Array<Score> scores = graph.zeros<Score>(graph.vertices());
   Frontier frontier(graph, graph.out(), Frontier::Visits::once);
   if (graph.is_directed()) frontier.reverse_rows = &graph.in();
+  for (const auto bytes : {values.bytes(), scores.bytes(), frontier.ring.bytes()}) touch_pages(bytes);
   std::vector<Level> levels;
   OperatorsOn<State> run(graph, betweenness_program(), is_serial);
   run.bind(hops, values, scores);
@@ -62,8 +71,7 @@ Array<Score> work_through(DeviceGraph& graph, std::span<const uint> sources, uin
     run.step().source = sources[i];
     run.compute(resetting);
     run.start_from(sources[i], frontier);
-    run.traverse({pushing, &pulling, &graph.in(), &levels}, frontier);
-    run.gather_outwards(counting, graph.in(), frontier, levels);
+    run.traverse({pushing, &pulling, &graph.in(), &levels, &counting}, frontier);
     run.gather_inwards(depending, graph.out(), frontier, levels);
   }
   return scores;

@@ -145,6 +145,7 @@ bool takes_arcs(const Header& header, Direction wanted) {
 void write_binary_graph(std::ostream& out, const LoadedGraph& graph, std::string_view origin_text) {
   // Both readings are stored, so that neither has to be built when the file is loaded.
   const CsrGraph& arcs = graph.csr.directed ? graph.csr : graph.arcs;
+  if (graph.csr.directed) check_graph(arcs);
   const BuiltCsr built =
       graph.csr.directed
           ? rebuild_csr(arcs, {.weighted = graph.summary.weighted, .keeps_lengths = true})

@@ -22,6 +22,7 @@ struct Array {
   Buffer<T> device{};
 
   [[nodiscard]] std::size_t size() const { return host.size() + device.size(); }
+  [[nodiscard]] std::span<std::byte> bytes() const { return std::as_writable_bytes(host); }
   [[nodiscard]] ArrayView<T> view() const {
     return {host.empty() ? nullptr : host.data(), KernelArgument(device)};
   }

@@ -27,6 +27,9 @@ class OperatorBackend {
   // Each appends the next frontier, and returns its size. Pull also fills its bitmap.
   virtual Slice push(const Operator& rule, Frontier& frontier) = 0;
   virtual Slice pull(const Operator& rule, Frontier& frontier, DeviceRows& in) = 0;
+  // Gathers for the frontier and pushes from it in one pass, if the back end gains by that.
+  virtual std::optional<Slice> gather_and_push(const Operator& gather, DeviceRows& gathered,
+                                               const Operator& push, Frontier& frontier) = 0;
   // Fills the frontier's bitmap from its list, unless it has one, and clears the next one's.
   virtual void prepare_bitmaps(Frontier& frontier) = 0;
   // Takes some steps at once if the frontier is small, and returns whether it was.

@@ -60,25 +60,13 @@ class CpuOperators final : public OperatorBackend {
   }
 
   Slice push(const Operator& rule, Frontier& frontier) override {
-    constexpr Offset hub_arcs = 8192;
-    Slice next{};
-    const Slice now = frontier.now;
-    CpuTask task = on_rows(task_for(&frontier, now.count), *frontier.rows);
-    task.last_arc = hub_arcs;
-    share(now.count, grain_for(now.count, now.arcs), [&](std::size_t first, std::size_t last) {
-      append(rule, part_of(task, first, last), frontier, next);
-      for (std::size_t i = first; now.longest > hub_arcs && i < last; ++i) {
-        const uint length = frontier.rows->length(task.vertex(task.first + i));
-        if (length <= hub_arcs) continue;
-        share(length - hub_arcs, hub_arcs, [&](std::size_t first_arc, std::size_t last_arc) {
-          CpuTask rest = part_of(task, i, i + 1);
-          rest.first_arc = hub_arcs + first_arc;
-          rest.last_arc = hub_arcs + last_arc;
-          append(rule, rest, frontier, next);
-        });
-      }
-    });
-    return next;
+    return push_after(nullptr, nullptr, rule, frontier);
+  }
+
+  // This saves a barrier, and the push finds its rows in the cache.
+  std::optional<Slice> gather_and_push(const Operator& gather, DeviceRows& gathered,
+                                       const Operator& push, Frontier& frontier) override {
+    return push_after(&gather, &gathered, push, frontier);
   }
 
   Slice pull(const Operator& rule, Frontier& frontier, DeviceRows& in) override {
@@ -137,6 +125,29 @@ class CpuOperators final : public OperatorBackend {
 
  private:
   static constexpr std::size_t light_grain = 2048;
+
+  Slice push_after(const Operator* gather, const DeviceRows* gathered, const Operator& rule, Frontier& frontier) {
+    constexpr Offset hub_arcs = 8192;
+    Slice next{};
+    const Slice now = frontier.now;
+    CpuTask task = on_rows(task_for(&frontier, now.count), *frontier.rows);
+    task.last_arc = hub_arcs;
+    share(now.count, grain_for(now.count, now.arcs), [&](std::size_t first, std::size_t last) {
+      if (gather != nullptr) gather->on_cpu(on_rows(part_of(task, first, last), *gathered));
+      append(rule, part_of(task, first, last), frontier, next);
+      for (std::size_t i = first; now.longest > hub_arcs && i < last; ++i) {
+        const uint length = frontier.rows->length(task.vertex(task.first + i));
+        if (length <= hub_arcs) continue;
+        share(length - hub_arcs, hub_arcs, [&](std::size_t first_arc, std::size_t last_arc) {
+          CpuTask rest = part_of(task, i, i + 1);
+          rest.first_arc = hub_arcs + first_arc;
+          rest.last_arc = hub_arcs + last_arc;
+          append(rule, rest, frontier, next);
+        });
+      }
+    });
+    return next;
+  }
 
   // About how many rows are worth a task.
   static std::size_t grain_for(std::size_t rows, std::uint64_t arcs) {

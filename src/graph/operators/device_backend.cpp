@@ -42,6 +42,9 @@ class DeviceOperators final : public OperatorBackend {
     return read_slice(0);
   }
 
+  // Queued launches cost too little for this to gain anything.
+  std::optional<Slice> gather_and_push(const Operator&, DeviceRows&, const Operator&, Frontier&) override { return std::nullopt; }
+
   Slice pull(const Operator& rule, Frontier& frontier, DeviceRows& in) override {
     queue_.zero(slices_);
     launch("pull", rule, items_for(graph_.vertices()), &frontier, frontier.now, slices_,
@@ -99,8 +102,8 @@ class DeviceOperators final : public OperatorBackend {
     const uint vertices = graph_.vertices();
     return tallied(rule, [&] {
       if (rows.longest <= MOST_ARCS_OF_ITEM) {
-        return launch("gather_short", rule, vertices, nullptr, no_ring_, Buffer<Level>(), 0U, 0, 1U,
-                      vertices, rows.offsets, rows.targets, tallies_);
+        const uint turns = std::getenv("TURNS") ? uint(std::atoi(std::getenv("TURNS"))) : 4;
+        return launch("gather_short_rows", rule, detail::divide_up(vertices, turns), nullptr, vertices, turns, rows.offsets, rows.targets, tallies_);
       }
       if (!rows.schedule) {
         RowSchedule all(queue_, shared_, primitives::Schedule::balanced);
@@ -131,8 +134,8 @@ class DeviceOperators final : public OperatorBackend {
         ++run;
       run = std::max(run, 1U);
       if (is_short(depth)) {
-        launch("gather_short", rule, count_at(depth), nullptr, frontier.ring.device, uploaded,
-               depth, direction, run, 0U, rows.offsets, rows.targets, tallies_);
+        launch("gather_short_levels", rule, count_at(depth), nullptr, frontier.ring.device,
+               Slice{levels[depth].first, count_at(depth), depth, 0, 0}, uploaded, direction, run, rows.offsets, rows.targets);
         continue;
       }
       schedule().plan(rows.lengths, frontier.ring.device,

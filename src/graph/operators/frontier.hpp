@@ -26,6 +26,7 @@ struct Frontier {
     next.first = now.first + now.count;
     next.depth = now.depth + 1;
     now = next;
+    has_bitmap = false;
   }
 
   DeviceRows* rows;

@@ -9,12 +9,10 @@ Operators::Operators(DeviceGraph& graph, const RuleProgram& rules, bool is_seria
 
 void Operators::filter(const Operator& rule, Frontier& into) {
   into.move_on(backend_->filter(rule, nullptr, graph_.vertices(), into));
-  into.has_bitmap = false;
 }
 
 void Operators::filter(const Operator& rule, const Frontier& from, Frontier& into) {
   into.move_on(backend_->filter(rule, &from, from.now.count, into));
-  into.has_bitmap = false;
 }
 
 void Operators::start_from(uint vertex, Frontier& frontier) {
@@ -31,7 +29,6 @@ void Operators::start_from(uint vertex, Frontier& frontier) {
 
 void Operators::advance(const Operator& push, Frontier& frontier) {
   frontier.move_on(frontier.now.arcs != 0 ? backend_->push(push, frontier) : Slice{});
-  frontier.has_bitmap = false;
 }
 
 void Operators::traverse(const Traversal& how, Frontier& frontier) {
@@ -40,6 +37,7 @@ void Operators::traverse(const Traversal& how, Frontier& frontier) {
   // Arcs of small frontiers are not subtracted, which only makes a pull less likely.
   std::uint64_t unexplored = frontier.rows->host.targets.size();
   if (how.levels != nullptr) how.levels->clear();
+  uint ungathered = 1;
   while (!frontier.empty()) {
     if (graph_.monitor().stop.stop_requested()) throw Stopped();
     if (backend_->push_while_small(how.push, frontier, how.levels)) {
@@ -49,24 +47,32 @@ void Operators::traverse(const Traversal& how, Frontier& frontier) {
     if (how.levels != nullptr) how.levels->push_back({frontier.now.first, frontier.now.longest});
     unexplored -= std::min(unexplored, frontier.now.arcs);
     // A pull looks at every vertex. Counting those keeps its cost in step with the frontier's arcs.
-    if (!may_pull || frontier.now.arcs * pull_advantage <= unexplored + graph_.vertices()) {
-      advance(how.push, frontier);
+    if (may_pull && frontier.now.arcs * pull_advantage > unexplored + graph_.vertices()) {
+      pull(how, frontier);
       continue;
     }
-    for (Array<uint>& bitmap : frontier.bitmaps) {
-      if (bitmap.size() == 0) bitmap = graph_.allocate<uint>(graph_.vertices() / 32 + 1);
-    }
-    backend_->prepare_bitmaps(frontier);
-    frontier.move_on(backend_->pull(*how.pull, frontier, *how.reverse_rows));
-    std::swap(frontier.bitmaps[0], frontier.bitmaps[1]);
-    frontier.has_bitmap = true;
+    // Once a level has gone without its gather, all later ones wait for the end.
+    const auto next = how.gather != nullptr && frontier.now.depth == ungathered
+                          ? backend_->gather_and_push(*how.gather, *how.reverse_rows, how.push, frontier)
+                          : std::nullopt;
+    next ? frontier.move_on(*next) : advance(how.push, frontier);
+    ungathered += next ? 1 : 0;
   }
-  if (how.levels != nullptr) how.levels->push_back({frontier.now.first, 0});
+  if (how.levels == nullptr) return;
+  how.levels->push_back({frontier.now.first, 0});
+  if (how.gather == nullptr) return;
+  backend_->gather_levels(*how.gather, *how.reverse_rows, frontier, *how.levels, ungathered, 1,
+                          frontier.now.depth - ungathered);
 }
 
-void Operators::gather_outwards(const Operator& rule, DeviceRows& rows, const Frontier& frontier,
-                                std::span<const Level> levels) {
-  backend_->gather_levels(rule, rows, frontier, levels, 1, 1, static_cast<uint>(levels.size() - 2));
+void Operators::pull(const Traversal& how, Frontier& frontier) {
+  for (Array<uint>& bitmap : frontier.bitmaps) {
+    if (bitmap.size() == 0) bitmap = graph_.allocate<uint>(graph_.vertices() / 32 + 1);
+  }
+  backend_->prepare_bitmaps(frontier);
+  frontier.move_on(backend_->pull(*how.pull, frontier, *how.reverse_rows));
+  std::swap(frontier.bitmaps[0], frontier.bitmaps[1]);
+  frontier.has_bitmap = true;
 }
 
 void Operators::gather_inwards(const Operator& rule, DeviceRows& rows, const Frontier& frontier,

@@ -17,6 +17,9 @@ struct Traversal {
   DeviceRows* reverse_rows = nullptr;  // Pull reads these, and is left out without them.
   // If set, receives each frontier, and then an empty one.
   std::vector<Level>* levels = nullptr;
+  // If set, gathers `reverse_rows` for each level but the first, one level after another. It needs
+  // `levels`, returns no tally, and may run while its level pushes.
+  const Operator* gather = nullptr;
 };
 
 class Operators {
@@ -43,10 +46,7 @@ class Operators {
   void traverse(const Traversal& how, Frontier& frontier);
 
   Tally gather(const Operator& rule, DeviceRows& rows) { return backend_->gather(rule, rows); }
-  // Each gathers for the levels of a traversal but the first, one level after another. Its
-  // rule returns no tally.
-  void gather_outwards(const Operator& rule, DeviceRows& rows, const Frontier& frontier,
-                       std::span<const Level> levels);
+  // Gathers for the levels of a traversal but the first, from the deepest on. The rule returns no tally.
   void gather_inwards(const Operator& rule, DeviceRows& rows, const Frontier& frontier,
                       std::span<const Level> levels);
 
@@ -57,6 +57,8 @@ class Operators {
   BoundState bound;
 
  private:
+  void pull(const Traversal& how, Frontier& frontier);
+
   DeviceGraph& graph_;
   std::unique_ptr<OperatorBackend> backend_;
 };

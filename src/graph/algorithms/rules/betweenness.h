@@ -29,7 +29,7 @@ KW_FUNCTION bool is_unreached(struct State s, uint vertex) { return s.hops[verte
 KW_FUNCTION void enter(struct State s, uint vertex, uint depth) { s.hops[vertex] = depth + 1; }
 
 KW_FUNCTION Total add_predecessor(struct State s, struct Arc arc, Total total) {
-  if (s.hops[arc.neighbour] != arc.depth - 1) return total;
+  if (load_cached(&s.hops[arc.neighbour]) != arc.depth - 1) return total;
   return combine(total, as_total(s.values[arc.neighbour]));
 }
 

@@ -79,42 +79,59 @@ KW_KERNEL void NAMED(finish_rows)(uint vertices, __global const Total* row_total
   ADD_TALLY();
 }
 
-// A work-item for each short row of `steps` levels, which only one group may take at once. With
-// null `levels`, for each of the `vertices`.
-KW_KERNEL void NAMED(gather_short)(__global const uint* ring, __global const struct Level* levels,
-                                   uint depth, int direction, uint steps, uint vertices,
-                                   __global const Offset* offsets, __global const uint* targets,
-                                   __global struct Tally* tallies, STATE_PARAMETERS) {
-  const struct State state = STATE;
-  const uint i = (uint)get_global_id(0);
-  struct Tally tally = tally_of(0, 0, 0);
-  for (uint done = 0; done < steps; ++done) {
-    const uint level = depth + (uint)direction * done;
-    const uint first = levels ? levels[level].first : 0;
-    if (i < (levels ? levels[level + 1].first - first : vertices)) {
-      const uint vertex = levels ? ring[first + i] : i;
-      const Offset start = offsets[vertex];
-      const uint length = offsets[vertex + 1] - start;
-      Total total = no_total();
-      for (uint part = 0; part < length; part += 4) {
-        // Several arcs at once, so that their loads overlap.
-        uint neighbours[4];
+// One work-item's sum of a short row. It takes several arcs at once, so that their loads overlap.
+KW_FUNCTION Total NAMED(total_of)(struct State state, uint vertex, uint depth,
+                                  __global const Offset* offsets, __global const uint* targets) {
+  const Offset start = offsets[vertex];
+  const uint length = offsets[vertex + 1] - start;
+  Total total = no_total();
+  for (uint part = 0; part < length; part += 4) {
+    uint neighbours[4];
 #pragma unroll
-        for (uint k = 0; k < 4; ++k) neighbours[k] = targets[start + min(part + k, length - 1)];
+    for (uint k = 0; k < 4; ++k) neighbours[k] = targets[start + min(part + k, length - 1)];
 #pragma unroll
-        for (uint k = 0; k < 4; ++k) {
-          if (part + k >= length && sizeof(Total) > sizeof(ulong)) continue;
-          const struct Arc arc = {vertex, neighbours[k], level, start + min(part + k, length - 1)};
-          const Total more = RULE(state, arc, total);
-          total = part + k < length ? more : total;
-        }
-      }
-      FINISH(vertex, total);
+    for (uint k = 0; k < 4; ++k) {
+      if (part + k >= length && sizeof(Total) > sizeof(ulong)) continue;
+      const struct Arc arc = {vertex, neighbours[k], depth, start + min(part + k, length - 1)};
+      const Total more = RULE(state, arc, total);
+      total = part + k < length ? more : total;
     }
-    if (!TALLIES) barrier(CLK_GLOBAL_MEM_FENCE);
+  }
+  return total;
+}
+
+// For a graph that has only short rows.
+KW_KERNEL void NAMED(gather_short_rows)(uint vertices, uint turns, __global const Offset* offsets,
+                                        __global const uint* targets,
+                                        __global struct Tally* tallies, STATE_PARAMETERS) {
+  const struct State state = STATE;
+  struct Tally tally = tally_of(0, 0, 0);
+  for (uint turn = 0; turn < turns; ++turn) {
+    const uint vertex = ((uint)get_group_id(0) * turns + turn) * KW_GROUP_SIZE + local_id();
+    if (vertex < vertices) FINISH(vertex, NAMED(total_of)(state, vertex, 0, offsets, targets));
   }
   ADD_TALLY();
 }
+
+#if !TALLIES
+// For `steps` levels of short rows, of which the first is `given`. Only one group may take several.
+KW_KERNEL void NAMED(gather_short_levels)(__global const uint* ring, struct Slice given,
+                                          __global const struct Level* levels, int direction,
+                                          uint steps, __global const Offset* offsets,
+                                          __global const uint* targets, STATE_PARAMETERS) {
+  const struct State state = STATE;
+  const uint i = (uint)get_global_id(0);
+  for (uint done = 0; done < steps; ++done) {
+    const uint depth = given.depth + (uint)direction * done;
+    const uint first = done == 0 ? given.first : levels[depth].first;
+    if (i < (done == 0 ? given.count : levels[depth + 1].first - first)) {
+      const uint vertex = ring[first + i];
+      LAST_RULE(state, vertex, NAMED(total_of)(state, vertex, depth, offsets, targets));
+    }
+    barrier(CLK_GLOBAL_MEM_FENCE);
+  }
+}
+#endif
 
 #undef FINISH
 #undef ADD_TALLY
