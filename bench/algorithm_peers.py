@@ -23,20 +23,34 @@ def timed(call: Callable[..., object], *arguments: Any, **options: Any) -> float
     return time.perf_counter() - start
 
 
+def weighted_triangle(matrix: Any) -> Any:
+    """Each edge once, with the weights that shortest paths are timed on."""
+    lower = scipy.sparse.tril(matrix, format="coo")
+    lower.data = np.random.default_rng(1).integers(1, 256, lower.nnz)
+    return lower
+
+
 def of_networkit(matrix: Any, sources: list[int], threads: int) -> Seconds:
     import networkit as nk
 
     nk.setNumberOfThreads(threads)
-    lower = scipy.sparse.tril(matrix, k=-1, format="coo")
-    graph = nk.Graph(matrix.shape[0])
-    graph.addEdges((lower.row.astype("uint64"), lower.col.astype("uint64")))
+    lower = weighted_triangle(matrix)
+    weighted = nk.Graph(matrix.shape[0], weighted=True)
+    weighted.addEdges(
+        (lower.data.astype(float), (lower.row.astype("uint64"), lower.col.astype("uint64")))
+    )
+    graph = nk.graphtools.toUnweighted(weighted)
     ranks = nk.centrality.PageRank(graph, tol=0)
     ranks.maxIterations = ITERATIONS
     seconds = {
         "bfs": timed(nk.distance.BFS(graph, sources[0], storePaths=False).run),
+        "sssp": timed(nk.distance.Dijkstra(weighted, sources[0], storePaths=False).run),
         "pagerank": timed(ranks.run),
         "components": timed(nk.components.ParallelConnectedComponents(graph).run),
         "kcore": timed(nk.centrality.CoreDecomposition(graph).run),
+        # It cannot be given a source, so each thread takes a random one.
+        "betweenness": timed(nk.centrality.EstimateBetweenness(graph, threads, parallel=True).run)
+        / threads,
     }
     graph.indexEdges()  # Counting on the edges is its quickest way to triangles.
     return seconds | {"triangles": timed(nk.sparsification.TriangleEdgeScore(graph).run)}

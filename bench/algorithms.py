@@ -46,8 +46,7 @@ class Shape:
         reached = scipy.sparse.csgraph.breadth_first_order(self.matrix, hub)[0]
         self.sources: list[int] = rng.choice(reached, 4).tolist()
         if "sssp" in arguments.algorithms:
-            lower = scipy.sparse.tril(self.matrix, format="coo")
-            lower.data = rng.integers(1, 256, lower.nnz)
+            lower = algorithm_peers.weighted_triangle(self.matrix)
             scipy.io.mmwrite(text, lower, symmetry="symmetric")
             self.convert(text, "weighted.kwg")
 
@@ -137,7 +136,11 @@ def main() -> int:
         table = Table(f"{name}, milliseconds")
         for program, by_algorithm in seconds.items():
             for algorithm, own in by_algorithm.items():
-                table.put(algorithm, program, f"{own * 1e3:,.{2 if own < 0.01 else 1 if own < 0.1 else 0}f}")
+                table.put(
+                    algorithm,
+                    program,
+                    f"{own * 1e3:,.{2 if own < 0.01 else 1 if own < 0.1 else 0}f}",
+                )
         table.print()
     return 0 if all_met else 1
 

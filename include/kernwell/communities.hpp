@@ -18,13 +18,6 @@ enum class Objective {
   cpm,  ///< The constant Potts model: each pair of vertices in a community costs `resolution`.
 };
 
-/// How a CUDA or OpenCL device load-balances a graph's edges. It never changes a result.
-enum class AdvanceMode {
-  lb,         ///< A team sized to each vertex's degree, so that every worker has a few edges.
-  twc,        ///< A thread, a warp or a block for each vertex.
-  all_edges,  ///< A worker for each edge.
-};
-
 /// For Louvain and Leiden alike. docs/communities.md describes the method that these steer.
 struct ClusterOptions {
   /// Higher favours smaller communities. From 0 to 1e12.

@@ -27,4 +27,11 @@ struct CsrGraph {
   }
 };
 
+/// How a CUDA or OpenCL device load-balances a graph's edges. It never changes a result.
+enum class AdvanceMode {
+  lb,         ///< A team sized to each vertex's degree, so that every worker has a few edges.
+  twc,        ///< A thread, a warp or a block for each vertex.
+  all_edges,  ///< A worker for each edge.
+};
+
 }  // namespace kernwell

@@ -138,8 +138,9 @@ struct Betweenness {
 class Analyzer {
  public:
   /// The graph's arrays must outlive this object. Under "auto", small jobs go to the CPU.
-  explicit Analyzer(const CsrGraph& graph, DeviceRequest request = {});
-  Analyzer(const CsrGraph& graph, const Device& device);
+  explicit Analyzer(const CsrGraph& graph, DeviceRequest request = {},
+                    AdvanceMode mode = AdvanceMode::lb);
+  Analyzer(const CsrGraph& graph, const Device& device, AdvanceMode mode = AdvanceMode::lb);
 
   [[nodiscard]] Paths<std::uint32_t> bfs(std::uint32_t source, const PathOptions& options = {});
   /// On a weighted graph, this needs a device with 64-bit atomics.

@@ -1,7 +1,16 @@
 """Graph analysis, a Gaussian blur and kernels of your own, on CUDA, OpenCL or the CPU."""
 
 from kernwell import _core, _nvrtc
-from kernwell._algorithms import betweenness, bfs, components, hits, kcore, pagerank, sssp, triangles
+from kernwell._algorithms import (
+    betweenness,
+    bfs,
+    components,
+    hits,
+    kcore,
+    pagerank,
+    sssp,
+    triangles,
+)
 from kernwell._arguments import LocalMemory
 from kernwell._blur import gaussian_filter
 from kernwell._communities import leiden, louvain, modularity

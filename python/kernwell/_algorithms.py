@@ -31,8 +31,8 @@ def bfs(
     kept = _kept(graph, options, Directions.ASKED)
     (first,) = _places([start], kept._loaded)
     found = _run(kept, options, lambda native, out: native.bfs(first, bool(parents), out))
-    hops = found["distances"]
-    return Paths(**found | {"distances": np.where(hops < 0, np.inf, hops)})
+    found["distances"] = np.where(found["distances"] < 0, np.inf, found["distances"])
+    return Paths(**found)
 
 
 def sssp(
@@ -92,7 +92,9 @@ def components(
 ) -> Components:
     """Connected components, numbered by falling size. Only strong ones heed direction."""
     kept = _kept(graph, options, Directions.ASKED if strong else Directions.IGNORED)
-    return Components(**_run(kept, options, lambda native, out: native.components(bool(strong), out)))
+    return Components(
+        **_run(kept, options, lambda native, out: native.components(bool(strong), out))
+    )
 
 
 def kcore(graph: Any, **options: "Unpack[GraphOptions]") -> Cores:
@@ -145,7 +147,9 @@ def _kept(
     # Weights that play no part are not read, so they may be anything.
     if not uses_weights and options.get("weight") is not None:
         raise UsageError("weights play no part here, so weight= would have no effect")
-    return Kept(graph, options if uses_weights else options | {"unweighted": True}, directions, False)
+    return Kept(
+        graph, options if uses_weights else options | {"unweighted": True}, directions, False
+    )
 
 
 def _run(
@@ -159,7 +163,9 @@ def _run(
             if isinstance(values, np.ndarray) and name != "sizes":
                 found[name] = values[places]
         if (parents := found.get("parents")) is not None:
-            found["parents"] = np.where(parents < 0, -1, np.argsort(places)[parents]).astype(np.int32)
+            found["parents"] = np.where(parents < 0, -1, np.argsort(places)[parents]).astype(
+                np.int32
+            )
     return found | {"vertices": kept._loaded.vertices, "notes": kept._notes}
 
 

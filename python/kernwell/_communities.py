@@ -134,7 +134,9 @@ def modularity(
     if kept:
         directed = _keeps_direction(kept, options)
         with kept._lock:
-            return _core.score_kept(kept._native, directed, numbered, float(resolution), _objective(options))
+            return _core.score_kept(
+                kept._native, directed, numbered, float(resolution), _objective(options)
+            )
     threads = _options.count("threads", options.get("threads", 0))
     return _core.score(loaded.native, numbered, float(resolution), _objective(options), threads)
 

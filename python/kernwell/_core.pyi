@@ -136,18 +136,50 @@ class Convergence:
 
 @final
 class KeptGraph:
-    def __init__(self, graph: Graph, device: str, threads: int, for_many_calls: bool, /) -> None: ...
+    def __init__(
+        self, graph: Graph, device: str, threads: int, for_many_calls: bool, /
+    ) -> None: ...
     def bfs(self, source: int, parents: bool, listener: Listener, /) -> dict[str, Any]: ...
     def sssp(self, source: int, parents: bool, listener: Listener, /) -> dict[str, Any]: ...
-    def pagerank(self, damping: float, personalization: NDArray[np.float64] | None, dangling: NDArray[np.float64] | None, convergence: Convergence, listener: Listener, /) -> dict[str, Any]: ...
+    def pagerank(
+        self,
+        damping: float,
+        personalization: NDArray[np.float64] | None,
+        dangling: NDArray[np.float64] | None,
+        convergence: Convergence,
+        listener: Listener,
+        /,
+    ) -> dict[str, Any]: ...
     def hits(self, convergence: Convergence, listener: Listener, /) -> dict[str, Any]: ...
     def components(self, strong: bool, listener: Listener, /) -> dict[str, Any]: ...
     def kcore(self, listener: Listener, /) -> dict[str, Any]: ...
     def triangles(self, listener: Listener, /) -> dict[str, Any]: ...
-    def betweenness(self, samples: int, seed: int, sources: NDArray[np.uint32] | None, normalized: bool, listener: Listener, /) -> dict[str, Any]: ...
+    def betweenness(
+        self,
+        samples: int,
+        seed: int,
+        sources: NDArray[np.uint32] | None,
+        normalized: bool,
+        listener: Listener,
+        /,
+    ) -> dict[str, Any]: ...
 
-def cluster_kept(graph: KeptGraph, directed: bool, job: ClusterJob, initial: NDArray[np.uint32] | None, listener: Listener, /) -> list[dict[str, Any]]: ...
-def score_kept(graph: KeptGraph, directed: bool, labels: NDArray[np.uint32], resolution: float, objective: Objective, /) -> float: ...
+def cluster_kept(
+    graph: KeptGraph,
+    directed: bool,
+    job: ClusterJob,
+    initial: NDArray[np.uint32] | None,
+    listener: Listener,
+    /,
+) -> list[dict[str, Any]]: ...
+def score_kept(
+    graph: KeptGraph,
+    directed: bool,
+    labels: NDArray[np.uint32],
+    resolution: float,
+    objective: Objective,
+    /,
+) -> float: ...
 def cluster(
     graph: Graph,
     job: ClusterJob,

@@ -21,6 +21,7 @@ class Graph(Kept):
 
     def __init__(self, graph: Any, **options: "Unpack[GraphOptions]") -> None:
         super().__init__(graph, options, Directions.ASKED, for_many_calls=True)
+        self._loaded.vertices = self._loaded.vertices.view()
         self._loaded.vertices.flags.writeable = False  # Every result shares them.
 
     @property

@@ -139,7 +139,7 @@ class Loader:
 
     def _tensor(self, tensor: Any) -> Loaded:
         self._check_matrix(tuple(tensor.shape))
-        shape, offsets, targets, values = csr_parts(tensor.cpu())
+        _, offsets, targets, values = csr_parts(tensor.cpu())
         # NumPy lacks some of PyTorch's types.
         weights = self._weights((values.double() if values.is_floating_point() else values).numpy())
         return self._numbered(self._of_rows(offsets.numpy(), targets.numpy(), weights))
@@ -253,7 +253,9 @@ class Loader:
         ends = places[ends]
         weights = None if given is None else self._weights(_vertices.objects(given))
         keeps_arcs = is_directed and self.directions is not Directions.IGNORED
-        self.options.direction = _core.Direction.directed if keeps_arcs else _core.Direction.undirected
+        self.options.direction = (
+            _core.Direction.directed if keeps_arcs else _core.Direction.undirected
+        )
         if not is_directed:
             # Otherwise parallel edges (u, v) and (v, u) would be taken for one edge's two arcs.
             ends.sort(axis=1)

@@ -65,7 +65,9 @@ def load(
             return dataclasses.replace(loader.load(cells.matrix), vertices=cells.names)
         return loader.load(given)
     except (FileError, UsageError) as error:
-        message = str(error).replace("say --directed or --undirected", "give directed=True or False")
+        message = str(error).replace(
+            "say --directed or --undirected", "give directed=True or False"
+        )
         error.args = (message.replace("say --undirected", "give directed=False"),)
         raise
 

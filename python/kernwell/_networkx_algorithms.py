@@ -25,7 +25,7 @@ def why_not(name: str, given: Mapping[str, Any]) -> str | None:
         return "Kernwell ignores weights here"
     if name in ("core_number", "clustering") and graph.is_directed():
         return "Kernwell ignores direction here"
-    if given.get("endpoints") or given.get("normalized", True) is False and name == "hits":
+    if given.get("endpoints") or (given.get("normalized", True) is False and name == "hits"):
         return "Kernwell counts no endpoints, and always normalises HITS"
     if callable(weight):
         return "Kernwell takes no function as the weight"
@@ -54,7 +54,12 @@ def single_source_shortest_path_length(
 
 
 def single_source_dijkstra_path_length(
-    G: Any, source: Any, cutoff: float | None = None, weight: Any = "weight", *, device: Device = None
+    G: Any,
+    source: Any,
+    cutoff: float | None = None,
+    weight: Any = "weight",
+    *,
+    device: Device = None,
 ) -> dict[Any, float]:
     _require_node(G, source, f"Node {source} not found in graph")
     return _nearest_first(G, _algorithms.sssp(G, source, **options_for(G, weight, device)), cutoff)

@@ -108,10 +108,15 @@ TEST_F(GraphCommands, ReadAPersonalisationAsPeopleSaveIt) {
   const std::string expected = ranks_for("Bob 1\nEve 1\n");
   EXPECT_THAT(expected, HasSubstr("Eve\t0.07"));
   for (const char* text :
-       {"Bob\nEve\n", "Vertex\r\nBob\r\n\r\nEve", "My seeds\nname;score\nBob;0,5\nEve;0,5\nAnn;0\n",
+       {"Bob\nEve\n", "vertex,age,weight\nBob,7,2\nEve,9,2\n", "weight,gene\n1,Bob\n1,Eve\n",
+        "Vertex\r\nBob\r\n\r\nEve", "My seeds\nname;score\nBob;0,5\nEve;0,5\nAnn;0\n",
         ",node,weight\n0,Bob,2\n1,Eve,2\n", "weight\tvertex\n3\tBob\n3\tEve\n",
         "# seeds\nwho,how\nBob,1\nEve,1\n"})
     EXPECT_EQ(ranks_for(text), expected) << text;
+  write("lands.csv", "source,target\nCosta Rica,El Salvador\nEl Salvador,Peru\n");
+  write("lands.txt", "Costa Rica\nEl Salvador\n");
+  EXPECT_THAT(table("pr lands.csv --directed --damping 0 --personalization lands.txt"),
+              HasSubstr("El Salvador\t0.5\nPeru\t0\n"));
   EXPECT_THAT(ranks_for("Bbo 1\nEve 1\n"),
               HasSubstr("restart.txt:1: the graph has no vertex 'Bbo'"));
   EXPECT_THAT(ranks_for("Bbo\nEve\n"), HasSubstr("restart.txt:1: the graph has no vertex 'Bbo'"));

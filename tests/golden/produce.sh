@@ -17,6 +17,10 @@ case $tool in
     run louvain "$in/graph.csv" --hierarchy -o "$out/louvain.tsv"
     run leiden "$in/graph.csv" -o "$out/leiden.tsv"
     run leiden "$in/graph.csv" --objective cpm --resolution 0.05 --seed 3 -o "$out/cpm.tsv"
+    for algorithm in "sssp --from 179 --parents" pagerank hits "components --strong" betweenness; do
+      read -ra words <<<"$algorithm"
+      run "${words[@]}" "$in/graph.csv" --directed -o "$out/${words[0]}.tsv"
+    done
     ;;
   blur)
     run blur "$in/alpha.pam" --sigma 1.5 -o "$out/alpha.pam"

@@ -90,6 +90,20 @@ TEST(GraphAlgorithms, FindTheBetweennessOfBrandessAlgorithm) {
   });
 }
 
+// Relaxed all at once, each vertex of this fan would improve once for each vertex before it.
+TEST(GraphAlgorithms, FindTheDistancesOfAFanWithoutQuadraticWork) {
+  TestGraph fan{600'000, {}, true, true};
+  const uint32_t last = fan.vertices - 1;
+  for (uint32_t v = 1; v <= last; ++v) {
+    fan.edges.push_back({v, v - 1, 1});
+    fan.edges.push_back({0, v, 1e6 + 2.0 * (last - v)});
+    fan.edges.push_back({v, 0, 1e7});
+  }
+  const Csr csr(fan);
+  const Paths<double> found = Analyzer(csr.view(), {.selector = "cpu", .threads = 1}).sssp(0);
+  for (uint32_t v = 1; v < fan.vertices; ++v) ASSERT_EQ(found.distances[v], 1e6 + last - v);
+}
+
 TEST(GraphAlgorithms, CountTrianglesWhereAllRowsAreShort) {
   TestGraph strip = path(5000);
   for (uint32_t v = 2; v < strip.vertices; ++v) strip.edges.push_back({v, v % 5 != 0 ? v - 2 : v});

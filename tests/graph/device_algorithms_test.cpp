@@ -42,9 +42,13 @@ class DeviceAlgorithms : public DeviceTest {
 
  private:
   [[nodiscard]] std::vector<DeviceGraph::Tuning> tunings() const {
-    if (simulated()) return {{{.group_size = 8}, 3}};
-    if (device().info().type != DeviceType::gpu) return {{{}, 3}};
-    return {{}, {{.defines = {{"KW_EMULATED_LANES", "64"}}, .group_size = 128}, 3}};
+    if (simulated())
+      return {{{.group_size = 8}, 3}, {{.group_size = 8}, 1, AdvanceMode::all_edges}};
+    if (device().info().type != DeviceType::gpu) return {{{}, 3}, {{}, 1, AdvanceMode::twc}};
+    return {
+        {},
+        {{}, 1, AdvanceMode::twc},
+        {{.defines = {{"KW_EMULATED_LANES", "64"}}, .group_size = 128}, 3, AdvanceMode::all_edges}};
   }
 };
 

@@ -19,7 +19,14 @@ def published_graph(path):
     if path.suffix == ".mtx":
         matrix = scipy.sparse.coo_array(scipy.io.mmread(path))
         is_directed, nodes = "general" in text.split("\n")[0], range(1, matrix.shape[0] + 1)
-        edges = [*zip((matrix.row + 1).tolist(), (matrix.col + 1).tolist(), matrix.data.tolist(), strict=True)]
+        edges = [
+            *zip(
+                (matrix.row + 1).tolist(),
+                (matrix.col + 1).tolist(),
+                matrix.data.tolist(),
+                strict=True,
+            )
+        ]
     elif path.suffix == ".graph":
         head, *rows = [line.split() for line in text.split("\n") if not line.startswith("%")]
         step = 2 if len(head) > 2 and head[2].endswith("1") else 1
@@ -32,7 +39,10 @@ def published_graph(path):
     else:
         rows = [line.replace(",", " ").split() for line in text.split("\n") if line[:1].isdigit()]
         edges = [(int(u), int(v), float(rest[0]) if rest else 1) for u, v, *rest in rows]
-        is_directed, nodes = DIRECTED.get(path.name, True), sorted({v for e in edges for v in e[:2]})
+        is_directed, nodes = (
+            DIRECTED.get(path.name, True),
+            sorted({v for e in edges for v in e[:2]}),
+        )
     options = {"directed": DIRECTED[path.name]} if path.name in DIRECTED else {}
     if any(weight < 0 for *_, weight in edges):
         edges, options["unweighted"] = [(u, v, 1) for u, v, _ in edges], True

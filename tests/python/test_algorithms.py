@@ -34,7 +34,10 @@ def assert_close(found, expected):
 
 
 def as_sets(vertices, labels):
-    return {frozenset(vertices[part].tolist()) for part in pd.Series(labels).groupby(labels).indices.values()}
+    return {
+        frozenset(vertices[part].tolist())
+        for part in pd.Series(labels).groupby(labels).indices.values()
+    }
 
 
 def check_paths(kept, graph, start):
@@ -76,14 +79,18 @@ def check_ranks(kept, graph, twin):
         found = kept.betweenness(starts=kept.vertices[some], normalized=False)
         assert_close(found.scores, twin.betweenness(sources=some))
     if len(graph) <= 200:
-        assert_close(kept.betweenness().scores, [*map(nx.betweenness_centrality(graph).get, vertices)])
+        assert_close(
+            kept.betweenness().scores, [*map(nx.betweenness_centrality(graph).get, vertices)]
+        )
 
 
 def check_structure(kept, graph, twin):
     simple = nx.Graph(graph)
     simple.remove_edges_from(list(nx.selfloop_edges(simple)))
     weak, strong = kept.components(), kept.components(strong=True)
-    assert as_sets(kept.vertices, weak.labels) == set(map(frozenset, nx.connected_components(simple)))
+    assert as_sets(kept.vertices, weak.labels) == set(
+        map(frozenset, nx.connected_components(simple))
+    )
     expected = np.array(twin.connected_components("strong").membership)
     assert as_sets(kept.vertices, strong.labels) == as_sets(kept.vertices, expected)
     assert strong.sizes.tolist() == sorted(np.bincount(expected), reverse=True)
@@ -180,7 +187,10 @@ def test_a_graph_does_not_see_later_changes():
 def test_threads_may_share_a_graph():
     kept = kernwell.Graph(random_graph(3))
     results = []
-    threads = [threading.Thread(target=lambda: results.append(kept.hits().hubs.tobytes())) for _ in range(6)]
+    threads = [
+        threading.Thread(target=lambda: results.append(kept.hits().hubs.tobytes()))
+        for _ in range(6)
+    ]
     for thread in threads:
         thread.start()
     for thread in threads:
@@ -229,7 +239,9 @@ def test_only_graph_objects_get_directed_modularity_by_default():
     both_ways = kernwell.modularity(graph, found.labels, directed=False)
     for given in (matrix, kernwell.Graph(matrix)):
         assert kernwell.modularity(given, found.labels) == pytest.approx(both_ways)
-        assert kernwell.modularity(given, found.labels, directed=True) == pytest.approx(found.modularity)
+        assert kernwell.modularity(given, found.labels, directed=True) == pytest.approx(
+            found.modularity
+        )
 
 
 def test_the_command_gives_the_same_numbers_and_networkx_reads_them(tmp_path):
@@ -237,7 +249,9 @@ def test_the_command_gives_the_same_numbers_and_networkx_reads_them(tmp_path):
     nx.write_graphml(graph, tmp_path / "in.graphml")
     expected = dict(zip(graph, kernwell.pagerank(graph).scores.tolist(), strict=True))
     for name, read in (("out.graphml", nx.read_graphml), ("out.gexf", nx.read_gexf)):
-        subprocess.run([Path(PROGRAM), "pr", "in.graphml", "-q", "-o", name], cwd=tmp_path, check=True)
+        subprocess.run(
+            [Path(PROGRAM), "pr", "in.graphml", "-q", "-o", name], cwd=tmp_path, check=True
+        )
         written = read(tmp_path / name)
         assert written.is_directed() and set(written.edges) == set(graph.edges)
         assert nx.get_node_attributes(written, "pagerank") == expected

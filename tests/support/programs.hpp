@@ -38,9 +38,9 @@ inline std::vector<detail::ProgramSource> all_programs() {
         graph::louvain_programs<uint32_t, uint64_t>(AdvanceMode::lb, {}),
         graph::louvain_programs<uint64_t, uint64_t>(AdvanceMode::lb, {})})
     programs.insert(programs.end(), {variant.moving, variant.levels, variant.advance});
-  programs.push_back(graph::frontier_program({}));
+  programs.push_back(graph::frontier_program({}, AdvanceMode::lb));
   for (const graph::AlgorithmCheck& check : graph::algorithm_checks())
-    programs.push_back(check.program().source({}));
+    programs.push_back(check.program().source({}, AdvanceMode::lb));
   return programs;
 }
 

@@ -48,7 +48,7 @@ std::vector<ToolCheck> tool_checks() {
                      for (const graph::AlgorithmCheck& check : graph::algorithm_checks()) {
                        if (!check.program().needs_int64_atomics() ||
                            device.info().features.int64_atomics)
-                         graph::check_algorithm(device, check.program(), monitor);
+                         graph::check_algorithm(device, check.program(), AdvanceMode::lb, monitor);
                      }
                    }});
 #endif

@@ -29,12 +29,11 @@ void choose_reading(const CLI::App& command, const Analysis& analysis, GraphFlag
   // Weights that play no part are not read, so they may be anything. XML keeps them.
   if (!analysis.uses_weights() && !names_xml(flags.output) && read.weight_column.empty())
     read.unweighted = true;
-  if (flags.has_advance_mode) flags.ignored_flags.emplace_back("--advance-mode");
 }
 
 Runs run_all(const Analysis& analysis, const CsrGraph& graph, const GraphFlags& flags,
              const Monitor& monitor) {
-  Analyzer analyzer(graph, flags.device);
+  Analyzer analyzer(graph, flags.device, flags.advance_mode);
   Runs runs;
   for (unsigned run = 1; run <= flags.runs; ++run) {
     runs.last = analysis.run(analyzer, run == 1 ? monitor : Monitor{.progress = monitor.progress});
@@ -71,7 +70,7 @@ void analyse(const CLI::App& command, Analysis& analysis, GraphFlags flags) {
     detail::local_rank() = {};  // The other ranks leave their cores to this one.
   }
 
-  const graph::LoadedGraph loaded = flags.input.load();
+  graph::LoadedGraph loaded = flags.input.load();
   check_ids(flags, loaded.ids);
   analysis.resolve(flags, loaded);
   const double read_seconds = step.lap();

@@ -19,8 +19,8 @@ class Analysis {
   [[nodiscard]] virtual bool uses_weights() const { return false; }
   // Checks the flags before the graph is read.
   virtual void check(const GraphFlags&) const {}
-  // Looks up what the flags name in the graph.
-  virtual void resolve(const GraphFlags&, const graph::LoadedGraph&) {}
+  // Looks up what the flags name in the graph, and may add to its notes.
+  virtual void resolve(const GraphFlags&, graph::LoadedGraph&) {}
   virtual Findings run(Analyzer& analyzer, const Monitor& monitor) const = 0;
 };
 

@@ -36,8 +36,11 @@ class PathAnalysis final : public Analysis {
   }
   [[nodiscard]] bool uses_weights() const override { return by_weight; }
   void check(const GraphFlags& flags) const override { source_.require(flags); }
-  void resolve(const GraphFlags& flags, const graph::LoadedGraph& loaded) override {
+  void resolve(const GraphFlags& flags, graph::LoadedGraph& loaded) override {
     source_.resolve(flags, loaded);
+    if (by_weight && !loaded.csr.lengths.empty())
+      loaded.summary.notes.emplace_back(
+          "of an edge's rows, a path takes the lightest, and not their sum");
   }
 
   Findings run(Analyzer& analyzer, const Monitor& monitor) const override {
@@ -91,7 +94,7 @@ class PageRankAnalysis final : public Analysis {
     }
   }
 
-  void resolve(const GraphFlags&, const graph::LoadedGraph& loaded) override {
+  void resolve(const GraphFlags&, graph::LoadedGraph& loaded) override {
     if (file_) options_.personalization = weights_ = graph::read_vertex_weights(*file_, loaded.ids);
   }
 
@@ -183,7 +186,7 @@ class BetweennessAnalysis final : public Analysis {
     command.add_flag("--raw", is_raw_, "Count pairs, as igraph does, instead of their share");
     source_.add_to(command, "Count only the paths from this vertex");
   }
-  void resolve(const GraphFlags& flags, const graph::LoadedGraph& loaded) override {
+  void resolve(const GraphFlags& flags, graph::LoadedGraph& loaded) override {
     if (source_.is_given()) source_.resolve(flags, loaded);
   }
 

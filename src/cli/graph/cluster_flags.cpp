@@ -102,7 +102,7 @@ void add_cluster_command(CLI::App& command, graph::Method method, void (*run)(Cl
   command.callback([&command, flags, choices, run] {
     settle(command, *flags);
     apply_gunrock_options(command, *choices, *flags);
-    flags->options.advance_mode = choices->advance_mode;
+    flags->options.advance_mode = flags->advance_mode;
     flags->options.statistics = flags->pass_stats || flags->iteration_stats;
     if (flags->input.denies_undirected && command.count("--directed") == 0)
       flags->ignored_flags.emplace_back("--undirected=false");

@@ -21,6 +21,7 @@ struct GraphFlags {
   unsigned runs = 1;
   Validation validation = Validation::none;
   bool uses_gunrock_flags = false;  // A Gunrock input type or option was given.
+  AdvanceMode advance_mode = AdvanceMode::lb;
   bool has_advance_mode = false;
   std::vector<std::string> ignored_flags;  // Flags that were given but have no effect.
 

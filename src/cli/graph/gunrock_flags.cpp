@@ -38,7 +38,7 @@ void add_gunrock_louvain_options(CLI::App& command, ClusterFlags& flags) {
 
 void add_gunrock_options(CLI::App& command, GraphFlags& flags, GunrockChoices& choices) {
   for (CLI::Option* option :
-       {add_choice(command, "--advance-mode", choices.advance_mode,
+       {add_choice(command, "--advance-mode", flags.advance_mode,
                    {{"LB", AdvanceMode::lb},
                     {"TWC", AdvanceMode::twc},
                     {"ALL_EDGES", AdvanceMode::all_edges},

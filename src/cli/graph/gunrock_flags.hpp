@@ -8,7 +8,6 @@ namespace kernwell::cli {
 struct GunrockChoices {
   bool quick = true;
   unsigned omp_threads = 0;
-  AdvanceMode advance_mode = AdvanceMode::lb;
 };
 
 // Those of all its programs, and those that its `louvain` adds.

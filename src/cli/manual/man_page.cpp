@@ -10,7 +10,7 @@ constexpr const char* opening = R"(.TH KERNWELL 1 "" "kernwell {}" "User Command
 .nh
 .ad l
 .SH NAME
-kernwell \- community detection, Gaussian blur, read mapping, path tracing and GPU diagnosis
+kernwell \- graph analysis, Gaussian blur, read mapping, path tracing and GPU diagnosis
 .SH SYNOPSIS
 .B kernwell
 .I COMMAND

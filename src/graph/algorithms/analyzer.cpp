@@ -14,11 +14,13 @@ using graph::DeviceGraph;
 
 class Analyzer::State {
  public:
-  State(const CsrGraph& graph, DeviceRequest request)
+  State(const CsrGraph& graph, DeviceRequest request, AdvanceMode mode)
       : given_(graph),
+        mode_(mode),
         least_seconds_(std::exchange(request.cpu_seconds, {}).value_or(0)),
         device_(std::move(request)) {}
-  State(const CsrGraph& graph, const Device& device) : given_(graph), device_(device) {}
+  State(const CsrGraph& graph, const Device& device, AdvanceMode mode)
+      : given_(graph), mode_(mode), device_(device) {}
 
   [[nodiscard]] const CsrGraph& given() const { return given_; }
 
@@ -64,15 +66,16 @@ class Analyzer::State {
                          const Monitor& monitor) {
     if (!loaded_ || loaded_->device().info().id != device.info().id) {
       checked_.clear();
-      loaded_.emplace(*plain_, device, DeviceGraph::Tuning{});
+      loaded_.emplace(*plain_, device, DeviceGraph::Tuning{.mode = mode_});
     }
     if (!loaded_->is_on_cpu() && !checked_.contains(&program))
-      graph::check_algorithm(device, program, monitor);
+      graph::check_algorithm(device, program, mode_, monitor);
     checked_.insert(&program);
     return *loaded_;
   }
 
   CsrGraph given_;
+  AdvanceMode mode_;
   double least_seconds_ = 0;  // The caller's estimate for all calls together.
   detail::DeviceWithFallback device_;
   std::optional<graph::PlainGraph> plain_;
@@ -89,11 +92,11 @@ const graph::RuleProgram& always(const CsrGraph&) {
 
 }  // namespace
 
-Analyzer::Analyzer(const CsrGraph& graph, DeviceRequest request)
-    : state_(std::make_shared<State>(graph, std::move(request))) {}
+Analyzer::Analyzer(const CsrGraph& graph, DeviceRequest request, AdvanceMode mode)
+    : state_(std::make_shared<State>(graph, std::move(request), mode)) {}
 
-Analyzer::Analyzer(const CsrGraph& graph, const Device& device)
-    : state_(std::make_shared<State>(graph, device)) {}
+Analyzer::Analyzer(const CsrGraph& graph, const Device& device, AdvanceMode mode)
+    : state_(std::make_shared<State>(graph, device, mode)) {}
 
 Paths<std::uint32_t> Analyzer::bfs(std::uint32_t source, const PathOptions& options) {
   state_->check_vertex(source);

@@ -60,7 +60,8 @@ Array<Score> work_through(DeviceGraph& graph, std::span<const uint> sources, uin
   Array<Score> scores = graph.zeros<Score>(graph.vertices());
   Frontier frontier(graph, graph.out(), Frontier::Visits::once);
   if (graph.is_directed()) frontier.reverse_rows = &graph.in();
-  for (const auto bytes : {values.bytes(), scores.bytes(), frontier.ring.bytes()}) touch_pages(bytes);
+  for (const auto bytes : {values.bytes(), scores.bytes(), frontier.ring.bytes()})
+    touch_pages(bytes);
   std::vector<Level> levels;
   OperatorsOn<State> run(graph, betweenness_program(), is_serial);
   run.bind(hops, values, scores);

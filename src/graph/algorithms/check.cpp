@@ -74,12 +74,12 @@ constexpr std::array<AlgorithmCheck, 8> checks{{
      }},
 }};
 
-bool agrees_with_cpu(const Device& device, const AlgorithmCheck& check) {
+bool agrees_with_cpu(const Device& device, const AlgorithmCheck& check, AdvanceMode mode) {
   const Device cpu({.selector = "cpu", .threads = 1, .cpu_seconds = 0});
   return std::ranges::all_of(std::array{true, false}, [&](bool has_hub) {
     const BuiltCsr sample = sample_graph(has_hub);
     PlainGraph plain(sample.view(false));
-    DeviceGraph checked(plain, device, {.small_step_groups = 2});
+    DeviceGraph checked(plain, device, {.small_step_groups = 2, .mode = mode});
     DeviceGraph reference(plain, cpu, {});
     return check.results(checked) == check.results(reference);
   });
@@ -89,7 +89,8 @@ bool agrees_with_cpu(const Device& device, const AlgorithmCheck& check) {
 
 std::span<const AlgorithmCheck> algorithm_checks() { return checks; }
 
-void check_algorithm(const Device& device, const RuleProgram& program, const Monitor& monitor) {
+void check_algorithm(const Device& device, const RuleProgram& program, AdvanceMode mode,
+                     const Monitor& monitor) {
   const AlgorithmCheck& check = *std::ranges::find_if(
       checks, [&](const AlgorithmCheck& each) { return &each.program() == &program; });
   if (program.needs_int64_atomics() && !device.info().features.int64_atomics) {
@@ -99,10 +100,10 @@ void check_algorithm(const Device& device, const RuleProgram& program, const Mon
   const ProgramOptions options = options_for(device.info(), {});
   detail::require_known_answer(device,
                                {check.name,
-                                {program.source(options), frontier_program(options)},
+                                {program.source(options, mode), frontier_program(options, mode)},
                                 [&](const Device& checked) {
                                   return detail::with_threads(
-                                      1, [&] { return agrees_with_cpu(checked, check); });
+                                      1, [&] { return agrees_with_cpu(checked, check, mode); });
                                 }},
                                monitor);
 }

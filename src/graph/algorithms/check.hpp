@@ -16,6 +16,7 @@ struct AlgorithmCheck {
 std::span<const AlgorithmCheck> algorithm_checks();
 
 // See known_answer.hpp. Throws DeviceError also if the device lacks what the program needs.
-void check_algorithm(const Device& device, const RuleProgram& program, const Monitor& monitor);
+void check_algorithm(const Device& device, const RuleProgram& program, AdvanceMode mode,
+                     const Monitor& monitor);
 
 }  // namespace kernwell::graph

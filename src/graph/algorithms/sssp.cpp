@@ -4,6 +4,7 @@
 // Dijkstra's algorithm gives in doubles, bit for bit. The buckets' width therefore may adapt to
 // timing: finding a bucket reads every vertex, so it is kept wide enough to be worth that. Parents
 // come from a search along the tight arcs, since with weights of 0 those can form cycles.
+#include <cfloat>
 #include <cmath>
 
 #include "embedded/sssp_rules.hpp"
@@ -40,17 +41,24 @@ void refuse_overflow(std::span<const double> lengths, uint vertices) {
 }
 
 void relax_buckets(OperatorsOn<State>& run, Frontier& frontier, double width, uint vertices) {
-  for (run.step().far = 1;;) {
-    const uint before = frontier.now.first;
-    run.traverse({relaxing}, frontier);
-    const uint visits = frontier.now.first - before;
-    width *= visits <= vertices / 64 ? 2 : visits > vertices / 4 && vertices > 4096 ? 0.5 : 1;
-    const uint waiting = run.compute(nearest).most;
+  // In a bucket that is too wide, each vertex may improve as often as the bucket has vertices.
+  const Traversal relaxation{.push = relaxing, .most_visits = 4 * ulong{vertices}};
+  Step& step = run.step();
+  for (step.far = 1;;) {
+    const ulong visits = run.traverse(relaxation, frontier);
+    const bool is_unfinished = !frontier.empty();
+    const ulong old_far = step.far;
+    if (is_unfinished) step.far = 0;
+    const uint waiting =
+        (is_unfinished ? run.compute(nearest, frontier) : run.compute(nearest)).most;
     if (waiting == 0) return;
     const ulong least = ulong{~waiting} << 32;
-    run.step().near = run.step().far;
-    run.step().far = std::min(std::max(as_ulong(as_double(least) + width), least + (1UL << 32)),
-                              INFINITE_DISTANCE);
+    if (is_unfinished) width = (as_double(old_far) - as_double(least)) / 8;
+    width *= visits <= vertices / 64 ? 2 : visits > vertices / 4 && vertices > 4096 ? 0.5 : 1;
+    width = std::clamp(width, DBL_MIN, DBL_MAX / 16);
+    step.near = is_unfinished ? least : old_far;
+    step.far =
+        std::clamp(as_ulong(as_double(least) + width), least + (1UL << 32), INFINITE_DISTANCE);
     run.filter(bucket, frontier);
   }
 }

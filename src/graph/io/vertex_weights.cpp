@@ -8,6 +8,20 @@
 namespace kernwell::graph {
 namespace {
 
+bool has_number(const SampleRow& row) {
+  return std::ranges::any_of(row.fields, [](std::string field) {
+    std::ranges::replace(field, ',', '.');
+    return parse_number(field).has_value();
+  });
+}
+
+std::optional<std::size_t> vertex_column_in(const std::vector<std::string>& header) {
+  for (const char* name : {"vertex", "node", "id", "name"}) {
+    if (const auto named = find_column(header, name)) return named;
+  }
+  return std::nullopt;
+}
+
 class VertexWeightReader {
  public:
   VertexWeightReader(const VertexIds& ids, const Sample& sample)
@@ -24,7 +38,10 @@ class VertexWeightReader {
     for (auto text = file.next_block(room); !text.empty(); text = file.next_block(room)) {
       for (Lines lines(text); !lines.done();) {
         const std::string_view row = lines.take();
-        if (++line_ >= first_line_ && !is_comment(row)) read_row(splitter.split(row));
+        if (++line_ < first_line_ || is_comment(row)) continue;
+        const std::vector<std::string_view>& fields = splitter.split(row);
+        const bool is_one_name = columns_ == 1 && separator_ == blanks && fields.size() > 1;
+        is_one_name ? read_row({detail::trimmed(row)}) : read_row(fields);
       }
     }
     if (std::ranges::all_of(weights_, [](double weight) { return weight == 0; }))
@@ -33,36 +50,39 @@ class VertexWeightReader {
   }
 
  private:
-  // Titles and a header are the rows that lack a weight. In a list of vertices nothing tells a
-  // header from a misspelt name, so only the usual words count as one.
+  // A list of vertices, whose names may hold blanks. Nothing tells a header from a misspelt name
+  // there, so only the usual words count as one.
+  void take_as_list(const SampleRow& first) {
+    if (first.fields.size() == 1 && vertex_column_in(first.fields) && !finder_.find(first[0]))
+      first_line_ = first.line + 1;
+  }
+
   void find_columns(const Sample& sample) {
-    const auto is_single = [](const SampleRow& row) { return row.fields.size() == 1; };
-    columns_ = is_single(sample.rows.back()) ? 1 : sample.usual_fields;
+    const auto has_weight = [&](const SampleRow& row) {
+      return row.fields.size() > 1 && (separator_ != blanks || has_number(row));
+    };
+    if (std::ranges::none_of(sample.rows, has_weight)) return take_as_list(sample.rows.front());
+    columns_ = sample.usual_fields;
+    // Titles and a header have neither a number nor a vertex.
+    std::vector<std::string> header;
     for (const SampleRow& row : Rows(sample.rows).first(std::min(sample.rows.size(), max_titles))) {
-      const bool has_id = std::ranges::any_of(
-          row.fields, [&](const auto& id) { return finder_.find(id).has_value(); });
-      const bool has_number = std::ranges::any_of(
-          row.fields, [](const auto& field) { return parse_number(field).has_value(); });
-      for (const char* name : {"vertex", "node", "id", "name"}) {
-        const auto named = find_column(row.fields, name);
-        if (!named || has_number || (columns_ == 1 && has_id)) continue;
-        vertex_ = *named;
-        first_line_ = row.line + 1;
-        break;
-      }
-      if (has_number || (has_id && (columns_ == 1 || first_line_ <= row.line))) break;
-      if (columns_ > 1) first_line_ = row.line + 1;
+      if (has_number(row) || (finder_.find(row[0]) && !vertex_column_in(row.fields))) break;
+      header = row.fields;
+      first_line_ = row.line + 1;
     }
-    // A data frame's row labels may stand before a named column of vertices.
-    if (columns_ > 2 && !(columns_ == 3 && vertex_ == 1))
+    const std::size_t first = first_data_column(header);
+    const auto vertex = vertex_column_in(header);
+    const auto weight = find_column(header, "weight");
+    if (columns_ > first + 2 && !(vertex && weight))
       throw Error(
-          fmt::format("there are {} columns; keep only the vertices and their weights", columns_));
-    weight_ = columns_ == 2 && vertex_ == 1 ? 0 : columns_ - 1;
+          fmt::format("there are {} columns; name two of them vertex and weight", columns_));
+    vertex_ = vertex.value_or(weight == first ? first + 1 : first);
+    weight_ = weight.value_or(vertex_ == first ? first + 1 : first);
   }
 
   void read_row(const std::vector<std::string_view>& fields) {
     if (fields.empty()) return;
-    if (fields.size() != columns_)
+    if (fields.size() > columns_ || fields.size() <= std::max(vertex_, weight_))
       throw Error(fmt::format("expected {} and found {}", detail::counted(columns_, "field"),
                               fields.size()));
     const std::uint32_t vertex = finder_.require(fields[vertex_]);

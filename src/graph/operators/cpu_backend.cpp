@@ -126,7 +126,8 @@ class CpuOperators final : public OperatorBackend {
  private:
   static constexpr std::size_t light_grain = 2048;
 
-  Slice push_after(const Operator* gather, const DeviceRows* gathered, const Operator& rule, Frontier& frontier) {
+  Slice push_after(const Operator* gather, const DeviceRows* gathered, const Operator& rule,
+                   Frontier& frontier) {
     constexpr Offset hub_arcs = 8192;
     Slice next{};
     const Slice now = frontier.now;

@@ -16,7 +16,7 @@ class DeviceOperators final : public OperatorBackend {
         state_(state),
         rules_(rules),
         program_(graph.program(rules)),
-        shared_(graph.frontier_kernels()) {}
+        mark_(graph.frontier_kernels().kernel("mark_frontier")) {}
 
   Tally compute(const Operator& rule, const Frontier* frontier, uint count) override {
     return tallied(rule, [&] {
@@ -43,7 +43,10 @@ class DeviceOperators final : public OperatorBackend {
   }
 
   // Queued launches cost too little for this to gain anything.
-  std::optional<Slice> gather_and_push(const Operator&, DeviceRows&, const Operator&, Frontier&) override { return std::nullopt; }
+  std::optional<Slice> gather_and_push(const Operator&, DeviceRows&, const Operator&,
+                                       Frontier&) override {
+    return std::nullopt;
+  }
 
   Slice pull(const Operator& rule, Frontier& frontier, DeviceRows& in) override {
     queue_.zero(slices_);
@@ -103,10 +106,11 @@ class DeviceOperators final : public OperatorBackend {
     return tallied(rule, [&] {
       if (rows.longest <= MOST_ARCS_OF_ITEM) {
         const uint turns = std::getenv("TURNS") ? uint(std::atoi(std::getenv("TURNS"))) : 4;
-        return launch("gather_short_rows", rule, detail::divide_up(vertices, turns), nullptr, vertices, turns, rows.offsets, rows.targets, tallies_);
+        return launch("gather_short_rows", rule, detail::divide_up(vertices, turns), nullptr,
+                      vertices, turns, rows.offsets, rows.targets, tallies_);
       }
       if (!rows.schedule) {
-        RowSchedule all(queue_, shared_, primitives::Schedule::balanced);
+        RowSchedule all = graph_.new_schedule();
         all.plan(rows.lengths, no_ring_, {0, vertices, 0, 0});
         rows.schedule = std::move(all);
       }
@@ -135,7 +139,8 @@ class DeviceOperators final : public OperatorBackend {
       run = std::max(run, 1U);
       if (is_short(depth)) {
         launch("gather_short_levels", rule, count_at(depth), nullptr, frontier.ring.device,
-               Slice{levels[depth].first, count_at(depth), depth, 0, 0}, uploaded, direction, run, rows.offsets, rows.targets);
+               Slice{levels[depth].first, count_at(depth), depth, 0, 0}, uploaded, direction, run,
+               rows.offsets, rows.targets);
         continue;
       }
       schedule().plan(rows.lengths, frontier.ring.device,
@@ -160,7 +165,7 @@ class DeviceOperators final : public OperatorBackend {
   }
 
   RowSchedule& schedule() {
-    if (!schedule_) schedule_.emplace(queue_, shared_, primitives::Schedule::balanced);
+    if (!schedule_) schedule_ = graph_.new_schedule();
     return *schedule_;
   }
 
@@ -233,10 +238,9 @@ class DeviceOperators final : public OperatorBackend {
   const BoundState& state_;
   const RuleProgram& rules_;
   Program program_;
-  Program shared_;
+  Kernel mark_;
   Queue queue_ = graph_.queue();
   uint group_size_ = program_.group_size();
-  Kernel mark_ = shared_.kernel("mark_frontier");
   std::map<std::pair<const Operator*, std::string_view>, Kernel> kernels_;
   std::optional<RowSchedule> schedule_;
   Buffer<Slice> slices_ = queue_.allocate<Slice>(3);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/parallel.hpp"
+#include "graph/advance_mode.hpp"
 #include "runtime/device_state.hpp"
 
 namespace kernwell::graph {
@@ -72,18 +73,24 @@ const DeviceGraph::ArcValues& DeviceGraph::arc_values(std::string_view kind,
 
 const Program& DeviceGraph::program(const RuleProgram& rules) {
   if (!programs_.contains(&rules)) {
-    timed(seconds_.prepare,
-          [&] { programs_.emplace(&rules, rules.source(tuning_.options).build(device_)); });
+    timed(seconds_.prepare, [&] {
+      programs_.emplace(&rules, rules.source(tuning_.options, tuning_.mode).build(device_));
+    });
   }
   return programs_.at(&rules);
 }
 
 const Program& DeviceGraph::frontier_kernels() {
   if (!frontier_kernels_) {
-    timed(seconds_.prepare,
-          [&] { frontier_kernels_ = frontier_program(tuning_.options).build(device_); });
+    timed(seconds_.prepare, [&] {
+      frontier_kernels_ = frontier_program(tuning_.options, tuning_.mode).build(device_);
+    });
   }
   return *frontier_kernels_;
+}
+
+primitives::RowSchedule DeviceGraph::new_schedule() {
+  return {*queue_, frontier_kernels(), schedule_for(tuning_.mode)};
 }
 
 void DeviceGraph::timed(double& seconds, const std::function<void()>& job) {

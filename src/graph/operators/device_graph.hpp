@@ -42,6 +42,7 @@ class DeviceGraph {
   struct Tuning {
     ProgramOptions options{};
     unsigned small_step_groups = 0;  // The groups that expand a small frontier; 0 fills the device.
+    AdvanceMode mode = AdvanceMode::lb;
   };
 
   // `graph` must outlive this object.
@@ -119,6 +120,7 @@ class DeviceGraph {
   Queue& queue() { return *queue_; }
   const Program& program(const RuleProgram& rules);
   const Program& frontier_kernels();
+  primitives::RowSchedule new_schedule();
   [[nodiscard]] unsigned small_step_groups() const { return tuning_.small_step_groups; }
 
   // A run lasts from begin_run() to end_run(). It calls end_compute() before it fetches its result.

@@ -31,14 +31,16 @@ void Operators::advance(const Operator& push, Frontier& frontier) {
   frontier.move_on(frontier.now.arcs != 0 ? backend_->push(push, frontier) : Slice{});
 }
 
-void Operators::traverse(const Traversal& how, Frontier& frontier) {
+ulong Operators::traverse(const Traversal& how, Frontier& frontier) {
   constexpr std::uint64_t pull_advantage = 15;  // Beamer's alpha.
   const bool may_pull = how.pull != nullptr && how.reverse_rows != nullptr;
   // Arcs of small frontiers are not subtracted, which only makes a pull less likely.
   std::uint64_t unexplored = frontier.rows->host.targets.size();
   if (how.levels != nullptr) how.levels->clear();
   uint ungathered = 1;
-  while (!frontier.empty()) {
+  ulong visits = 0;
+  for (uint first = frontier.now.first; !frontier.empty() && visits <= how.most_visits;
+       visits += frontier.now.first - std::exchange(first, frontier.now.first)) {
     if (graph_.monitor().stop.stop_requested()) throw Stopped();
     if (backend_->push_while_small(how.push, frontier, how.levels)) {
       frontier.has_bitmap = false;
@@ -52,17 +54,18 @@ void Operators::traverse(const Traversal& how, Frontier& frontier) {
       continue;
     }
     // Once a level has gone without its gather, all later ones wait for the end.
-    const auto next = how.gather != nullptr && frontier.now.depth == ungathered
-                          ? backend_->gather_and_push(*how.gather, *how.reverse_rows, how.push, frontier)
-                          : std::nullopt;
+    const auto next =
+        how.gather != nullptr && frontier.now.depth == ungathered
+            ? backend_->gather_and_push(*how.gather, *how.reverse_rows, how.push, frontier)
+            : std::nullopt;
     next ? frontier.move_on(*next) : advance(how.push, frontier);
     ungathered += next ? 1 : 0;
   }
-  if (how.levels == nullptr) return;
-  how.levels->push_back({frontier.now.first, 0});
-  if (how.gather == nullptr) return;
+  if (how.levels != nullptr) how.levels->push_back({frontier.now.first, 0});
+  if (how.gather == nullptr) return visits;
   backend_->gather_levels(*how.gather, *how.reverse_rows, frontier, *how.levels, ungathered, 1,
                           frontier.now.depth - ungathered);
+  return visits;
 }
 
 void Operators::pull(const Traversal& how, Frontier& frontier) {

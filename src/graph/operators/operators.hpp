@@ -20,6 +20,8 @@ struct Traversal {
   // If set, gathers `reverse_rows` for each level but the first, one level after another. It needs
   // `levels`, returns no tally, and may run while its level pushes.
   const Operator* gather = nullptr;
+  // Once about so many vertices were expanded, the traversal ends, and leaves its frontier.
+  ulong most_visits = ~ulong{0};
 };
 
 class Operators {
@@ -41,12 +43,14 @@ class Operators {
   // Starts afresh, at depth 0.
   void start_from(uint vertex, Frontier& frontier);
 
-  // One step; and steps until the frontier is empty.
+  // One step; and steps until the frontier is empty, which returns about how many vertices it
+  // expanded.
   void advance(const Operator& push, Frontier& frontier);
-  void traverse(const Traversal& how, Frontier& frontier);
+  ulong traverse(const Traversal& how, Frontier& frontier);
 
   Tally gather(const Operator& rule, DeviceRows& rows) { return backend_->gather(rule, rows); }
-  // Gathers for the levels of a traversal but the first, from the deepest on. The rule returns no tally.
+  // Gathers for the levels of a traversal but the first, from the deepest on. The rule returns no
+  // tally.
   void gather_inwards(const Operator& rule, DeviceRows& rows, const Frontier& frontier,
                       std::span<const Level> levels);
 

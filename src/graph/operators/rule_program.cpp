@@ -9,18 +9,10 @@
 #include "embedded/operator_sources.hpp"
 #include "embedded/operator_support_sources.hpp"
 #include "embedded/rule_language_sources.hpp"
+#include "graph/advance_mode.hpp"
 #include "primitives/advance.hpp"
 
 namespace kernwell::graph {
-namespace {
-
-detail::ProgramSource program_on_rows(const std::vector<SourceFile>& files,
-                                      ProgramOptions options) {
-  return primitives::row_program<uint, uint>(files, primitives::Schedule::balanced,
-                                             std::move(options));
-}
-
-}  // namespace
 
 RuleProgram::RuleProgram(std::vector<SourceFile> rules, std::vector<const Operator*> operators,
                          std::size_t arrays, bool needs_int64_atomics)
@@ -43,7 +35,7 @@ std::string RuleProgram::kernel_name(std::string_view kernel, const Operator& of
                      std::ranges::find(operators_, &of) - operators_.begin());
 }
 
-detail::ProgramSource RuleProgram::source(ProgramOptions options) const {
+detail::ProgramSource RuleProgram::source(ProgramOptions options, AdvanceMode mode) const {
   std::string parameters;
   std::string state;
   for (std::size_t i = 0; i < arrays_; ++i) {
@@ -63,7 +55,7 @@ detail::ProgramSource RuleProgram::source(ProgramOptions options) const {
     files.push_back({"names of rules", definitions_[i]});
     files.push_back(by_kind.at(static_cast<std::size_t>(operators_[i]->kind)));
   }
-  return program_on_rows(files, std::move(options));
+  return primitives::row_program<uint, uint>(files, schedule_for(mode), std::move(options));
 }
 
 ProgramOptions options_for(const DeviceInfo& device, ProgramOptions options) {
@@ -71,9 +63,10 @@ ProgramOptions options_for(const DeviceInfo& device, ProgramOptions options) {
   return options;
 }
 
-detail::ProgramSource frontier_program(ProgramOptions options) {
-  return program_on_rows({embedded::schedule_sources().front(), embedded::mark_sources().front()},
-                         std::move(options));
+detail::ProgramSource frontier_program(ProgramOptions options, AdvanceMode mode) {
+  return primitives::row_program<uint, uint>(
+      {embedded::schedule_sources().front(), embedded::mark_sources().front()}, schedule_for(mode),
+      std::move(options));
 }
 
 }  // namespace kernwell::graph

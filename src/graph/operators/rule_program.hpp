@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <kernwell/graph.hpp>
 #include <string>
 #include <vector>
 
@@ -21,7 +22,7 @@ class RuleProgram {
   }
 
   // The result points into this object.
-  [[nodiscard]] detail::ProgramSource source(ProgramOptions options) const;
+  [[nodiscard]] detail::ProgramSource source(ProgramOptions options, AdvanceMode mode) const;
   [[nodiscard]] std::string kernel_name(std::string_view kernel, const Operator& of) const;
   [[nodiscard]] bool needs_int64_atomics() const { return needs_int64_atomics_; }
 
@@ -40,6 +41,6 @@ class RuleProgram {
 ProgramOptions options_for(const DeviceInfo& device, ProgramOptions options);
 
 // The kernels that all algorithms share: the schedule's, and the frontier's bitmap.
-detail::ProgramSource frontier_program(ProgramOptions options);
+detail::ProgramSource frontier_program(ProgramOptions options, AdvanceMode mode);
 
 }  // namespace kernwell::graph

@@ -5,6 +5,7 @@
 #include "base/threads.hpp"
 #include "embedded/level_sources.hpp"
 #include "embedded/moving_sources.hpp"
+#include "graph/advance_mode.hpp"
 #include "graph/community/device/kernels.hpp"
 #include "primitives/advance.hpp"
 #include "primitives/scan.hpp"
@@ -23,12 +24,6 @@ struct HubResult {
   uint64_t best;
   uint64_t home;
 };
-
-primitives::Schedule schedule_for(AdvanceMode mode) {
-  if (mode == AdvanceMode::lb) return primitives::Schedule::balanced;
-  return mode == AdvanceMode::twc ? primitives::Schedule::thread_warp_block
-                                  : primitives::Schedule::arc_per_item;
-}
 
 template <class Offset, class Weight>
 class DeviceBackend final : public PartitionBackend<Weight> {

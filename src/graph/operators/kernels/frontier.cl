@@ -15,13 +15,15 @@ typedef struct {
   __global uint* bitmap;         // Null unless the vertices are to be marked too.
 } NextFrontier;
 
+#define STAGED_VERTICES (KW_GROUP_SIZE * VERTICES_PER_ITEM)
+
 // A group collects its vertices here, so that it needs only a few global atomics.
 typedef struct {
   ulong arcs;
   uint count;
   uint longest;
   uint place;
-  uint vertices[CHUNK_ARCS];
+  uint vertices[STAGED_VERTICES];
 } Staging;
 
 KW_FUNCTION uint longer_row(uint vertex, uint out_length, __global const uint* in_lengths) {
@@ -40,7 +42,7 @@ KW_FUNCTION void place_vertex(uint vertex, uint place, NextFrontier next) {
 
 KW_FUNCTION void append(uint vertex, KW_LOCAL Staging* staging, NextFrontier next) {
   const uint place = atomic_add(&staging->count, 1U);
-  if (place < CHUNK_ARCS) {
+  if (place < STAGED_VERTICES) {
     staging->vertices[place] = vertex;
     return;
   }
@@ -51,7 +53,7 @@ KW_FUNCTION void append(uint vertex, KW_LOCAL Staging* staging, NextFrontier nex
 
 KW_FUNCTION void flush_staging(KW_LOCAL Staging* staging, NextFrontier next) {
   group_barrier();
-  const uint count = min(staging->count, (uint)CHUNK_ARCS);
+  const uint count = min(staging->count, (uint)STAGED_VERTICES);
   if (local_id() == KW_GROUP_SIZE - 1 && count != 0)
     staging->place = atomic_add(&next.slice->count, count);
   ulong arcs = 0;
