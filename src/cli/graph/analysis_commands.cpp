@@ -30,6 +30,7 @@ void add_convergence(CLI::App& command, Convergence& convergence) {
 
 template <bool by_weight>
 class PathAnalysis final : public Analysis {
+ public:
   void add_flags(CLI::App& command) override {
     source_.add_to(command, "The vertex to start from, by its id in the file");
     command.add_flag("--parents,--mark-pred", parents_, "Add the vertex before each on its path");
@@ -51,6 +52,7 @@ class PathAnalysis final : public Analysis {
     }
   }
 
+ private:
   template <class Distance>
   Findings findings_of(Paths<Distance> paths, const char* name, Distance none) const {
     const std::uint64_t reached =
@@ -69,6 +71,7 @@ class PathAnalysis final : public Analysis {
 };
 
 class PageRankAnalysis final : public Analysis {
+ public:
   void add_flags(CLI::App& command) override {
     command
         .add_option("--damping,--alpha,--delta", options_.damping, "The chance that a walk goes on")
@@ -110,12 +113,14 @@ class PageRankAnalysis final : public Analysis {
             {"highest"}};
   }
 
+ private:
   PageRankOptions options_;
   std::optional<std::string> file_;
   std::vector<double> weights_;
 };
 
 class HitsAnalysis final : public Analysis {
+ public:
   void add_flags(CLI::App& command) override { add_convergence(command, convergence_); }
   [[nodiscard]] bool uses_weights() const override { return true; }
 
@@ -128,10 +133,12 @@ class HitsAnalysis final : public Analysis {
             {"highest", "highest"}};
   }
 
+ private:
   Convergence convergence_;
 };
 
 class ComponentAnalysis final : public Analysis {
+ public:
   void add_flags(CLI::App& command) override {
     command.add_flag("--strong", strong_, "Each vertex must reach each other along the arcs");
   }
@@ -146,10 +153,12 @@ class ComponentAnalysis final : public Analysis {
             {{"strong", strong_}, {"components", count}, {"largest", found.sizes}}};
   }
 
+ private:
   bool strong_ = false;
 };
 
 class CoreAnalysis final : public Analysis {
+ public:
   [[nodiscard]] bool uses_direction() const override { return false; }
 
   Findings run(Analyzer& analyzer, const Monitor& monitor) const override {
@@ -164,6 +173,7 @@ class CoreAnalysis final : public Analysis {
 };
 
 class TriangleAnalysis final : public Analysis {
+ public:
   [[nodiscard]] bool uses_direction() const override { return false; }
 
   Findings run(Analyzer& analyzer, const Monitor& monitor) const override {
@@ -179,6 +189,7 @@ class TriangleAnalysis final : public Analysis {
 };
 
 class BetweennessAnalysis final : public Analysis {
+ public:
   void add_flags(CLI::App& command) override {
     add_count(command, "--samples", options_.samples, 1U, "Estimate from so many random sources");
     add_count(command, "--seed", options_.seed, std::uint64_t{0}, "Picks the samples")
@@ -202,6 +213,7 @@ class BetweennessAnalysis final : public Analysis {
             {"highest"}};
   }
 
+ private:
   BetweennessOptions options_;
   SourceFlags source_;
   bool is_raw_ = false;

@@ -24,12 +24,12 @@ graph::VertexColumn column_of(const Values& column, const std::vector<T>& values
                           : std::is_floating_point_v<T> ? ColumnType::real
                           : sizeof(T) == 4              ? ColumnType::int32
                                                         : ColumnType::int64;
-  return {column.name, type, values.size(), [&, type](std::string& text, std::size_t vertex) {
+  return {column.name, type, values.size(), [&](std::string& text, std::size_t vertex) {
             const T value = values[vertex];
             if (!is_value(value)) return false;
             if constexpr (std::is_floating_point_v<T>) {
               graph::append_real(text, value);
-            } else if (type == ColumnType::id) {
+            } else if (column.are_vertices) {
               text += ids.text(value);
             } else {
               graph::append_number(text, value);

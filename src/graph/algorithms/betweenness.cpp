@@ -19,7 +19,7 @@ namespace betweenness {
 // The rules come last.
 #include "graph/algorithms/rules/betweenness.h"
 
-inline void prefetch(const State& s, uint vertex) {
+static void prefetch(const State& s, uint vertex) {
   __builtin_prefetch(&s.hops[vertex]);
   __builtin_prefetch(&s.values[vertex]);
 }

@@ -12,7 +12,7 @@ namespace bfs {
 // The rules come last.
 #include "graph/algorithms/rules/bfs.h"
 
-inline void prefetch(const State& s, uint vertex) { __builtin_prefetch(&s.hops[vertex]); }
+static void prefetch(const State& s, uint vertex) { __builtin_prefetch(&s.hops[vertex]); }
 
 constexpr Operator resetting = KW_OPERATOR(compute, reset);
 constexpr Operator pushing = KW_OPERATOR(push, reach);

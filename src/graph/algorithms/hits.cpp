@@ -16,7 +16,7 @@ namespace hits {
 #include "graph/algorithms/rules/fractions.h"
 #include "graph/algorithms/rules/hits.h"
 
-inline void prefetch(const State& s, uint vertex) { __builtin_prefetch(&s.from[vertex]); }
+static void prefetch(const State& s, uint vertex) { __builtin_prefetch(&s.from[vertex]); }
 
 constexpr Operator filling = KW_OPERATOR(compute, fill);
 constexpr Operator multiplying = KW_OPERATOR(sum, add_score, orthogonalise);

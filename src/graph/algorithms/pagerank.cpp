@@ -18,7 +18,7 @@ namespace pagerank {
 #include "graph/algorithms/rules/fractions.h"
 #include "graph/algorithms/rules/pagerank.h"
 
-inline void prefetch(const State& s, uint vertex) { __builtin_prefetch(&s.shares[vertex]); }
+static void prefetch(const State& s, uint vertex) { __builtin_prefetch(&s.shares[vertex]); }
 
 constexpr Operator starting = KW_OPERATOR(compute, start);
 constexpr Operator flowing = KW_OPERATOR(sum, add_share, pass_on);
@@ -139,7 +139,8 @@ PageRank run_pagerank(DeviceGraph& graph, const PageRankOptions& options) {
     run.step().dangling = scaled(static_cast<std::int64_t>(changes.sum), damping);
     changes = run.gather(is_weighted ? flowing_by_weight : flowing, graph.in());
     run.step().restarting = 0;
-    const double error = static_cast<double>(changes.second_sum) / whole * all_later_changes;
+    const double error =
+        static_cast<double>(changes.second_sum) / static_cast<double>(whole) * all_later_changes;
     if (error > options.convergence.tolerance * highest_rank) continue;
     highest_rank = std::max(run.compute(highest).most * 0x1p-31, 1.0 / vertices);
     found.converged = error <= options.convergence.tolerance * highest_rank;

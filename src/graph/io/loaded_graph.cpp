@@ -55,12 +55,20 @@ std::vector<EdgeBlock> copy_of(std::vector<EdgeBlock>& blocks) {
   return copies;
 }
 
-// Where a file says nothing, arcs that all have their reverses leave no doubt.
-Stated evident_in(const CsrGraph& arcs) {
+bool needs_arcs(Direction wanted, Stated stated) {
+  return wanted != Direction::undirected && stated != Stated::symmetric &&
+         (stated != Stated::undirected || wanted == Direction::directed);
+}
+
+// Where nobody says anything, arcs that all have their reverses leave no doubt.
+Stated settled(Direction wanted, Stated stated, const CsrGraph& arcs) {
+  if (wanted == Direction::directed) return Stated::directed;
+  if (stated != Stated::nothing) return stated;
   const Symmetry symmetry = symmetry_of(arcs);
-  return symmetry == Symmetry::none   ? Stated::nothing
-         : symmetry == Symmetry::arcs ? Stated::directed
-                                      : Stated::symmetric;
+  if (symmetry != Symmetry::none)
+    return symmetry == Symmetry::arcs ? Stated::directed : Stated::symmetric;
+  if (wanted == Direction::from_file) throw Error(direction_question);
+  return Stated::nothing;
 }
 
 }  // namespace
@@ -84,20 +92,16 @@ LoadedGraph assemble_graph(std::vector<EdgeBlock> blocks, VertexIds ids, bool we
   };
 
   const Direction wanted = options.direction;
-  const bool needs_arcs = wanted != Direction::undirected && graph.stated != Stated::symmetric &&
-                          (graph.stated != Stated::undirected || wanted == Direction::directed);
-  if (needs_arcs && wanted == Direction::both) {
+  const bool is_of_arcs = needs_arcs(wanted, graph.stated) && wanted != Direction::both;
+  if (needs_arcs(wanted, graph.stated) && wanted == Direction::both) {
     graph.arcs = build(copy_of(blocks), Pairing::directed);
-    if (graph.stated == Stated::nothing) graph.stated = evident_in(graph.arcs);
+    graph.stated = settled(wanted, graph.stated, graph.arcs);
     if (graph.stated == Stated::symmetric) graph.arcs = {};
   }
-  const bool is_of_arcs = needs_arcs && wanted != Direction::both;
   graph.csr = build(std::move(blocks), is_of_arcs ? Pairing::directed : Pairing::undirected);
   if (is_of_arcs) {
     rows += reverses;
-    if (wanted == Direction::directed) graph.stated = Stated::directed;
-    if (graph.stated == Stated::nothing) graph.stated = evident_in(graph.csr);
-    if (graph.stated == Stated::nothing) throw Error(direction_question);
+    graph.stated = settled(wanted, graph.stated, graph.csr);
     graph.csr.directed = graph.stated == Stated::directed;
   } else if (wanted == Direction::directed) {
     notes.emplace_back("the format is symmetric, so each edge leads both ways");

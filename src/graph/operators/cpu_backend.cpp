@@ -186,7 +186,7 @@ class CpuOperators final : public OperatorBackend {
                             std::function<void(std::size_t, std::size_t)>(std::cref(body)));
   }
 
-  Tally run(const Operator& rule, const CpuTask& task, std::size_t grain) const {
+  Tally run(const Operator& rule, const CpuTask& task, std::size_t grain) {
     Tally tally{};
     tbb::spin_mutex mutex;
     share(task.last - task.first, grain, [&](std::size_t first, std::size_t last) {

@@ -88,7 +88,7 @@ void write_graphml(std::ostream& out, const LoadedGraph& graph,
   if (!graph.ids.captions.empty())
     out << R"(<key id="label" for="node" attr.name="label" attr.type="string"/>)"
            "\n";
-  out << "<graph id=\"G\" edgedefault=\"" << direction_of(graph) << "\">\n";
+  out << R"(<graph id="G" edgedefault=")" << direction_of(graph) << "\">\n";
   write_in_pieces(out, graph.ids.count, [&](std::string& text, std::size_t vertex) {
     append_id(text += "<node", "id", graph.ids, vertex);
     text += '>';
@@ -111,7 +111,7 @@ void write_gexf(std::ostream& out, const LoadedGraph& graph,
                 const std::vector<VertexColumn>& columns) {
   const std::span weights = graph.csr.weights;
   out << xml_declaration << "<gexf xmlns=\"http://www.gexf.net/1.2draft\" version=\"1.2\">\n"
-      << "<graph mode=\"static\" defaultedgetype=\"" << direction_of(graph)
+      << R"(<graph mode="static" defaultedgetype=")" << direction_of(graph)
       << "\">\n<attributes class=\"node\">\n";
   for (const VertexColumn& column : columns)
     out << fmt::format(R"(<attribute id="{0}" title="{0}" type="{1}"/>)"
