@@ -26,7 +26,10 @@ def convert_to_nx(result: Any, *, name: str | None = None) -> Any:
 
 
 def can_run(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool | str:
-    call = inspect.signature(globals()[name]).bind(*args, **kwargs)
+    try:
+        call = inspect.signature(globals()[name]).bind(*args, **kwargs)
+    except TypeError as error:  # As for an argument that a later NetworkX adds.
+        return f"Kernwell's {name} {error}"
     call.apply_defaults()
     given = call.arguments
     if given.get("resolution", 1) < 0:

@@ -25,8 +25,10 @@ def why_not(name: str, given: Mapping[str, Any]) -> str | None:
         return "Kernwell ignores weights here"
     if name in ("core_number", "clustering") and graph.is_directed():
         return "Kernwell ignores direction here"
-    if given.get("endpoints") or (given.get("normalized", True) is False and name == "hits"):
-        return "Kernwell counts no endpoints, and always normalises HITS"
+    if given.get("endpoints"):
+        return "Kernwell counts no endpoints"
+    if name == "hits" and (not given["normalized"] or given["nstart"] is not None):
+        return "Kernwell starts HITS from equal scores, and normalises it"
     if callable(weight):
         return "Kernwell takes no function as the weight"
     for *_, value in graph.edges(data=weight, default=1) if weight is not None else ():
@@ -101,8 +103,11 @@ def hits(
     nstart: Any = None,
     normalized: bool = True,
     *,
+    method: str = "power_iteration",
     device: Device = None,
 ) -> tuple[dict[Any, float], dict[Any, float]]:
+    if method not in ("power_iteration", "svd"):
+        raise ValueError(f"method not supported: {method}")
     if len(G) != 0 and max_iter <= 0:
         raise nx.PowerIterationFailedConvergence(max_iter)
     found = _converged(_algorithms.hits, G, **options_for(G, "weight", device))

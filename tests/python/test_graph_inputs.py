@@ -216,8 +216,11 @@ def test_graphs_of_networkx_and_igraph_keep_their_order(kind, naming):
     for given in (graph, igraph.Graph.from_networkx(graph, vertex_attr_hashable="name")):
         found = kernwell.louvain(given)
         assert found.vertices.tolist() == list(graph)
-        expect_the_commands_result(found, path)
-        expect_the_commands_result(kernwell.louvain(given, weight=None), path, "--unweighted")
+        flags = ["--directed"] if graph.is_directed() else []
+        expect_the_commands_result(found, path, *flags)
+        plain = kernwell.louvain(given, weight=None)
+        expect_the_commands_result(plain, path, "--unweighted", *flags)
+        expect_the_commands_result(kernwell.louvain(given, directed=False), path)
 
 
 def test_parallel_edges_and_any_nodes_count_as_in_networkx():

@@ -24,6 +24,8 @@ if HAS_ITS_OWN_LEIDEN:
     ASSUME_ITS_ORDER["test_louvain"].add("test_petersen")
     ASSUME_ITS_ORDER["test_leiden"] = {
         "test_cpm_node_weights_on_G",
+        "test_directed_selfloops",
+        "test_directed_weights_matter[modularity]",
         "test_expected_stable_across_code_changes_cpm",
         "test_undirected_selfloops[cpm]",
         "test_weights_matter[modularity]",

@@ -145,7 +145,7 @@ def test_loops_and_repeats_count_as_in_networkx():
     edges = [*zip(SOURCES, TARGETS, strict=True), (0, 0), (0, 1), (0, 1), (1, 0), (3, 4)]
     directed = nx.MultiDiGraph(edges)
     for given in (directed, directed.edges, igraph.Graph(edges, directed=True)):
-        found = kernwell.louvain(given)
+        found = kernwell.louvain(given, directed=False)
         parts = [set(found.vertices[found.labels == label]) for label in range(found.count)]
         assert found.modularity == pytest.approx(
             nx.community.modularity(nx.MultiGraph(edges), parts)

@@ -169,6 +169,7 @@ template <auto add, auto finish>
 [[gnu::flatten]] Tally sum_on_cpu(CpuTask task) {
   using Total = ResultOf<add>;
   constexpr Offset batch = 1024;
+  constexpr Offset ahead = 64;
   const auto state = state_for<add>(task);
   Tally tally{};
   std::array<Total, batch + 1> sums;
@@ -178,11 +179,21 @@ template <auto add, auto finish>
   for (Offset first = task.offsets[vertex]; vertex < task.last; first += batch) {
     const Offset count = std::min(batch, task.offsets[task.last] - first);
     sums[0] = running;
-    const Offset last_arc = task.offsets[task.last] - 1;
-    for (Offset i = 0; i < count; ++i) {
-      prefetch(state, task.targets[std::min(first + i + 64, last_arc)]);
+    const auto add_arc = [&](Offset i) {
       sums[i + 1] = running =
           add(state, Arc{NO_VERTEX, task.targets[first + i], 0, first + i}, running);
+    };
+    Offset i = 0;
+    if (first + batch + ahead <= task.offsets[task.last]) {
+#pragma GCC unroll 8
+      for (; i < batch; ++i) {
+        prefetch(state, task.targets[first + i + ahead]);
+        add_arc(i);
+      }
+    }
+    for (; i < count; ++i) {
+      prefetch(state, task.targets[first + std::min(i + ahead, count - 1)]);
+      add_arc(i);
     }
     for (; vertex < task.last && task.offsets[vertex + 1] <= first + count; ++vertex) {
       const Total after_row = sums[task.offsets[vertex + 1] - first];

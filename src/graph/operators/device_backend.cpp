@@ -105,9 +105,8 @@ class DeviceOperators final : public OperatorBackend {
     const uint vertices = graph_.vertices();
     return tallied(rule, [&] {
       if (rows.longest <= MOST_ARCS_OF_ITEM) {
-        const uint turns = std::getenv("TURNS") ? uint(std::atoi(std::getenv("TURNS"))) : 4;
-        return launch("gather_short_rows", rule, detail::divide_up(vertices, turns), nullptr,
-                      vertices, turns, rows.offsets, rows.targets, tallies_);
+        return launch("gather_short_rows", rule, items_for(vertices), nullptr, vertices,
+                      uint{VERTICES_PER_ITEM}, rows.offsets, rows.targets, tallies_);
       }
       if (!rows.schedule) {
         RowSchedule all = graph_.new_schedule();
