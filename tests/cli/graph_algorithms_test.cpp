@@ -70,9 +70,9 @@ TEST_F(GraphCommands, KeepDirectionAndLengthsThroughEveryFormat) {
   run("kernwell convert roads.csv -o plain.kwg; kernwell convert roads.csv --directed -o arcs.kwg;"
       "kernwell pr roads.csv --directed -o a.graphml; kernwell bfs roads.csv --directed --from Bob "
       "-o a.gexf;"
-      "kernwell sssp roads.csv --directed --from Bob --store-to-binary");
-  for (const char* input :
-       {"plain.kwg --directed", "arcs.kwg", "roads.csv --directed --read-from-binary"})
+      "kernwell bfs roads.csv --directed --from Bob --store-to-binary");
+  for (const char* input : {"plain.kwg --directed", "arcs.kwg", "roads.csv.kwg",
+                            "roads.csv --directed --read-from-binary"})
     EXPECT_EQ(table(std::string("sssp --from Bob ") + input), expected) << input;
   for (const char* input : {"a.graphml", "a.gexf"})
     EXPECT_EQ(table(std::string("pr ") + input), table("pr roads.csv --directed")) << input;

@@ -26,8 +26,11 @@ void choose_reading(const CLI::App& command, const Analysis& analysis, GraphFlag
   ReadOptions& read = flags.input.read;
   if (analysis.uses_direction())
     flags.input.default_direction(command, ReadOptions::Direction::from_file);
-  // Weights that play no part are not read, so they may be anything. XML keeps them.
-  if (!analysis.uses_weights() && !names_xml(flags.output) && read.weight_column.empty())
+  // Weights that play no part are not read, so they may be anything. XML and binary copies keep
+  // them.
+  const bool keeps_weights =
+      names_xml(flags.output) || flags.input.stores_binary_copy || flags.input.reads_binary_copy;
+  if (!analysis.uses_weights() && !keeps_weights && read.weight_column.empty())
     read.unweighted = true;
 }
 
