@@ -28,11 +28,13 @@ struct RunReport {
   } seconds;
 };
 
+/// Options of bfs() and sssp().
 struct PathOptions {
   bool parents = false;  ///< Fill the result's `parents`.
   Monitor monitor{};
 };
 
+/// The shortest paths from one source, with an entry for each vertex.
 template <class Distance>
 struct Paths {
   /// `unreached` hops, or an infinite distance, where there is no path.
@@ -52,11 +54,13 @@ struct Convergence {
   unsigned max_iterations = 0;
 };
 
+/// PageRank or HITS reached its own limit on the iterations.
 class NotConverged : public Error {
  public:
   using Error::Error;
 };
 
+/// Options of pagerank(), with the meanings that they have in NetworkX.
 struct PageRankOptions {
   double damping = 0.85;  ///< From 0 to 1.
   /// Where a walk restarts: a weight for each vertex, not all 0. Empty means anywhere alike.
@@ -67,6 +71,7 @@ struct PageRankOptions {
   Monitor monitor{};
 };
 
+/// Each vertex's PageRank.
 struct PageRank {
   std::vector<double> scores{};  ///< They add up to 1.
   unsigned iterations = 0;
@@ -74,11 +79,13 @@ struct PageRank {
   RunReport run{};
 };
 
+/// Options of hits().
 struct HitsOptions {
   Convergence convergence{};
   Monitor monitor{};
 };
 
+/// Each vertex's hub and authority score.
 struct Hits {
   std::vector<double> hubs{};  ///< These, like the authorities, add up to 1.
   std::vector<double> authorities{};
@@ -87,11 +94,13 @@ struct Hits {
   RunReport run{};
 };
 
+/// Options of components().
 struct ComponentOptions {
   bool strong = false;  ///< Follow arcs only in their direction.
   Monitor monitor{};
 };
 
+/// A graph's connected components, with the size of each.
 struct Components {
   /// Each vertex's component, from 0: largest first, with ties by first vertex.
   std::vector<std::uint32_t> labels{};
@@ -99,11 +108,13 @@ struct Components {
   RunReport run{};
 };
 
+/// For each vertex, the largest k for which it lies in a subgraph with no degree below k.
 struct Cores {
   std::vector<std::uint32_t> numbers{};
   RunReport run{};
 };
 
+/// The triangles that each vertex is part of, and those of the whole graph.
 struct Triangles {
   std::vector<std::uint64_t> counts{};
   std::vector<double>
@@ -112,6 +123,7 @@ struct Triangles {
   RunReport run{};
 };
 
+/// Options of betweenness(). By default the scores are exact.
 struct BetweennessOptions {
   /// If not 0, the scores are estimated from so many sources, which `seed` picks.
   std::uint32_t samples = 0;
@@ -124,6 +136,7 @@ struct BetweennessOptions {
   Monitor monitor{};
 };
 
+/// Each vertex's betweenness, and how many sources it was summed over.
 struct Betweenness {
   std::vector<double> scores{};
   std::uint32_t sources = 0;

@@ -19,6 +19,7 @@ namespace betweenness {
 // The rules come last.
 #include "graph/algorithms/rules/betweenness.h"
 
+// NOLINTNEXTLINE(misc-use-anonymous-namespace): argument-dependent lookup would miss it there.
 static void prefetch(const State& s, uint vertex) {
   __builtin_prefetch(&s.hops[vertex]);
   __builtin_prefetch(&s.values[vertex]);

@@ -12,6 +12,7 @@ namespace bfs {
 // The rules come last.
 #include "graph/algorithms/rules/bfs.h"
 
+// NOLINTNEXTLINE(misc-use-anonymous-namespace): argument-dependent lookup would miss it there.
 static void prefetch(const State& s, uint vertex) { __builtin_prefetch(&s.hops[vertex]); }
 
 constexpr Operator resetting = KW_OPERATOR(compute, reset);

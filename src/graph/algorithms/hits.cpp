@@ -16,6 +16,7 @@ namespace hits {
 #include "graph/algorithms/rules/fractions.h"
 #include "graph/algorithms/rules/hits.h"
 
+// NOLINTNEXTLINE(misc-use-anonymous-namespace): argument-dependent lookup would miss it there.
 static void prefetch(const State& s, uint vertex) { __builtin_prefetch(&s.from[vertex]); }
 
 constexpr Operator filling = KW_OPERATOR(compute, fill);

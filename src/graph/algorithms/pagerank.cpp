@@ -18,6 +18,7 @@ namespace pagerank {
 #include "graph/algorithms/rules/fractions.h"
 #include "graph/algorithms/rules/pagerank.h"
 
+// NOLINTNEXTLINE(misc-use-anonymous-namespace): argument-dependent lookup would miss it there.
 static void prefetch(const State& s, uint vertex) { __builtin_prefetch(&s.shares[vertex]); }
 
 constexpr Operator starting = KW_OPERATOR(compute, start);
