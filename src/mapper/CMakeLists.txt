@@ -13,7 +13,7 @@ kernwell_add_library(mapper
 # What is inlined into the hot loops must not depend on their neighbours in a batch.
 set_source_files_properties(cpu/backend.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_link_libraries(kernwell_mapper
-  PUBLIC kernwell_io_streams kernwell_mpi kernwell_runtime
+  PUBLIC kernwell_io_streams kernwell_mpi kernwell_runtime $<BUILD_INTERFACE:Boost::headers>
   PRIVATE kernwell_system::deflate kernwell_system::isal kernwell_system::zstd)
 target_compile_definitions(kernwell_mapper PRIVATE KERNWELL_VERSION="${PROJECT_VERSION}")
 

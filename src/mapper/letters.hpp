@@ -3,10 +3,12 @@
 #include <array>
 #include <bit>
 #include <cstring>
+#include <functional>
 #include <span>
+#include <string>
 #include <string_view>
 
-#include "mapper/rules.hpp"
+#include "mapper/letter_blocks.hpp"
 
 // Conversions between IUPAC letters and the codes of bases.
 namespace kernwell::mapper {
@@ -35,61 +37,86 @@ inline constexpr LetterTable base_code("ACGT", {"\0\1\2\3", 4}, unknown_code);
 inline constexpr LetterTable bam_code(bam_letters, {"\0\1\2\3\4\5\6\7\10\11\12\13\14\15\16\17", 16},
                                       15);
 
-// As base_code() for the first 16 letters at once, a byte for each. Missing letters get
-// `padding`'s.
-inline std::array<ulong, 2> base_codes(std::string_view letters, char padding) {
-  using Bytes [[gnu::vector_size(16)]] = signed char;
-  Bytes text = Bytes{} + static_cast<signed char>(padding);
-  if (letters.size() >= sizeof text)
-    std::memcpy(&text, letters.data(), sizeof text);
-  else
-    std::memcpy(&text, letters.data(), letters.size());
-  const Bytes codes =
-      4 ^ ((text == 'A') & 4) ^ ((text == 'C') & 5) ^ ((text == 'G') & 6) ^ ((text == 'T') & 7);
-  return std::bit_cast<std::array<ulong, 2>>(codes);
-}
-
-constexpr ulong in_each_byte = 0x0101010101010101;
-
 inline bool are_all_acgt(std::string_view letters) {
-  ulong seen = 0;
-  // The last piece overlaps the one before it, since a whole piece loads faster.
-  const std::size_t last = letters.size() - min<std::size_t>(letters.size(), 16);
-  for (std::size_t first = 0; first < letters.size(); first += 16) {
-    const auto [front, back] = base_codes(letters.substr(min(first, last)), 'A');
-    seen |= front | back;
-  }
-  return (seen & unknown_code * in_each_byte) == 0;
+  if (letters.size() < block_letters) return letters.find_first_not_of("ACGT") == std::string::npos;
+  LetterBlock are_all = ~LetterBlock{};
+  each_block(letters.size(), [&](std::size_t i) { are_all &= are_acgt(block_at(&letters[i])); });
+  return mask_of(are_all) == low_bits(block_letters);
 }
 
 // How many of A, C, G and T two sequences start with alike.
 inline uint same_bases(std::string_view a, std::string_view b) {
-  const std::size_t size = min(a.size(), b.size());
+  const auto size = static_cast<uint>(min(a.size(), b.size()));
   uint same = 0;
-  for (; same + 16 <= size; same += 16) {
-    const auto own = base_codes(a.substr(same), 'N');
-    if (std::memcmp(&a[same], &b[same], 16) != 0 ||
-        ((own[0] | own[1]) & unknown_code * in_each_byte) != 0)
-      break;
+  if (size < block_letters) {
+    while (same < size && a[same] == b[same] && base_code(a[same]) != unknown_code) ++same;
+    return same;
   }
-  while (same < size && a[same] == b[same] && base_code(a[same]) != unknown_code) ++same;
-  return same;
+  for (; same < size; same += block_letters) {
+    same = min(same, size - block_letters);
+    const LetterBlock own = block_at(&a[same]);
+    const uint alike = mask_of((own == block_at(&b[same])) & are_acgt(own));
+    if (alike != low_bits(block_letters)) return same + static_cast<uint>(std::countr_one(alike));
+  }
+  return size;
 }
 
 // Packs up to 32 letters from plain_letter(), and marks the remaining bases as unknown.
 inline Bases packed_bases(std::string_view letters) {
-  const auto front = base_codes(letters, 'N');
-  const auto back = base_codes(letters.substr(min<std::size_t>(letters.size(), 16)), 'N');
-  const std::array eights{front[0], front[1], back[0], back[1]};
-  // The product gathers one bit of each byte in its top byte.
-  const auto plane = [&](uint bit) {
-    uint bits = 0;
-    for (uint i = 0; i < eights.size(); ++i)
-      bits |= static_cast<uint>((eights[i] >> bit & in_each_byte) * 0x0102040810204080 >> 56)
-              << 8 * i;
-    return bits;
+  Bases bases{};
+  uint known = 0;
+  const auto add = [&](LetterBlock block, std::size_t shift) {
+    bases.low |= mask_of((block == 'C') | (block == 'T')) << shift;
+    bases.high |= mask_of((block == 'G') | (block == 'T')) << shift;
+    known |= mask_of(are_acgt(block)) << shift;
   };
-  return {plane(0), plane(1), plane(2)};
+  if (letters.size() >= block_letters) {
+    each_block(letters.size(), [&](std::size_t i) { add(block_at(&letters[i]), i); });
+  } else {
+    std::array<char, block_letters> padded{};
+    letters.copy(padded.data(), padded.size());
+    add(block_at(padded.data()), 0);
+  }
+  bases.unknown = ~known;
+  return bases;
+}
+
+// In these three, the output must not overlap the input.
+inline void copy_reversed(std::string_view from, char* to) {
+  if (from.size() < block_letters) return void(std::ranges::reverse_copy(from, to));
+  each_block(from.size(), [&](std::size_t i) {
+    const LetterBlock block = reversed(block_at(&from[i]));
+    std::memcpy(to + (from.size() - block_letters - i), &block, sizeof block);
+  });
+}
+
+inline void copy_reverse_complement(std::string_view from, char* to) {
+  if (from.size() < block_letters || !are_all_acgt(from))
+    return void(std::transform(from.rbegin(), from.rend(), to, std::cref(complement)));
+  each_block(from.size(), [&](std::size_t i) {
+    LetterBlock block = reversed(block_at(&from[i]));
+    block ^= ('A' ^ 'T') ^ (((block == 'C') | (block == 'G')) & ('A' ^ 'T' ^ 'C' ^ 'G'));
+    std::memcpy(to + (from.size() - block_letters - i), &block, sizeof block);
+  });
+}
+
+// Two bases go in a byte, as in BAM.
+inline void copy_bam_codes(std::string_view from, char* to) {
+  const std::size_t even = from.size() / 2 * 2;
+  if (even != from.size()) to[even / 2] = static_cast<char>(bam_code(from.back()) << 4);
+  if (even < block_letters || !are_all_acgt(from)) {
+    for (std::size_t i = 0; i < even; i += 2)
+      to[i / 2] = static_cast<char>(bam_code(from[i]) << 4 | bam_code(from[i + 1]));
+    return;
+  }
+  each_block(even, [&](std::size_t i) {
+    using Packed [[gnu::vector_size(8)]] = uchar;
+    const LetterBlock block = block_at(&from[i]);
+    const auto pairs = std::bit_cast<LetterPairs>(((block == 'A') & 1) | ((block == 'C') & 2) |
+                                                  ((block == 'G') & 4) | ((block == 'T') & 8));
+    const auto packed = __builtin_convertvector(pairs << 4 | pairs >> 8, Packed);
+    std::memcpy(to + i / 2, &packed, sizeof packed);
+  });
 }
 
 inline void reverse_complement(std::span<char> letters) {

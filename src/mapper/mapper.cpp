@@ -74,12 +74,12 @@ std::vector<Hit> hits_of(const MappedRead& mapped, std::string_view read) {
   const auto add = [&](const Alignment& alignment, Hit::Kind kind, uint quality) {
     std::string bases(read);
     if (alignment.is_reverse) reverse_complement(bases);
-    std::string cigar;
+    ByteBuffer cigar;
     append_cigar_text(cigar, alignment, Operation::soft_clip);
     const auto [before, after] = alignment.clips_as_sequenced();
     hits.push_back({kind, alignment.contig, alignment.position, alignment.end(),
                     alignment.is_reverse, before, static_cast<uint>(read.size()) - after, quality,
-                    std::move(cigar), alignment.score,
+                    std::string(cigar.view()), alignment.score,
                     static_cast<uint>(edit_distance(alignment, bases))});
   };
   for (const Alignment& alignment : mapped.alignments) {

@@ -9,9 +9,11 @@
 
 #include "mapper/align/aligner.hpp"
 
+#include <boost/range/algorithm_ext/erase.hpp>
 #include <utility>
 
 #include "mapper/align/short_reads.hpp"
+#include "mapper/align/sort_by_key.hpp"
 
 namespace kernwell::mapper {
 namespace {
@@ -25,13 +27,18 @@ ulong distance(ulong a, ulong b) { return a > b ? a - b : b - a; }
 
 // Keeps the best placement at each locus, and sorts by score, breaking ties by the read's hash.
 void deduplicate(ReadState& state) {
-  std::vector<CandidateAlignment>& placements = state.placements;
+  Placements& placements = state.placements;
   if (placements.size() < 2) return;
-  std::ranges::sort(placements, {}, [](const CandidateAlignment& placement) {
-    return std::tuple(placement.locus(), placement.band, placement.first_locus, placement.votes);
+  sort_by_key(placements, [](const CandidateAlignment& placement) {
+    const uint column = placement.ending.column;
+    return ((placement.locus() * 2 + (placement.band == wide_band ? 1 : 0)) * wide_band +
+            (wide_band - 1 - column)) *
+               2 * READ_CELLS +
+           placement.votes;
   });
   auto kept = placements.begin();
-  for (const CandidateAlignment& next : std::span(placements).subspan(1)) {
+  for (const CandidateAlignment& next :
+       std::span(placements.data(), placements.size()).subspan(1)) {
     if (next.locus() - kept->locus() > same_place) {
       *++kept = next;
       continue;
@@ -42,23 +49,24 @@ void deduplicate(ReadState& state) {
     kept->has_anchored_rescue |= other.has_anchored_rescue;
   }
   placements.erase(kept + 1, placements.end());
-  const auto tie_break = [&](const CandidateAlignment& placement) {
-    return hash64(placement.locus() ^ ulong{state.read.hash} << 32);
-  };
-  std::ranges::sort(placements, [&](const CandidateAlignment& a, const CandidateAlignment& b) {
-    return a.score() != b.score() ? a.score() > b.score() : tie_break(a) > tie_break(b);
+  sort_by_key(placements, [&](const CandidateAlignment& placement) {
+    constexpr uint score_bits = 15;
+    const ulong tie_break = hash64(placement.locus() ^ ulong{state.read.hash} << 32);
+    return ~(static_cast<ulong>(placement.score()) << (64 - score_bits) |
+             tie_break >> score_bits) >>
+           (64 - sort_key_bits);
   });
 }
 
 // If a wide-band alignment beats every narrow-band one inside its band, it has extended the one at
 // `locus` across a gap. That one is dropped, so that it does not lower MAPQ as a rival.
-void drop_subsumed(std::vector<CandidateAlignment>& placements, ulong locus, int wide_score) {
+void drop_subsumed(Placements& placements, ulong locus, int wide_score) {
   const auto is_as_good = [&](const CandidateAlignment& known) {
     return known.band == narrow_band && distance(known.locus(), locus) <= wide_band / 2 &&
            known.score() >= wide_score;
   };
   if (std::ranges::any_of(placements, is_as_good)) return;
-  std::erase_if(placements, [&](const CandidateAlignment& known) {
+  boost::remove_erase_if(placements, [&](const CandidateAlignment& known) {
     return known.band == narrow_band && known.locus() == locus;
   });
 }
@@ -151,7 +159,7 @@ void Aligner::drop_alt_placements(ReadState& state) const {
   };
   const auto primary = std::ranges::find_if_not(state.placements, is_on_alt);
   if (primary != state.placements.end() && 2 * primary->score() >= state.placements[0].score())
-    std::erase_if(state.placements, is_on_alt);
+    boost::remove_erase_if(state.placements, is_on_alt);
 }
 
 bool Aligner::needs_thorough_search(Fragment fragment) const {
@@ -226,7 +234,8 @@ void Aligner::add_windows(uint anchor, uint mate, const Round& round,
   ReadState& own = state_[anchor];
   const ReadState& other = state_[mate];
   if (own.placements.empty() || other.read.length == 0) return;
-  const double min_score = own.placements[0].score() - mapq_model_.margin_for(own, 1e5);
+  const double min_score =
+      own.placements.size() == 1 ? 0 : own.placements[0].score() - mapq_model_.margin_for(own, 1e5);
   const auto last_diagonal = static_cast<std::int64_t>(index_.reference.positions());
   const std::int64_t breadth =
       min(library_.longest_insert - library_.shortest_insert, widest_rescue);
@@ -267,7 +276,7 @@ void Aligner::widen_poor_bands(std::span<const Fragment> fragments) {
   for (const Fragment fragment : fragments) {
     for (uint read = fragment.first; read < fragment.end(); ++read) {
       const ReadState& state = state_[read];
-      const std::span placements(state.placements);
+      const std::span placements(state.placements.data(), state.placements.size());
       for (const CandidateAlignment& placement :
            placements.first(min(placements.size(), max_widened))) {
         if (!mapq_model_.is_poor(state.read, placement.score())) break;

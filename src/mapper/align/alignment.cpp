@@ -52,7 +52,7 @@ class PathCursor {
 };
 
 // Bases beyond a contig's end become an insertion, at the back of `cigar`.
-void insert_overhang(std::vector<uint>& cigar, uint& clipped) {
+void insert_overhang(Cigar& cigar, uint& clipped) {
   if (clipped == 0) return;
   if (operation_in(cigar.back()) != Operation::insertion)
     cigar.push_back(cigar_entry(Operation::insertion, 0));

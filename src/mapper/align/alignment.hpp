@@ -1,5 +1,6 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <optional>
 
 #include "mapper/backend.hpp"
@@ -31,6 +32,8 @@ inline int gap_cost(const Scoring& scoring, Operation gap, uint length) {
                                      : scoring.deletion_open + further * scoring.deletion_extend;
 }
 
+using Cigar = boost::container::small_vector<uint, 4>;
+
 // A read's alignment to a contig. All fields refer to the reference's forward strand.
 struct Alignment {
   uint contig = 0;
@@ -38,8 +41,8 @@ struct Alignment {
   bool is_reverse = false;
   uint clipped_front = 0;
   uint clipped_back = 0;
-  std::vector<uint> cigar;  // Without the clips.
-  std::string reference;    // The reference bases that the alignment covers.
+  Cigar cigar;            // Without the clips.
+  std::string reference;  // The reference bases that the alignment covers.
   int score = 0;
   uint columns = 0;
   uint identical = 0;  // Matching columns. Conversions count as matches, as in NextGenMap.

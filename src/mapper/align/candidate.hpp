@@ -1,7 +1,7 @@
 #pragma once
 
+#include <boost/container/small_vector.hpp>
 #include <optional>
-#include <vector>
 
 #include "mapper/rules.hpp"
 
@@ -21,12 +21,15 @@ struct CandidateAlignment {
   [[nodiscard]] ulong diagonal() const { return position_in(locus()); }
 };
 
+// Most reads have one or two, which then need no allocation.
+using Placements = boost::container::small_vector<CandidateAlignment, 2>;
+
 // What the search has found so far for one read.
 struct ReadState {
   PackedRead read{};
   SeedStats seed_stats{};
-  uint unscored_votes = 0;                     // Of the best candidate that was not aligned.
-  std::vector<CandidateAlignment> placements;  // The best first.
+  uint unscored_votes = 0;  // Of the best candidate that was not aligned.
+  Placements placements;    // The best first.
   // For a short read: every locus with up to this many mismatches was searched for.
   std::optional<uint> searched_mismatches{};
   bool is_search_complete = false;

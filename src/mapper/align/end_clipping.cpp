@@ -21,8 +21,10 @@ struct Step {
   uint slack = 0;
 };
 
+using Steps = boost::container::small_vector<Step, 16>;
+
 // Joins runs of identical bases.
-void add_step(std::vector<Step>& steps, const Step& step) {
+void add_step(Steps& steps, const Step& step) {
   if (!step.is_identical || steps.empty() || !steps.back().is_identical)
     return steps.push_back(step);
   steps.back().length += step.length;
@@ -31,8 +33,8 @@ void add_step(std::vector<Step>& steps, const Step& step) {
 }
 
 // `bases` are on the alignment's strand.
-std::vector<Step> steps_of(const Alignment& alignment, std::string_view bases, bool is_second_mate,
-                           const Scoring& scoring) {
+Steps steps_of(const Alignment& alignment, std::string_view bases, bool is_second_mate,
+               const Scoring& scoring) {
   const auto oriented = [&](uint code) {
     return alignment.is_reverse != is_second_mate ? 3 - code : code;
   };
@@ -46,7 +48,7 @@ std::vector<Step> steps_of(const Alignment& alignment, std::string_view bases, b
     return {Operation::match, 1, other == unknown_code ? -1 : -4, -scoring.mismatch};
   };
   const std::string_view reference = alignment.reference;
-  std::vector<Step> steps;
+  Steps steps;
   steps.reserve(std::size_t{2} * (alignment.columns - alignment.identical) + 1);
   alignment.each_operation([&](Operation operation, uint length, uint in_read, uint in_reference) {
     if (operation != Operation::match) {
@@ -98,10 +100,10 @@ void clip_noisy_ends(Alignment& alignment, std::string_view bases, bool is_secon
                      const Scoring& scoring) {
   if (alignment.columns - alignment.identical < 2 && alignment.cigar.size() == 1) return;
   std::string turned(alignment.is_reverse ? bases : "");
-  reverse_complement(turned);
-  const std::vector<Step> steps =
+  if (alignment.is_reverse) copy_reverse_complement(bases, turned.data());
+  const Steps steps =
       steps_of(alignment, alignment.is_reverse ? turned : bases, is_second_mate, scoring);
-  const std::span<const Step> kept = best_stretch(steps, alignment);
+  const std::span<const Step> kept = best_stretch({steps.data(), steps.size()}, alignment);
   if (kept.empty() || kept.size() == steps.size()) return;
 
   const uint old_position = alignment.position;

@@ -283,6 +283,9 @@ class Passes {
 BatchMapper::BatchMapper(const ReadBatch& batch, const Index& index, const MapOptions& options)
     : batch_(batch), index_(index), options_(options) {
   reads_.reads.reserve(batch.records.size());
+  std::size_t words = 0;
+  for (const ReadRecord& record : batch.records) words += 2UL * strand_words(record.bases.size);
+  reads_.words.reserve(words);
   for (const ReadRecord& record : batch.records) {
     if (record.mate != Mate::second)
       fragments_.push_back({static_cast<uint>(reads_.reads.size()), record.mate == Mate::first});

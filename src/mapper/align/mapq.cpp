@@ -17,6 +17,7 @@ namespace {
 // The likelihood of a discordant pair, relative to a pair at the median insert size.
 constexpr double unpaired_weight = 1e-7;
 constexpr double negligible = 1e-14;
+constexpr double least_divergence = 0.01;
 
 // The chance of a score of S falls as exp(-lambda S) (Karlin and Altschul, "Methods for assessing
 // the statistical significance of molecular sequence features"). A tenth is taken off for gaps.
@@ -35,6 +36,23 @@ double lambda_of(const Scoring& scoring) {
   return 0.9 * low;
 }
 
+// The log likelihood ratio per point of score. At a divergence of d, one mismatch costs match +
+// mismatch points, and makes a placement 3 (1 - d) / d times less likely.
+double log_odds_at(const Scoring& scoring, double divergence) {
+  const double d = std::clamp(divergence, least_divergence, 0.3);
+  return std::log(3 * (1 - d) / d) / (scoring.match + scoring.mismatch);
+}
+
+// 10^(-lead / 10), for a placement that has so many more votes than any unscored candidate.
+double odds_against_lead(uint lead) {
+  static const auto table = [] {
+    std::array<double, READ_CELLS + 1> odds{};
+    for (uint i = 0; i < odds.size(); ++i) odds[i] = std::pow(10, -0.1 * i);
+    return odds;
+  }();
+  return table.at(lead);
+}
+
 }  // namespace
 
 void MapqEstimate::add_rival(double odds) {
@@ -45,6 +63,7 @@ void MapqEstimate::add_rival(double odds) {
 uint MapqEstimate::mapping_quality() const {
   // By custom a tie has 0, and not the 3 of even odds.
   if (p_wrong > 0.45) return 0;
+  if (p_wrong + p_missed < 1e-6) return highest_quality;
   return static_cast<uint>(
       std::lround(std::clamp(-10 * std::log10(p_wrong + p_missed), 0.0, double{highest_quality})));
 }
@@ -52,10 +71,12 @@ uint MapqEstimate::mapping_quality() const {
 MapqModel::MapqModel(const Scoring& scoring, const LibraryStats& library, const Index& index)
     : scoring_(scoring),
       library_(library),
+      choice_(library.choice()),
       chance_bases_(std::log2(2 * static_cast<double>(index.reference.positions())) /
                     (index.shape.is_bisulfite != 0 ? 1.5 : 2)),
       loci_(2 * static_cast<double>(index.reference.positions())),
-      lambda_(lambda_of(scoring)) {}
+      lambda_(lambda_of(scoring)),
+      usual_log_odds_(log_odds_at(scoring, library.divergence)) {}
 
 bool MapqModel::is_significant(const PackedRead& read, int score,
                                std::optional<double> loci) const {
@@ -68,13 +89,11 @@ bool MapqModel::is_poor(const PackedRead& read, int score) const {
   return lost_bases(scoring_, read.length, score) > expected + 2.5 * std::sqrt(expected) + 1;
 }
 
-// The log likelihood ratio per point of score. At a divergence of d, one mismatch costs match +
-// mismatch points, and makes a placement 3 (1 - d) / d times less likely.
 double MapqModel::log_odds_per_point(const ReadState& state) const {
   const uint length = state.read.length;
   const double own = lost_bases(scoring_, length, state.placements[0].score()) / length;
-  const double divergence = std::clamp(max(own, library_.divergence), 0.01, 0.3);
-  return std::log(3 * (1 - divergence) / divergence) / (scoring_.match + scoring_.mismatch);
+  return own <= max(library_.divergence, least_divergence) ? usual_log_odds_
+                                                           : log_odds_at(scoring_, own);
 }
 
 double MapqModel::margin_for(const ReadState& state, double odds) const {
@@ -99,7 +118,8 @@ void MapqModel::weigh_alone(const ReadState& state, Likelihoods& odds) const {
     const int best = state.placements[0].score();
     odds.total = odds.chance = std::exp(min(scale * (scoring_.match * chance_bases_ - best), 9.0));
     for (const CandidateAlignment& placement : state.placements) {
-      const double own = std::exp(scale * (placement.score() - best));
+      const double own =
+          placement.score() == best ? 1 : std::exp(scale * (placement.score() - best));
       if (own < negligible) break;
       odds.total += odds.own.emplace_back(own);
       if (placement.score() > scoring_.match * max(chance_bases_, state.read.length / 5.0))
@@ -114,10 +134,21 @@ std::array<std::size_t, 2> MapqModel::weigh_pairs(std::span<const ReadState> mat
   auto& [first, second] = odds_;
   std::array<std::size_t, 2> chosen{};
   double best = unpaired_weight;
+  mate_loci_.clear();
+  for (std::size_t j = 0; j < second.credible; ++j)
+    mate_loci_.push_back(mates[1].placements[j].locus());
+  const std::span<const ulong> loci = mate_loci_;
   for (std::size_t i = 0; i < first.credible; ++i) {
-    for (std::size_t j = 0; j < second.credible; ++j) {
-      const auto insert = library_.insert_between(mates[0].read, mates[0].placements[i].locus(),
-                                                  mates[1].read, mates[1].placements[j].locus());
+    const ulong locus = mates[0].placements[i].locus();
+    // In a repeat there are thousands of pairs, and one comparison rules out nearly all.
+    const ulong least = first_mate_locus(locus, mates[0].read, mates[1].read.length, choice_);
+    const auto may_fit = [least, inserts = choice_.inserts](ulong other) {
+      return other - least < inserts;
+    };
+    for (auto mate = loci.begin(); (mate = std::find_if(mate, loci.end(), may_fit)) != loci.end();
+         ++mate) {
+      const auto j = static_cast<std::size_t>(mate - loci.begin());
+      const auto insert = library_.insert_between(mates[0].read, locus, mates[1].read, *mate);
       if (!library_.allows(insert)) continue;
       const double weight = library_.weight_of(insert);
       first.paired[i] += weight * second.own[j];
@@ -146,7 +177,7 @@ double MapqModel::p_missed_of(const ReadState& state, std::size_t number) const 
   }
   if (seed_stats.seeds == 0) return 1;
   if (placement.votes <= state.unscored_votes) return 1;
-  const double left_out = std::pow(10, -0.1 * (placement.votes - state.unscored_votes)) *
+  const double left_out = odds_against_lead(placement.votes - state.unscored_votes) *
                           (seed_stats.grown_seeds + 0.01) / seed_stats.seeds;
   // The seeds of both strands are counted, but only half can match the true locus.
   const double frequent = min(2.0 * seed_stats.frequent_seeds / seed_stats.seeds, 1.0);

@@ -57,10 +57,13 @@ class MapqModel {
 
   Scoring scoring_;
   LibraryStats library_;
+  Choice choice_;
   double chance_bases_;  // The length of the longest match expected for a random read.
   double loci_;
-  double lambda_;  // Karlin and Altschul's.
+  double lambda_;          // Karlin and Altschul's.
+  double usual_log_odds_;  // Per point, for a read that is no more divergent than its library.
   std::array<Likelihoods, 2> odds_;
+  std::vector<ulong> mate_loci_;
 };
 
 }  // namespace kernwell::mapper

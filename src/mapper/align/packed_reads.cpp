@@ -9,6 +9,18 @@ Bases other_strand(Bases bases) {
           reversed_bits(bases.unknown)};
 }
 
+// A polynomial in 131, taken four letters at a time so that the products overlap.
+ulong hash_of(std::string_view name) {
+  constexpr ulong x = 131;
+  const auto at = [&](std::size_t i) { return ulong{static_cast<uchar>(name[i])}; };
+  ulong hash = 0;
+  std::size_t i = 0;
+  for (; i + 4 <= name.size(); i += 4)
+    hash = x * x * x * x * hash + (x * x * (x * at(i) + at(i + 1)) + (x * at(i + 2) + at(i + 3)));
+  for (; i < name.size(); ++i) hash = x * hash + at(i);
+  return hash;
+}
+
 }  // namespace
 
 void PackedReads::add(std::string_view name, std::string_view letters, bool is_second_mate) {
@@ -19,8 +31,7 @@ void PackedReads::add(std::string_view name, std::string_view letters, bool is_s
   Bases* const forward = &words[first];
   Bases* const reverse = forward + strand_words(length);
 
-  ulong hash = 0;
-  for (const char letter : name) hash = 131 * hash + static_cast<uchar>(letter);
+  ulong hash = hash_of(name);
   for (uint base = 0; base < length; base += 32) {
     forward[base / 32] = packed_bases(letters.substr(base, 32));
     hash = hash64(hash ^ first_bases(forward[base / 32], 32));

@@ -44,7 +44,7 @@ class Reporter {
   }
 
   void choose(uint read) {
-    const std::vector<CandidateAlignment>& placements = state(read).placements;
+    const Placements& placements = state(read).placements;
     if (placements.empty()) return;
     Confidence& confidence = mapped_[read].confidence;
     confidence.best_places = static_cast<uint>(

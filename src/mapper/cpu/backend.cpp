@@ -10,6 +10,7 @@ namespace {
 
 using Scores8 = std::int16_t __attribute__((vector_size(16)));
 using Scores16 = std::int16_t __attribute__((vector_size(32)));
+using Scores32 = std::int16_t __attribute__((vector_size(64)));
 
 // Inserts into `best`, which keeps the top `room` in descending order. Returns the new count.
 uint rank_candidate(ulong candidate, ulong* best, uint count, uint room) {
@@ -143,8 +144,9 @@ class CpuBackend final : public MapperBackend {
   template <bool KeepsMoves, class Take>
   void align(std::span<const Task> tasks, uint band, const Take& take) const {
     const std::vector<uint> order = order_by_length(tasks);
-    run_with(set_, [&]<std::size_t Bytes>(detail::VectorBytes<Bytes>) {
-      using Score = std::conditional_t<Bytes == 32, Scores16, Scores8>;
+    detail::run_with<64>(set_, [&]<std::size_t Bytes>(detail::VectorBytes<Bytes>) {
+      using Score = std::conditional_t<Bytes == 64, Scores32,
+                                       std::conditional_t<Bytes == 32, Scores16, Scores8>>;
       constexpr std::size_t lanes = LaneAligner<Score>::lanes;
       LaneAligner<Score> aligner(index_.reference.words.data(), *reads_, scoring_, band);
       std::array<Task, lanes> group{};

@@ -162,15 +162,19 @@ class LaneAligner {
     note_row(base, best, best_column);
   }
 
+  // Each choice has one plain comparison, since GCC 12 turns any other into scalar code for
+  // AVX-512.
   void note_row(uint base, const Score& best_cell, const Score& best_column) {
     Score here;
+    Score never;
     broadcast(here, static_cast<int>(base));
-    const Score best = best_cell + ((here == last_row_) & clip_);
-    const Score counts =
-        scoring_.is_end_to_end != 0 ? here == last_row_ : (here <= last_row_) & (best >= best_);
-    best_ = counts != 0 ? best : best_;
-    best_row_ = counts != 0 ? here : best_row_;
-    best_column_ = counts != 0 ? best_column : best_column_;
+    broadcast(never, NEG_INF - 1);
+    const Score early = scoring_.is_end_to_end != 0 ? never : best_cell;
+    const Score inside = here == last_row_ ? best_cell + clip_ : early;
+    const Score best = here > last_row_ ? never : inside;
+    best_row_ = best < best_ ? best_row_ : here;
+    best_column_ = best < best_ ? best_column_ : best_column;
+    raise_to(&best_, &best);
   }
 
   alignas(sizeof(Score)) Score last_row_{};

@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "mapper/rules.hpp"
+#include "mapper/io/byte_buffer.hpp"
 
 // The layout of BAM, from section 4.2 of the SAM specification.
 namespace kernwell::mapper {
@@ -69,6 +69,6 @@ inline uint quality_score(std::string_view qualities, uchar zero) {
 std::string_view take_tag(std::string_view& tags);
 
 // Appends a tag from take_tag() in SAM's text form.
-void append_tag_as_text(std::string& line, std::string_view tag);
+void append_tag_as_text(ByteBuffer& line, std::string_view tag);
 
 }  // namespace kernwell::mapper

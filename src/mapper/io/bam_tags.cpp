@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <array>
 #include <kernwell/error.hpp>
 
 #include "mapper/io/bam_format.hpp"
@@ -28,17 +29,38 @@ std::size_t tag_bytes(std::string_view tags) {
   return array_head + number_bytes(tags[tag_head]) * value_at<uint>(tags.substr(tag_head + 1));
 }
 
-void append_tag_number(std::string& line, char type, std::string_view bytes) {
-  if (type == 'f') {
-    fmt::format_to(std::back_inserter(line), "{:g}", value_at<float>(bytes));
+// As printf's %g. Most have few decimals, as XI does, and those need no general conversion.
+void append_float(ByteBuffer& line, float value) {
+  constexpr uint scale = 10'000;
+  const uint scaled = value > 0 && value < 99 ? static_cast<uint>(double{value} * scale + 0.5) : 0;
+  if (scaled == 0 || static_cast<float>(scaled / double{scale}) != value) {
+    line.append(fmt::format("{:g}", value));
     return;
   }
-  ulong bits = 0;
-  std::memcpy(&bits, bytes.data(), number_bytes(type));
-  const ulong sign = type >= 'a' ? (ulong{1} << 8 * number_bytes(type)) / 2 : 0;
-  const fmt::format_int text(static_cast<std::int64_t>((bits ^ sign) - sign));
-  line.append(text.data(), text.size());
+  line.append_decimal(scaled / scale);
+  if (scaled % scale != 0) line.append('.');
+  for (uint rest = scaled % scale; rest != 0; rest = rest * 10 % scale)
+    line.append(static_cast<char>('0' + rest * 10 / scale));
 }
+
+std::int64_t integer_at(char type, std::string_view bytes) {
+  switch (type) {
+    case 'c': return value_at<std::int8_t>(bytes);
+    case 'C': return value_at<uchar>(bytes);
+    case 's': return value_at<short>(bytes);
+    case 'S': return value_at<ushort>(bytes);
+    case 'i': return value_at<int>(bytes);
+    default: return value_at<uint>(bytes);
+  }
+}
+
+void append_tag_number(ByteBuffer& line, char type, std::string_view bytes) {
+  if (type == 'f') return append_float(line, value_at<float>(bytes));
+  line.append_decimal(integer_at(type, bytes));
+}
+
+// A tab or a line break in a kept tag must not end it.
+char printable_in_sam(char letter) { return static_cast<uchar>(letter) < ' ' ? ' ' : letter; }
 
 }  // namespace
 
@@ -50,23 +72,21 @@ std::string_view take_tag(std::string_view& tags) {
   return tag;
 }
 
-void append_tag_as_text(std::string& line, std::string_view tag) {
+void append_tag_as_text(ByteBuffer& line, std::string_view tag) {
   const char type = tag[2];
-  const std::size_t start = line.size();
-  line.append({tag[0], tag[1], ':', number_bytes(type) != 0 && type != 'f' ? 'i' : type, ':'});
+  const bool is_number = number_bytes(type) != 0;
+  line.append_value(std::array{printable_in_sam(tag[0]), printable_in_sam(tag[1]), ':',
+                               is_number && type != 'f' ? 'i' : type, ':'});
+  if (is_number) return append_tag_number(line, type, tag.substr(tag_head));
   if (type == 'B') {
     const char each = tag[tag_head];
-    line += each;
+    line.append(each);
     for (std::size_t at = array_head; at < tag.size(); at += number_bytes(each))
-      append_tag_number(line += ',', each, tag.substr(at));
-  } else if (number_bytes(type) != 0) {
-    append_tag_number(line, type, tag.substr(tag_head));
-  } else {
-    line += tag.substr(tag_head, type == 'A' ? 1 : tag.size() - tag_head - 1);
+      append_tag_number(line.append(','), each, tag.substr(at));
+    return;
   }
-  // A tab or a line break in a kept tag must not end it.
-  for (std::size_t i = start; i < line.size(); ++i)
-    line[i] = static_cast<uchar>(line[i]) < ' ' ? ' ' : line[i];
+  const std::string_view text = tag.substr(tag_head, type == 'A' ? 1 : tag.size() - tag_head - 1);
+  std::ranges::transform(text, line.extend(text.size()), printable_in_sam);
 }
 
 }  // namespace kernwell::mapper

@@ -27,13 +27,8 @@ std::string header_text(const Reference& reference, const RecordOptions& options
          "\n";
 }
 
-void append_number(std::string& out, std::int64_t number, char ending) {
-  const fmt::format_int text(number);
-  out.append(text.data(), text.size()).push_back(ending);
-}
-
-void append_column(std::string& out, std::string_view text) {
-  out.append(text.empty() ? "*" : text).push_back('\t');
+void append_column(ByteBuffer& out, std::string_view text) {
+  out.append(text.empty() ? "*" : text).append('\t');
 }
 
 }  // namespace
@@ -64,57 +59,52 @@ std::string encode_header(const Reference& reference, const MapOptions& options,
   return bytes;
 }
 
-void append_sam(std::string& out, const SamRecord& record, const Reference& reference) {
+void append_sam(ByteBuffer& out, const SamRecord& record, const Reference& reference) {
   const BamCore& core = record.core;
   const auto name_of = [&](int contig) {
     return contig < 0 ? std::string_view() : reference.names[static_cast<std::size_t>(contig)];
   };
   append_column(out, record.name);
-  append_number(out, core.flags, '\t');
+  out.append_decimal(core.flags).append('\t');
   append_column(out, name_of(core.contig));
-  append_number(out, core.position + 1, '\t');
-  append_number(out, core.mapping_quality, '\t');
+  out.append_decimal(core.position + 1).append('\t');
+  out.append_decimal(core.mapping_quality).append('\t');
   for (const uint entry : record.cigar)
-    append_number(out, entry >> operation_bits,
-                  cigar_letters[static_cast<uint>(operation_in(entry))]);
-  out += record.cigar.empty() ? "*\t" : "\t";
+    out.append_decimal(entry >> operation_bits)
+        .append(cigar_letters[static_cast<uint>(operation_in(entry))]);
+  if (record.cigar.empty()) out.append('*');
+  out.append('\t');
   append_column(out, core.mate_contig >= 0 && core.mate_contig == core.contig
                          ? "="
                          : name_of(core.mate_contig));
-  append_number(out, core.mate_position + 1, '\t');
-  append_number(out, core.template_length, '\t');
+  out.append_decimal(core.mate_position + 1).append('\t');
+  out.append_decimal(core.template_length).append('\t');
   append_column(out, record.bases);
-  append_column(out, record.qualities);
-  for (std::string_view tags = record.tags; !tags.empty(); out += '\t')
-    append_tag_as_text(out, take_tag(tags));
-  out.back() = '\n';
+  out.append(record.qualities.empty() ? "*" : record.qualities);
+  for (std::string_view tags = record.tags.view(); !tags.empty();)
+    append_tag_as_text(out.append('\t'), take_tag(tags));
+  out.append('\n');
 }
 
-void append_bam(std::string& out, const SamRecord& record) {
+void append_bam(ByteBuffer& out, const SamRecord& record) {
   BamCore core = record.core;
   core.name_bytes = static_cast<uchar>(record.name.size() + 1);
   core.bin = static_cast<ushort>(bin_of(core.position, record.reference_bases));
   core.operations = static_cast<ushort>(record.cigar.size());
   core.bases = static_cast<uint>(record.bases.size());
   const uint packed_bytes = (core.bases + 1) / 2;
-  append_value(out,
-               static_cast<uint>(sizeof core + core.name_bytes + sizeof(uint) * core.operations +
-                                 packed_bytes + core.bases + record.tags.size()));
-  append_value(out, core);
-  out.append(record.name).push_back('\0');
-  for (const uint entry : record.cigar) append_value(out, entry);
-
-  out.append(packed_bytes, '\0').append(core.bases, '\xFF');
-  char* const qualities = out.data() + out.size() - core.bases;
-  char* const packed = qualities - packed_bytes;
-  const std::string_view bases = record.bases;
-  for (std::size_t i = 0; i < bases.size() / 2; ++i)
-    packed[i] = static_cast<char>(bam_code(bases[2 * i]) << 4 | bam_code(bases[2 * i + 1]));
-  if (bases.size() % 2 != 0)
-    packed[bases.size() / 2] = static_cast<char>(bam_code(bases.back()) << 4);
+  const std::string_view tags = record.tags.view();
+  out.append_value(static_cast<uint>(sizeof core + core.name_bytes +
+                                     sizeof(uint) * core.operations + packed_bytes + core.bases +
+                                     tags.size()));
+  out.append_value(core).append(record.name).append('\0');
+  for (const uint entry : record.cigar) out.append_value(entry);
+  copy_bam_codes(record.bases, out.extend(packed_bytes));
+  char* const qualities = out.extend(core.bases);
+  if (record.qualities.empty()) std::fill_n(qualities, core.bases, '\xFF');
   std::ranges::transform(record.qualities, qualities,
                          [](char q) { return static_cast<char>(q - '!'); });
-  out += record.tags;
+  out.append(tags);
 }
 
 }  // namespace kernwell::mapper

@@ -25,13 +25,13 @@ struct SamRecord {
   std::vector<uint> cigar;
   std::string_view bases;
   std::string_view qualities;  // Phred+33; empty if unknown.
-  std::string tags;
+  ByteBuffer tags;
 };
 
 // `kept_read_groups` are the @RG lines of a BAM input.
 std::string encode_header(const Reference& reference, const MapOptions& options,
                           std::string_view kept_read_groups);
-void append_sam(std::string& out, const SamRecord& record, const Reference& reference);
-void append_bam(std::string& out, const SamRecord& record);
+void append_sam(ByteBuffer& out, const SamRecord& record, const Reference& reference);
+void append_bam(ByteBuffer& out, const SamRecord& record);
 
 }  // namespace kernwell::mapper

@@ -112,9 +112,10 @@ void append_line(io::LineReader& lines, ReferenceBuilder& builder) {
 std::string_view name_in_header(std::string_view line) {
   if (line.find('\r') != std::string_view::npos)
     throw Error("lines end in CR alone; convert them to LF, as with: tr '\\r' '\\n'");
-  line.remove_prefix(min(line.find_first_not_of(" \t", 1), line.size()));
-  const auto* const end = std::ranges::find_if(line, [](char c) { return c == ' ' || c == '\t'; });
-  return {line.begin(), end};
+  do line.remove_prefix(min<std::size_t>(line.size(), 1));
+  while (line.starts_with(' ') || line.starts_with('\t'));
+  line = line.substr(0, line.find(' '));
+  return line.substr(0, line.find('\t'));
 }
 
 Reference reference_of(std::string_view name, std::string_view letters) {

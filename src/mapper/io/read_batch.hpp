@@ -44,6 +44,8 @@ struct ReadBatch {
   [[nodiscard]] bool is_full(std::size_t max_reads) const {
     return records.size() >= max_reads || text.size() >= 512 * max_reads;
   }
+  // An empty field, which the bytes that are stored next can lengthen.
+  [[nodiscard]] Field next_field() const { return {static_cast<uint>(text.size()), 0}; }
   Field store(std::string_view bytes) {
     const Field field{static_cast<uint>(text.size()), static_cast<uint>(bytes.size())};
     text.append(bytes);

@@ -75,6 +75,8 @@ bool ReadFile::append_to(ReadBatch& batch) {
 }
 
 bool ReadFile::read_text(ReadBatch& batch, ReadRecord& record) {
+  constexpr std::size_t usual_record_bytes = 384;
+  lines_.prefetch(usual_record_bytes);
   std::optional<std::string_view> header = lines_.line();
   while (header && header->empty()) header = lines_.line();
   if (!header) return false;
@@ -87,17 +89,17 @@ bool ReadFile::read_text(ReadBatch& batch, ReadRecord& record) {
   record.name = batch.store(name);
   const std::string_view comment(name.end(), header->end());
   if (detail::contains(comment, ":")) record.comment = batch.store(comment);
-  const uint base_lines = read_bases(batch, record.bases, is_fastq ? "+" : ">");
+  const uint base_lines = read_bases(batch, record.bases, is_fastq ? '+' : '>');
   if (is_fastq) read_qualities(batch, record, base_lines);
   return true;
 }
 
 // Returns the number of lines.
-uint ReadFile::read_bases(ReadBatch& batch, Field& bases, std::string_view terminator) {
-  bases = batch.store("");
+uint ReadFile::read_bases(ReadBatch& batch, Field& bases, char terminator) {
+  bases = batch.next_field();
   uint count = 0;
-  for (auto next = lines_.peek(1); !next.empty() && next != terminator; next = lines_.peek(1)) {
-    if (next == "@") throw Error("another read starts before its line of '+' and its qualities");
+  for (auto next = lines_.peek(1); !next.empty() && next[0] != terminator; next = lines_.peek(1)) {
+    if (next[0] == '@') throw Error("another read starts before its line of '+' and its qualities");
     const std::string_view line = lines_.line().value_or("");
     check_read_length(bases.size + line.size());
     bases.size += batch.store(line).size;
@@ -109,7 +111,7 @@ uint ReadFile::read_bases(ReadBatch& batch, Field& bases, std::string_view termi
 // A quality line may start with '@', like a header, so read no more lines than the bases took.
 void ReadFile::read_qualities(ReadBatch& batch, ReadRecord& record, uint base_lines) {
   if (!lines_.line()) throw Error("the file ends before its qualities");
-  record.qualities = batch.store("");
+  record.qualities = batch.next_field();
   for (uint i = 0; i < base_lines && record.qualities.size < record.bases.size; ++i)
     record.qualities.size += batch.store(lines_.line().value_or("")).size;
   if (record.qualities.size != record.bases.size) {

@@ -41,7 +41,7 @@ class ReadFile {
  private:
   bool read_stored(ReadBatch& batch, ReadRecord& record);
   bool read_text(ReadBatch& batch, ReadRecord& record);
-  uint read_bases(ReadBatch& batch, Field& bases, std::string_view terminator);
+  uint read_bases(ReadBatch& batch, Field& bases, char terminator);
   void read_qualities(ReadBatch& batch, ReadRecord& record, uint base_lines);
 
   io::LineReader lines_;

@@ -15,7 +15,7 @@ namespace {
 // As in "read/1" and "SRR7.5.1".
 bool has_mate_suffix(std::string_view name, char digit, std::string_view separators) {
   return name.size() >= 2 && name.back() == digit &&
-         separators.find(name[name.size() - 2]) != std::string_view::npos;
+         std::ranges::find(separators, name[name.size() - 2]) != separators.end();
 }
 
 // The length of the name that two mates share.

@@ -95,10 +95,12 @@ class RecordEncoder {
       edit.size = static_cast<uint>(record_.bases.size());
     }
     append_kept_tags(record_.tags, batch_.view(read.tags), read.comment.size == 0, edit);
+    line_.clear();
     if (options_.format == Format::bam || options_.format == Format::cram)
-      append_bam(encoded_.bytes, record_);
+      append_bam(line_, record_);
     else
-      append_sam(encoded_.bytes, record_, reference_);
+      append_sam(line_, record_, reference_);
+    encoded_.bytes += line_.view();
   }
 
   void set(uint flag) { record_.core.flags = static_cast<ushort>(record_.core.flags | flag); }
@@ -145,27 +147,27 @@ class RecordEncoder {
 
   // SAM's SA tag, which names the primary record first.
   void list_other_parts(const ReadRecord& read, const MappedRead& mapped, const Alignment& own) {
-    std::string list;
+    ByteBuffer& list = record_.tags.append("SAZ");
     const auto add_part = [&](const Alignment& part, const Confidence& confidence) {
       if (&part == &own) return;
       std::string bases(batch_.view(read.bases));
       if (part.is_reverse) reverse_complement(bases);
-      list += fmt::format("{},{},{},", reference_.names[part.contig], part.position + 1,
-                          part.is_reverse ? '-' : '+');
+      list.append(fmt::format("{},{},{},", reference_.names[part.contig], part.position + 1,
+                              part.is_reverse ? '-' : '+'));
       append_cigar_text(list, part, Operation::soft_clip);
-      list += fmt::format(",{},{};", confidence.quality, edit_distance(part, bases));
+      list.append(fmt::format(",{},{};", confidence.quality, edit_distance(part, bases)));
     };
     add_part(mapped.alignments.front(), mapped.confidence);
     for (const ReadPart& part : mapped.other_parts) add_part(part.alignment, part.confidence);
-    append_tag(record_.tags, "SA", list);
+    list.append('\0');
   }
 
   void reverse_read() {
     set(sam_flag::reverse);
     reversed_bases_.resize(record_.bases.size());
     reversed_qualities_.resize(record_.qualities.size());
-    std::ranges::transform(record_.bases, reversed_bases_.rbegin(), std::cref(complement));
-    std::ranges::reverse_copy(record_.qualities, reversed_qualities_.begin());
+    copy_reverse_complement(record_.bases, reversed_bases_.data());
+    copy_reversed(record_.qualities, reversed_qualities_.data());
     record_.bases = reversed_bases_;
     record_.qualities = reversed_qualities_;
   }
@@ -198,7 +200,7 @@ class RecordEncoder {
     append_tag(record_.tags, "MQ", static_cast<int>(mapped_mate.confidence.quality));
     append_cigar_text(record_.tags.append("MCZ"), *mate,
                       options_.clips_hard ? Operation::hard_clip : Operation::soft_clip);
-    record_.tags.push_back('\0');
+    record_.tags.append('\0');
     if (reported == nullptr) return;
     core.template_length = template_length(reported->alignment, *mate);
     const Alignment& own = *primary_of(mapped);
@@ -216,6 +218,7 @@ class RecordEncoder {
   bool scores_mates_;
   bool pairs_mates_;
   SamRecord record_;
+  ByteBuffer line_;
   std::string reversed_bases_;
   std::string reversed_qualities_;
   EncodedBatch encoded_;

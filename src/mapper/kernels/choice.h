@@ -28,14 +28,19 @@ KW_FUNCTION uint strand_of_mate(ulong locus, uint is_same_strand) {
   return strand_in(locus) ^ is_same_strand ^ 1;
 }
 
-// The valid loci of the mate form one range, so the loop needs no branch.
-KW_FUNCTION bool fits_a_mate(ulong candidate, PackedRead read, uint mate_length,
-                             __global const ulong* mates, uint count, Choice choice) {
-  const ulong ahead = faces_forward(read, candidate, choice.is_same_strand)
+// The valid loci of the mate form one range, of Choice::inserts from this one on. At an end of the
+// reference, the range may reach into the other strand.
+KW_FUNCTION ulong first_mate_locus(ulong locus, PackedRead read, uint mate_length, Choice choice) {
+  const ulong ahead = faces_forward(read, locus, choice.is_same_strand)
                           ? choice.shortest_insert - mate_length
                           : read.length - (choice.shortest_insert + choice.inserts - 1);
+  return locus_at(strand_of_mate(locus, choice.is_same_strand), position_in(locus)) + ahead;
+}
+
+KW_FUNCTION bool fits_a_mate(ulong candidate, PackedRead read, uint mate_length,
+                             __global const ulong* mates, uint count, Choice choice) {
   const ulong strand_start = locus_at(strand_of_mate(candidate, choice.is_same_strand), 0);
-  const ulong wanted = strand_start + position_in(candidate) + ahead;
+  const ulong wanted = first_mate_locus(candidate, read, mate_length, choice);
   ulong fits = 0;
   for (uint i = 0; i < count; ++i) {
     const ulong locus = locus_in(mates[i]);

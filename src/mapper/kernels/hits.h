@@ -87,27 +87,21 @@ KW_FUNCTION void narrow_buckets(__global Seed* seeds, uint count, uint max_copie
   }
 }
 
-// A branch-free lower bound: the number of entries whose bits from `shift` up are less.
-KW_FUNCTION uint entries_below(__global const ulong* entries, uint count, uint shift,
-                               uint fingerprints) {
-  if (count == 0) return 0;
-  uint first = 0;
-  for (; count > 1; count -= count / 2) {
-    const uint middle = first + count / 2;
-    first = entries[middle] >> shift < fingerprints ? middle : first;
-  }
-  return first + (uint)(entries[first] >> shift < fingerprints);
-}
-
-// Narrows the seed's range to the entries that match its fingerprints up to `level`.
+// Narrows the seed's range to the entries that match its fingerprints up to `level`. The binary
+// searches for the two ends have no branch, and run together so that their loads overlap.
 KW_FUNCTION Seed at_level(Seed seed, uint level, __global const ulong* entries) {
-  const uint unused = FINGERPRINT_BITS * (SEED_LEVELS - 1 - level);
-  const uint fingerprints = seed.fingerprints >> unused;
-  const uint shift = POSITION_BITS + unused;
-  const uint below = entries_below(entries + seed.first, seed.copies, shift, fingerprints);
-  seed.first += below;
-  seed.copies = entries_below(entries + seed.first, seed.copies - below, shift, fingerprints + 1);
   seed.level = (uchar)level;
+  if (seed.copies == 0) return seed;
+  const uint unused = FINGERPRINT_BITS * (SEED_LEVELS - 1 - level);
+  const ulong least = (ulong)(seed.fingerprints >> unused) << (POSITION_BITS + unused);
+  const ulong most = least | (((ulong)1 << (POSITION_BITS + unused)) - 1);
+  uint end = seed.first;
+  for (uint count = seed.copies; count > 1; count -= count / 2) {
+    seed.first += count / 2 & (0 - (uint)(entries[seed.first + count / 2] < least));
+    end += count / 2 & (0 - (uint)(entries[end + count / 2] <= most));
+  }
+  seed.first += (uint)(entries[seed.first] < least);
+  seed.copies = end + (uint)(entries[end] <= most) - seed.first;
   return seed;
 }
 
