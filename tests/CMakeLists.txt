@@ -63,10 +63,11 @@ add_executable(kernwell_tests
   graph/label_file_test.cpp graph/leiden_test.cpp graph/louvain_test.cpp graph/real_graphs_test.cpp
   graph/names_test.cpp graph/resident_test.cpp graph/summary_test.cpp graph/table_reading_test.cpp
   graph/xml_graph_test.cpp
-  io/decoders_test.cpp
+  io/decoders_test.cpp io/line_reader_test.cpp
   image/image_file_test.cpp
-  mapper/aligner_test.cpp mapper/backend_test.cpp mapper/index_test.cpp mapper/read_files_test.cpp
-  mapper/real_reads_test.cpp mapper/records_test.cpp mapper/sorting_test.cpp
+  mapper/aligner_test.cpp mapper/backend_test.cpp mapper/index_test.cpp mapper/letters_test.cpp
+  mapper/read_files_test.cpp mapper/real_reads_test.cpp mapper/records_test.cpp
+  mapper/sorting_test.cpp
   mpi/communicator_test.cpp
   primitives/advance_test.cpp primitives/scan_test.cpp
   render/assets_test.cpp render/bsdf_test.cpp render/defaults_test.cpp render/gltf_test.cpp

@@ -17,6 +17,9 @@ struct PackedReads {
   // `letters` must have gone through plain_letter().
   void add(std::string_view name, std::string_view letters, bool is_second_mate);
   [[nodiscard]] uint longest_of(std::span<const Task> tasks) const;
+
+ private:
+  void pack(std::string_view name, std::string_view letters, bool is_second_mate);
 };
 
 struct SeedResults {

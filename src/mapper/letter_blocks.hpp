@@ -54,7 +54,7 @@ inline LetterBlock reversed(LetterBlock block) {
 // Calls visit(offset) for blocks that cover `size` letters, which must be at least a block. The
 // last one overlaps the one before it, since that is faster than a loop over the remainder.
 template <class Visit>
-void each_block(std::size_t size, const Visit& visit) {
+[[gnu::always_inline]] inline void each_block(std::size_t size, const Visit& visit) {
   for (std::size_t first = 0; first + block_letters < size; first += block_letters) visit(first);
   visit(size - block_letters);
 }

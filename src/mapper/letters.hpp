@@ -81,7 +81,7 @@ inline Bases packed_bases(std::string_view letters) {
   return bases;
 }
 
-// In these three, the output must not overlap the input.
+// In the copies below, the output must not overlap the input.
 inline void copy_reversed(std::string_view from, char* to) {
   if (from.size() < block_letters) return void(std::ranges::reverse_copy(from, to));
   each_block(from.size(), [&](std::size_t i) {
@@ -97,6 +97,16 @@ inline void copy_reverse_complement(std::string_view from, char* to) {
     LetterBlock block = reversed(block_at(&from[i]));
     block ^= ('A' ^ 'T') ^ (((block == 'C') | (block == 'G')) & ('A' ^ 'T' ^ 'C' ^ 'G'));
     std::memcpy(to + (from.size() - block_letters - i), &block, sizeof block);
+  });
+}
+
+inline void copy_phred_values(std::string_view qualities, char* to) {
+  if (qualities.size() < block_letters)
+    return void(
+        std::ranges::transform(qualities, to, [](char q) { return static_cast<char>(q - '!'); }));
+  each_block(qualities.size(), [&](std::size_t i) {
+    const LetterBlock block = block_at(&qualities[i]) - '!';
+    std::memcpy(to + i, &block, sizeof block);
   });
 }
 

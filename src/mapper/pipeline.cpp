@@ -6,6 +6,7 @@
 #include <future>
 
 #include "base/arithmetic.hpp"
+#include "base/host.hpp"
 #include "base/reporting.hpp"
 #include "base/text.hpp"
 #include "base/threads.hpp"
@@ -41,12 +42,14 @@ EncodedBatch map_batch(ReadBatch batch, Workers& workers, const Index& index,
   return encoded;
 }
 
-// Only `mapping` threads map at once. Ranks other than 0 have spare threads that each hold a batch
-// ready, so that no core waits for rank 0.
+// Only `mapping` threads map at once. Spare threads each hold a batch ready, so that no core waits
+// for rank 0, or with a GPU for the file's one reader and one writer.
 struct ThreadCounts {
   ThreadCounts(const Workers& workers, const Communicator& ranks)
       : mapping(workers.max_jobs()),
-        threads(ranks.is_root() ? mapping : mapping + detail::divide_up(mapping, 4)) {}
+        threads(ranks.is_root() && workers.device().type != DeviceType::gpu
+                    ? mapping
+                    : mapping + detail::divide_up(mapping, 4)) {}
 
   std::size_t mapping;
   std::size_t threads;
@@ -103,7 +106,11 @@ MapSummary map_reads(ReadSource& source, const Index& index, MapOptions options,
   options.trim.qualities = ranks.broadcast_value(prefetch.qualities());
   prefetch.warn_of_short_reads(index.shape);
   warn_of_odd_names(index.reference, options.monitor);
+  // A GPU maps faster than one gzip stream is inflated, so the time that it takes to start is used.
+  source.stay_ahead(
+      std::min<std::size_t>(std::size_t{256} << 20, detail::allowed_memory_bytes() / 64));
   Workers workers(request, seconds_per_rank(prefetch.cpu_seconds(), ranks), index, options);
+  if (workers.device().type != DeviceType::gpu) source.stay_ahead(0);
   MapSummary summary{
       .library = ranks.broadcast_value(sample_library(prefetch.reads(), workers, index, options))};
   const FileNames files = broadcast_names(source.names(), ranks);

@@ -49,6 +49,8 @@ class LineReader {
       __builtin_prefetch(&rest_[i]);
   }
 
+  void stay_ahead(std::size_t bytes) { blocks_.stay_ahead(bytes / block_bytes); }
+
   [[nodiscard]] const std::string& name() const { return blocks_.name(); }
   [[nodiscard]] double fraction_read() const { return block_.fraction_read; }
 

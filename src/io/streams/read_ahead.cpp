@@ -7,12 +7,6 @@
 #include "base/threads.hpp"
 
 namespace kernwell::io {
-namespace {
-
-// The mapper takes several blocks at once, and one gzip stream can barely keep up with it.
-constexpr std::size_t most_ready = 16;
-
-}  // namespace
 
 ReadAhead::~ReadAhead() {
   const std::lock_guard lock(mutex_);
@@ -36,7 +30,7 @@ ReadAhead::Block ReadAhead::read_block(std::string bytes) {
 void ReadAhead::read_on() {
   std::unique_lock lock(mutex_);
   for (bool has_ended = false; !has_ended; changed_.notify_all()) {
-    changed_.wait(lock, [&] { return is_closed_ || ready_.size() < most_ready; });
+    changed_.wait(lock, [&] { return is_closed_ || ready_.size() < most_ready_; });
     if (is_closed_) return;
     std::string bytes;
     if (!spare_.empty()) {
@@ -73,9 +67,15 @@ ReadAhead::Block ReadAhead::next() {
   return block;
 }
 
+void ReadAhead::stay_ahead(std::size_t blocks) {
+  const std::lock_guard lock(mutex_);
+  most_ready_ = input_.plain_size() ? usual_blocks : std::max(blocks, usual_blocks);
+  changed_.notify_all();
+}
+
 void ReadAhead::recycle(std::string bytes) {
   const std::lock_guard lock(mutex_);
-  if (spare_.size() < most_ready) spare_.push_back(std::move(bytes));
+  if (spare_.size() < usual_blocks) spare_.push_back(std::move(bytes));
 }
 
 }  // namespace kernwell::io

@@ -32,12 +32,16 @@ class ReadAhead {
 
   // Must not be called after the last block. Throws Error, with a reason but no file name.
   Block next();
+  // Sets how many blocks may wait, unless the file is plain and so cheap to read.
+  void stay_ahead(std::size_t blocks);
   // Gives back a block's memory, so that a later one need not be allocated and cleared.
   void recycle(std::string bytes);
 
   [[nodiscard]] const std::string& name() const { return input_.name(); }
 
  private:
+  static constexpr std::size_t usual_blocks = 16;
+
   Block read_block(std::string bytes);
   void read_on();
 
@@ -47,6 +51,7 @@ class ReadAhead {
   std::deque<Block> ready_;
   std::vector<std::string> spare_;
   std::exception_ptr failure_;  // It follows the ready blocks.
+  std::size_t most_ready_ = usual_blocks;
   bool is_closed_ = false;
   std::future<void> reader_;
 };

@@ -85,6 +85,7 @@ Aligner::Aligner(MapperBackend& backend, const PackedReads& reads, const Index& 
       index_(index),
       options_(options),
       library_(library),
+      choice_(library.choice()),
       mapq_model_(options.scoring, library, index),
       state_(reads.reads.size()),
       estimates_(reads.reads.size()),
@@ -190,7 +191,7 @@ void Aligner::score_candidates(std::span<const Fragment> fragments, const Round&
     if (is_pair) queries.push_back({first + 1, -1});
   }
   const uint room = round.limits.max_candidates;
-  const SeedResults found = backend_.find(queries, round.limits, library_.choice());
+  const SeedResults found = backend_.find(queries, round.limits, choice_);
   for (std::size_t i = 0; i < queries.size(); ++i) {
     ReadState& state = state_[queries[i].read];
     state.seed_stats = found.seed_stats[i];
@@ -245,8 +246,10 @@ void Aligner::add_windows(uint anchor, uint mate, const Round& round,
   uint anchors = 0;
   for (CandidateAlignment& placement : own.placements) {
     if (placement.score() < min_score || anchors == round.max_anchors) break;
-    const auto suffices = [&](const CandidateAlignment& partner) {
-      return library_.allows(library_.insert_between(own.read, placement.locus(), other.read,
+    const ulong least = first_mate_locus(placement.locus(), own.read, other.read.length, choice_);
+    const auto suffices = [&, least](const CandidateAlignment& partner) {
+      return partner.locus() - least < choice_.inserts &&
+             library_.allows(library_.insert_between(own.read, placement.locus(), other.read,
                                                      partner.locus())) &&
              !mapq_model_.is_poor(other.read, partner.score()) &&
              partner.votes > other.unscored_votes;
@@ -292,7 +295,7 @@ void Aligner::widen_poor_bands(std::span<const Fragment> fragments) {
 void Aligner::request(uint read, ulong locus, uint band, uint votes) {
   constexpr ulong well_inside = 4;
   for (CandidateAlignment& known : state_[read].placements) {
-    if (band > known.band || distance(known.locus(), locus) > well_inside) continue;
+    if (known.locus() - (locus - well_inside) > 2 * well_inside || band > known.band) continue;
     known.votes = max(known.votes, votes);
     return;
   }

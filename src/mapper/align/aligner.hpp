@@ -47,6 +47,7 @@ class Aligner {
   const Index& index_;
   const MapOptions& options_;
   const LibraryStats& library_;
+  Choice choice_;
   MapqModel mapq_model_;
   std::vector<ReadState> state_;
   std::vector<MapqEstimate> estimates_;

@@ -95,50 +95,55 @@ std::optional<Alignment> PathReader::read(const Task& task, const Path& path,
   alignment.contig = static_cast<uint>(number);
   alignment.position = static_cast<uint>(first - contig.first);
   alignment.is_reverse = strand_in(task.first_locus) != 0;
-  alignment.reference.resize(end - first);
-  reference_.copy_letters(first, alignment.reference);
+  alignment.reference_bases = static_cast<uint>(end - first);
   score(task, first, alignment);
   return alignment;
 }
 
-PathReader::Tally PathReader::tally(const Task& task, uint entry, uint in_read,
-                                    ulong in_reference) const {
-  const uint length = entry >> operation_bits;
-  if (operation_in(entry) != Operation::match)
-    return {-gap_cost(scoring_, operation_in(entry), length)};
+void PathReader::add_matches(const Task& task, uint length, uint in_read, uint offset, ulong first,
+                             Alignment& alignment) const {
   const PackedRead& read = reads_.reads[task.read];
   const uint strand = strand_in(task.first_locus);
   const Bases* const sequence = strand_of(reads_.words.data(), read, strand);
-  uint matches = 0;
-  uint conversions = 0;
-  uint unknown = 0;
+  alignment.score += scoring_.match * static_cast<int>(length);
+  alignment.identical += length;
   for (uint done = 0; done < length; done += 32) {
     const Bases own = bases_at(sequence, in_read + done);
-    const Bases other = bases_at(reference_.words.data(), in_reference + done);
-    const uint within = low_bits(min(length - done, 32U));
-    const uint equal = equal_bases(own, other);
-    matches += popcount(within & equal);
-    unknown += popcount(within & own.unknown);
-    if (scoring_.converts_from == scoring_.converts_to) continue;
-    conversions += popcount(
-        within & ~equal & places_of_code(own, oriented_code(scoring_.converts_to, read, strand)) &
-        places_of_code(other, oriented_code(scoring_.converts_from, read, strand)));
+    const Bases other = bases_at(reference_.words.data(), first + offset + done);
+    for (uint unlike = low_bits(min(length - done, 32U)) & ~equal_bases(own, other); unlike != 0;
+         unlike &= unlike - 1) {
+      const uint i = lowest_bit(unlike);
+      const bool is_conversion =
+          code_in(own, i) == oriented_code(scoring_.converts_to, read, strand) &&
+          code_in(other, i) == oriented_code(scoring_.converts_from, read, strand);
+      const int penalty = code_in(own, i) > 3 ? scoring_.unknown : scoring_.mismatch;
+      alignment.score += (is_conversion ? scoring_.conversion : -penalty) - scoring_.match;
+      alignment.identical -= is_conversion ? 0 : 1;
+      alignment.differences.push_back({static_cast<ushort>(offset + done + i),
+                                       reference_.letter_at(first + offset + done + i)});
+    }
   }
-  return {scoring_.match * static_cast<int>(matches) +
-              scoring_.conversion * static_cast<int>(conversions) -
-              scoring_.mismatch * static_cast<int>(length - matches - conversions - unknown) -
-              scoring_.unknown * static_cast<int>(unknown),
-          matches + conversions};
 }
 
 // Scores the CIGAR anew, since the path's score includes bases that have since been clipped.
 void PathReader::score(const Task& task, ulong first, Alignment& alignment) const {
-  alignment.each_operation([&](Operation operation, uint length, uint in_read, uint in_reference) {
-    const Tally own = tally(task, cigar_entry(operation, length), in_read, first + in_reference);
+  alignment.each_operation([&](Operation operation, uint length, uint in_read, uint offset) {
     alignment.columns += length;
-    alignment.score += own.score;
-    alignment.identical += own.identical;
+    if (operation == Operation::match)
+      return add_matches(task, length, in_read, offset, first, alignment);
+    alignment.score -= gap_cost(scoring_, operation, length);
+    for (uint i = offset; operation == Operation::deletion && i < offset + length; ++i)
+      alignment.differences.push_back({static_cast<ushort>(i), reference_.letter_at(first + i)});
   });
+}
+
+std::string Alignment::reference_letters(std::string_view bases) const {
+  std::string letters(reference_bases, 'N');
+  each_operation([&](Operation operation, uint length, uint in_read, uint offset) {
+    if (operation == Operation::match) bases.copy(&letters[offset], length, in_read);
+  });
+  for (const auto [offset, letter] : differences) letters[offset] = letter;
+  return letters;
 }
 
 }  // namespace kernwell::mapper

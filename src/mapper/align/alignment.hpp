@@ -34,20 +34,29 @@ inline int gap_cost(const Scoring& scoring, Operation gap, uint length) {
 
 using Cigar = boost::container::small_vector<uint, 4>;
 
+// A reference base that is deleted, or is not the read's A, C, G or T.
+struct Difference {
+  ushort offset;  // From the alignment's position.
+  char letter;
+};
+
 // A read's alignment to a contig. All fields refer to the reference's forward strand.
 struct Alignment {
   uint contig = 0;
   uint position = 0;
+  uint reference_bases = 0;
   bool is_reverse = false;
   uint clipped_front = 0;
   uint clipped_back = 0;
-  Cigar cigar;            // Without the clips.
-  std::string reference;  // The reference bases that the alignment covers.
+  Cigar cigar;  // Without the clips.
+  boost::container::small_vector<Difference, 4> differences;
   int score = 0;
   uint columns = 0;
   uint identical = 0;  // Matching columns. Conversions count as matches, as in NextGenMap.
 
-  [[nodiscard]] uint end() const { return position + static_cast<uint>(reference.size()); }
+  [[nodiscard]] uint end() const { return position + reference_bases; }
+  // The reference bases that it covers. `bases` is the whole read, on the alignment's strand.
+  [[nodiscard]] std::string reference_letters(std::string_view bases) const;
   [[nodiscard]] double identity() const { return static_cast<double>(identical) / columns; }
   [[nodiscard]] std::pair<uint, uint> clips_as_sequenced() const {
     return is_reverse ? std::pair(clipped_back, clipped_front)
@@ -63,7 +72,8 @@ struct Alignment {
     return score - (clipped_front != 0 ? scoring.clip : 0) - (clipped_back != 0 ? scoring.clip : 0);
   }
 
-  // Calls visit(operation, length, offset in the read, offset in `reference`) for each CIGAR entry.
+  // Calls visit(operation, length, offset in the read, offset from `position`) for each CIGAR
+  // entry.
   template <class Visit>
   void each_operation(const Visit& visit) const {
     uint in_read = clipped_front;
@@ -89,13 +99,9 @@ class PathReader {
                                               const uint* steps) const;
 
  private:
-  struct Tally {
-    int score = 0;
-    uint identical = 0;
-  };
-
-  // For one CIGAR entry that starts at these places of the read and the reference.
-  [[nodiscard]] Tally tally(const Task& task, uint entry, uint in_read, ulong in_reference) const;
+  // For a run of matches that starts at these places of the read and of the alignment.
+  void add_matches(const Task& task, uint length, uint in_read, uint offset, ulong first,
+                   Alignment& alignment) const;
   void score(const Task& task, ulong first, Alignment& alignment) const;
 
   const Reference& reference_;

@@ -5,6 +5,8 @@
 // alignment.
 #include "mapper/align/end_clipping.hpp"
 
+#include <utility>
+
 #include "mapper/letters.hpp"
 
 namespace kernwell::mapper {
@@ -47,7 +49,8 @@ Steps steps_of(const Alignment& alignment, std::string_view bases, bool is_secon
       return {Operation::match, 1, 1, scoring.conversion, true};
     return {Operation::match, 1, other == unknown_code ? -1 : -4, -scoring.mismatch};
   };
-  const std::string_view reference = alignment.reference;
+  const std::string letters = alignment.reference_letters(bases);
+  const std::string_view reference = letters;
   Steps steps;
   steps.reserve(std::size_t{2} * (alignment.columns - alignment.identical) + 1);
   alignment.each_operation([&](Operation operation, uint length, uint in_read, uint in_reference) {
@@ -94,11 +97,27 @@ std::span<const Step> best_stretch(std::span<const Step> steps, const Alignment&
   return best;
 }
 
+// Whether every stretch at either end of an alignment without gaps scores above 0. Then nothing is
+// clipped, which is the usual case.
+bool has_clean_ends(const Alignment& alignment) {
+  constexpr uint bases_lost = 5;  // To a mismatch.
+  const auto count = static_cast<uint>(alignment.differences.size());
+  for (uint i = 0; i < count; ++i) {
+    const uint offset = alignment.differences[i].offset;
+    if (offset + 1 <= bases_lost * (i + 1) ||
+        alignment.reference_bases - offset <= bases_lost * (count - i))
+      return false;
+  }
+  return true;
+}
+
 }  // namespace
 
 void clip_noisy_ends(Alignment& alignment, std::string_view bases, bool is_second_mate,
                      const Scoring& scoring) {
-  if (alignment.columns - alignment.identical < 2 && alignment.cigar.size() == 1) return;
+  if (alignment.cigar.size() == 1 &&
+      (alignment.columns - alignment.identical < 2 || has_clean_ends(alignment)))
+    return;
   std::string turned(alignment.is_reverse ? bases : "");
   if (alignment.is_reverse) copy_reverse_complement(bases, turned.data());
   const Steps steps =
@@ -129,7 +148,8 @@ void clip_noisy_ends(Alignment& alignment, std::string_view bases, bool is_secon
       reference_bases += in_reference;
     }
   }
-  if (const uint slack = &kept.back() != &steps.back() ? (&kept.back() + 1)->slack : 0) {
+  const uint slack = &kept.back() != &steps.back() ? (&kept.back() + 1)->slack : 0;
+  if (slack != 0) {
     alignment.cigar.back() += slack << operation_bits;
     alignment.clipped_back -= slack;
     alignment.score += static_cast<int>(slack) * scoring.match;
@@ -137,8 +157,13 @@ void clip_noisy_ends(Alignment& alignment, std::string_view bases, bool is_secon
     alignment.identical += slack;
     reference_bases += slack;
   }
-  alignment.reference =
-      alignment.reference.substr(alignment.position - old_position, reference_bases);
+  alignment.reference_bases = reference_bases;
+  const auto old_differences = std::exchange(alignment.differences, {});
+  for (const auto [offset, letter] : old_differences) {
+    const uint moved = old_position + offset - alignment.position;
+    if (moved < reference_bases - slack)
+      alignment.differences.push_back({static_cast<ushort>(moved), letter});
+  }
 }
 
 }  // namespace kernwell::mapper

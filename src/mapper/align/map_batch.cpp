@@ -4,6 +4,7 @@
 // chimeric read.
 #include "mapper/align/map_batch.hpp"
 
+#include <boost/range/algorithm_ext/erase.hpp>
 #include <utility>
 
 #include "mapper/align/end_clipping.hpp"
@@ -176,7 +177,7 @@ class Passes {
     constexpr int rounds = 3;
     std::vector<Piece> gaps;
     for (uint read = 0; read < mapped_.size(); ++read) {
-      const std::vector<Alignment>& found = mapped_[read].alignments;
+      const Alignments& found = mapped_[read].alignments;
       if (!found.empty() && max(found[0].clipped_front, found[0].clipped_back) >= least_gap)
         add_gaps(read, length_of(read), mapped_[read], least_gap, gaps);
     }
@@ -205,7 +206,7 @@ class Passes {
         const auto repeats = [&](const Alignment& other) {
           return overlaps(other, part.alignment);
         };
-        std::vector<Alignment>& all = mapped.alignments;
+        Alignments& all = mapped.alignments;
         all.erase(std::remove_if(all.begin() + 1, all.end(), repeats), all.end());
       }
     }
@@ -264,7 +265,7 @@ class Passes {
       mapped = {};
       return;
     }
-    std::erase_if(mapped.alignments, is_too_short);
+    if (filter.min_aligned) boost::remove_erase_if(mapped.alignments, is_too_short);
     std::erase_if(mapped.other_parts, [&](const ReadPart& part) {
       return is_too_short(part.alignment) || part.confidence.quality < filter.min_quality;
     });

@@ -4,9 +4,14 @@
 namespace kernwell::mapper {
 namespace {
 
+// Reverses the bits of the three planes in one vector.
 Bases other_strand(Bases bases) {
-  return {reversed_bits(~(bases.low | bases.unknown)), reversed_bits(~(bases.high | bases.unknown)),
-          reversed_bits(bases.unknown)};
+  using Words [[gnu::vector_size(16)]] = uint;
+  Words bits{~(bases.low | bases.unknown), ~(bases.high | bases.unknown), bases.unknown};
+  bits = (bits & 0x55555555) << 1 | (bits >> 1 & 0x55555555);
+  bits = (bits & 0x33333333) << 2 | (bits >> 2 & 0x33333333);
+  bits = (bits & 0x0F0F0F0F) << 4 | (bits >> 4 & 0x0F0F0F0F);
+  return {__builtin_bswap32(bits[0]), __builtin_bswap32(bits[1]), __builtin_bswap32(bits[2])};
 }
 
 // A polynomial in 131, taken four letters at a time so that the products overlap.
@@ -24,23 +29,31 @@ ulong hash_of(std::string_view name) {
 }  // namespace
 
 void PackedReads::add(std::string_view name, std::string_view letters, bool is_second_mate) {
+  detail::run_with(detail::best_instruction_set(),
+                   [&](auto) { pack(name, letters, is_second_mate); });
+}
+
+void PackedReads::pack(std::string_view name, std::string_view letters, bool is_second_mate) {
   constexpr Bases unknown{0, 0, ~0U};
   const auto length = static_cast<uint>(letters.size());
   const std::size_t first = words.size();
-  words.resize(first + 2UL * strand_words(length), unknown);
-  Bases* const forward = &words[first];
-  Bases* const reverse = forward + strand_words(length);
+  const auto pad_to = [&](std::size_t end) {
+    while (words.size() < end) words.push_back(unknown);
+  };
 
   ulong hash = hash_of(name);
   for (uint base = 0; base < length; base += 32) {
-    forward[base / 32] = packed_bases(letters.substr(base, 32));
-    hash = hash64(hash ^ first_bases(forward[base / 32], 32));
+    const Bases bases = packed_bases(letters.substr(base, 32));
+    words.push_back(bases);
+    hash = hash64(hash ^ first_bases(bases, 32));
   }
+  pad_to(first + strand_words(length));
   for (uint base = 0; base < length; base += 32) {
     const uint rest = length - base;
-    reverse[base / 32] = other_strand(rest >= 32 ? bases_at(forward, rest - 32)
-                                                 : bases_across(unknown, forward[0], rest));
+    words.push_back(other_strand(rest >= 32 ? bases_at(&words[first], rest - 32)
+                                            : bases_across(unknown, words[first], rest)));
   }
+  pad_to(first + 2UL * strand_words(length));
   reads.push_back(
       {static_cast<uint>(first), length, is_second_mate ? 1U : 0U, static_cast<uint>(hash)});
 }

@@ -161,7 +161,7 @@ class Reporter {
   }
 
   void take_secondary(const Traced& traced) {
-    std::vector<Alignment>& alignments = mapped_[traced.task.read].alignments;
+    Alignments& alignments = mapped_[traced.task.read].alignments;
     if (alignments.empty()) return;
     if (std::optional<Alignment> alignment = alignment_of(traced))
       alignments.push_back(std::move(*alignment));
@@ -183,7 +183,7 @@ class Reporter {
 
   // Keeps the primary alignment and the best secondary ones, each with a distinct start.
   void select_secondaries(MappedRead& mapped) const {
-    std::vector<Alignment>& all = mapped.alignments;
+    Alignments& all = mapped.alignments;
     if (all.size() < 2) return;
     std::ranges::stable_sort(all.begin() + 1, all.end(), std::greater(), &Alignment::score);
     for (Alignment& next : std::exchange(all, {})) {

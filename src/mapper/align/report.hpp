@@ -17,8 +17,10 @@ struct ReadPart {
   Confidence confidence;
 };
 
+using Alignments = boost::container::small_vector<Alignment, 1>;
+
 struct MappedRead {
-  std::vector<Alignment> alignments;  // The primary, then secondary ones; none if it is unmapped.
+  Alignments alignments;  // The primary, then secondary ones; none if it is unmapped.
   Confidence confidence{};
   std::vector<ReadPart> other_parts{};
 };

@@ -1,24 +1,27 @@
 #pragma once
 
+#include "base/instruction_set.hpp"
 #include "mapper/index/index.hpp"
 
 namespace kernwell::mapper {
 
 // Whether the bits of `here` that are `within` recur with at most three changes, up to 32 places
-// before or behind. Each lane tries 16 shifts.
+// before or behind.
 inline bool may_recur(uint before, uint here, uint behind, uint within) {
-  using Lanes [[gnu::vector_size(16)]] = uint;
-  Lanes bits{before, bits_across(before, here, 16), bits_across(here, behind, 1),
-             bits_across(here, behind, 17)};
-  Lanes next{here, here >> 16, behind >> 1, behind >> 17};
-  decltype(bits == 0) found{};
-  for (int step = 0; step < 16; ++step, next >>= 1) {
-    Lanes unlike = (bits ^ here) & within;
-    for (int i = 0; i < 3; ++i) unlike &= unlike - 1;
-    found |= unlike == 0;
-    bits = bits >> 1 | next << 31;
-  }
-  return (found[0] | found[1] | found[2] | found[3]) != 0;
+  return detail::run_with<64>(detail::best_instruction_set(), [=](auto) {
+    // Without an early exit, the compiler tries many shifts at once.
+    uint fewest = ~0U;
+    for (uint shift = 0; shift < 32; ++shift) {
+      uint earlier = ((before >> shift | here << 1 << (31 - shift)) ^ here) & within;
+      uint later = ((here >> 1 >> shift | behind << (31 - shift)) ^ here) & within;
+      for (int i = 0; i < 3; ++i) {
+        earlier &= earlier - 1;
+        later &= later - 1;
+      }
+      fewest = min(fewest, min(earlier, later));
+    }
+    return fewest == 0;
+  });
 }
 
 // Detects tandem repeats: calls visit(shift) for each shift below narrow_band at which the middle

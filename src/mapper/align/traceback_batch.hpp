@@ -27,7 +27,7 @@ class TracebackBatch {
   // Calls take(traced) in the order of add().
   template <class Take>
   void run(MapperBackend& backend, const Reference& reference, const Take& take) {
-    constexpr std::size_t tasks_ahead = 4;
+    constexpr std::size_t tasks_ahead = 6;
     for (Band& band : bands_) band.traced = backend.trace(band.tasks, band.width);
     for (const auto& [band, i, is_primary] : order_) {
       const Task& later = band->tasks[min(i + tasks_ahead, band->tasks.size() - 1)];

@@ -39,11 +39,13 @@ struct Reference {
   [[nodiscard]] ulong positions() const { return contigs.back().end(); }
   // The contig that holds the position, or else the nearest.
   [[nodiscard]] std::size_t contig_at(ulong position) const;
+  [[nodiscard]] char letter_at(ulong position) const;
   void copy_letters(ulong first, std::span<char> letters) const;
   // Prefetches about a short read's length of bases.
   void prefetch(ulong first) const {
     __builtin_prefetch(&words[first / 32]);
-    __builtin_prefetch(&words[first / 32] + 5);
+    __builtin_prefetch(&words[first / 32] + 4);
+    __builtin_prefetch(&words[first / 32] + 7);
   }
 };
 

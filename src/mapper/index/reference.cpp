@@ -31,6 +31,13 @@ std::size_t Reference::contig_at(ulong position) const {
   return static_cast<std::size_t>(behind - contigs.begin()) - 1;
 }
 
+char Reference::letter_at(ulong position) const {
+  const uint code = code_in(words[position / 32], position % 32);
+  if (code < 4) return "ACGT"[code];
+  const auto odd = std::ranges::lower_bound(odd_letters, position << 8);
+  return odd != odd_letters.end() && *odd >> 8 == position ? static_cast<char>(*odd & 0xFF) : 'N';
+}
+
 void Reference::copy_letters(ulong first, std::span<char> letters) const {
   uint unknown = 0;
   for (std::size_t done = 0; done < letters.size(); done += 32) {

@@ -33,32 +33,31 @@ std::string in_bgzf_blocks(std::string_view bytes, const Deflate& deflate) {
   return out;
 }
 
+// A batch's blocks are much alike, so one Huffman code from the first serves all. That is half as
+// fast again as a code for each block. ISA-L stores a block that the code would make larger.
 std::string compress_fastest(std::string_view bytes) {
   struct State {
     isal_zstream stream;
-    std::array<uchar, ISAL_DEF_LVL1_DEFAULT> tables;
+    isal_huff_histogram histogram;
+    isal_hufftables code;
   };
   const auto state = std::make_unique<State>();
+  const auto as_input = [](std::string_view text) {
+    return reinterpret_cast<uchar*>(const_cast<char*>(text.data()));
+  };
+  isal_update_histogram(as_input(bytes),
+                        static_cast<int>(std::min<std::size_t>(bytes.size(), bgzf_block_bytes)),
+                        &state->histogram);
+  isal_create_hufftables(&state->code, &state->histogram);
   return in_bgzf_blocks(bytes, [&](std::string_view block, std::span<char> room) {
     isal_zstream& stream = state->stream;
-    isal_deflate_init(&stream);
-    stream.level = 1;
-    stream.level_buf = state->tables.data();
-    stream.level_buf_size = sizeof state->tables;
-    stream.next_in = reinterpret_cast<uchar*>(const_cast<char*>(block.data()));
+    isal_deflate_stateless_init(&stream);
+    stream.hufftables = &state->code;
+    stream.next_in = as_input(block);
+    stream.avail_in = static_cast<uint>(block.size());
     stream.next_out = reinterpret_cast<uchar*>(room.data());
     stream.avail_out = static_cast<uint>(room.size());
-    // At the start of a stream, ISA-L's x86 code hashes the stream's address as if it were data,
-    // so its bytes vary from run to run. A few bytes that are flushed first avoid that code.
-    const auto first = static_cast<uint>(std::min<std::size_t>(block.size(), 8));
-    stream.avail_in = first;
-    stream.flush = SYNC_FLUSH;
-    isal_deflate(&stream);
-    stream.avail_in = static_cast<uint>(block.size()) - first;
-    stream.flush = NO_FLUSH;
-    stream.end_of_stream = 1;
-    isal_deflate(&stream);
-    return stream.internal_state.state == ZSTATE_END ? stream.total_out : 0;
+    return isal_deflate_stateless(&stream) == COMP_OK ? stream.total_out : 0;
   });
 }
 

@@ -36,6 +36,7 @@ class ByteBuffer {
   // From -2^31 to 2^32 - 1, as in BAM.
   ByteBuffer& append_decimal(std::int64_t number) {
     constexpr std::size_t most_digits = 10;
+    if (number >= 0 && number < 10) return append(static_cast<char>('0' + number));
     if (number < 0) append('-');
     char* const first = extend(most_digits);
     const char* const end =

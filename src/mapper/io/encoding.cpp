@@ -102,8 +102,7 @@ void append_bam(ByteBuffer& out, const SamRecord& record) {
   copy_bam_codes(record.bases, out.extend(packed_bytes));
   char* const qualities = out.extend(core.bases);
   if (record.qualities.empty()) std::fill_n(qualities, core.bases, '\xFF');
-  std::ranges::transform(record.qualities, qualities,
-                         [](char q) { return static_cast<char>(q - '!'); });
+  copy_phred_values(record.qualities, qualities);
   out.append(tags);
 }
 

@@ -32,10 +32,18 @@ void check_qualities(std::span<char> qualities, bool is_phred64) {
   // Solexa's scale goes down to -5.
   const uchar least = is_phred64 ? ';' : '!';
   const auto is_wrong = [least](uchar quality) { return quality < least || quality > '~'; };
-  // Without an early exit, and in bytes, the compiler tests many at once.
-  uchar highest = 0;
-  for (const char quality : qualities) highest = max(highest, static_cast<uchar>(quality - least));
-  if (highest > '~' - least) {
+  bool has_wrong = false;
+  if (qualities.size() < block_letters) {
+    has_wrong = std::ranges::any_of(qualities, is_wrong);
+  } else {
+    LetterBlock are_wrong{};
+    each_block(qualities.size(), [&](std::size_t i) {
+      const LetterBlock block = block_at(&qualities[i]);
+      are_wrong |= (block < static_cast<signed char>(least)) | (block > '~');
+    });
+    has_wrong = mask_of(are_wrong) != 0;
+  }
+  if (has_wrong) {
     throw Error(fmt::format(
         "{} is no Phred+{}", detail::in_quotes({&*std::ranges::find_if(qualities, is_wrong), 1}),
         is_phred64 ? "64 quality; if the qualities are Phred+33, give --phred33" : "33 quality"));
@@ -71,6 +79,7 @@ FileError record_error(const std::string& file, ulong number, std::string_view r
 void check_and_trim(ReadBatch& batch, const TrimOptions& options, uint max_bases) {
   std::string tags;
   for (ReadRecord& record : batch.records) {
+    batch.prefetch_after(static_cast<std::size_t>(&record - batch.records.data()));
     try {
       check_name(batch, record);
       check_bases(batch.edit(record.bases));

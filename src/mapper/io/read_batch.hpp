@@ -54,6 +54,15 @@ struct ReadBatch {
   [[nodiscard]] std::string_view view(Field field) const {
     return {&text[field.first], field.size};
   }
+  // A batch is larger than a core's cache, and the hardware does not foresee where a pass reads.
+  void prefetch_after(std::size_t record) const {
+    constexpr std::size_t reads_ahead = 4;
+    constexpr uint cache_line = 64;
+    if (record + reads_ahead + 1 >= records.size()) return;
+    const uint end = records[record + reads_ahead + 1].bases.first;
+    for (uint place = records[record + reads_ahead].bases.first; place < end; place += cache_line)
+      __builtin_prefetch(&text[place]);
+  }
   std::span<char> edit(Field field) { return {&text[field.first], field.size}; }
 };
 

@@ -32,6 +32,7 @@ class ReadFile {
 
   // Returns false at the end. FASTQ and FASTA do not tell which mate a record is.
   bool append_to(ReadBatch& batch);
+  void stay_ahead(std::size_t bytes) { lines_.stay_ahead(bytes); }
 
   [[nodiscard]] bool has_flags() const { return is_bam_ || hts_; }
   [[nodiscard]] const BamHeader& header() const { return header_; }

@@ -101,6 +101,11 @@ ReadBatch ReadSource::next(std::size_t max_reads) {
   return batch;
 }
 
+void ReadSource::stay_ahead(std::size_t bytes) {
+  first_->stay_ahead(bytes);
+  if (second_) second_->stay_ahead(bytes);
+}
+
 bool ReadSource::append_from_both(ReadBatch& batch) {
   const bool has_first = first_->append_to(batch);
   if (has_first != second_->append_to(batch))

@@ -240,6 +240,7 @@ EncodedBatch encode_records(const ReadBatch& batch, std::span<const MappedRead> 
                             const LibraryStats& library) {
   RecordEncoder encoder(batch, reference, options, library);
   for (std::size_t i = 0; i < mapped.size(); ++i) {
+    batch.prefetch_after(i);
     const ReadRecord& read = batch.records[i];
     const std::size_t mate = read.mate == Mate::first ? i + 1 : i - 1;
     encoder.add(read, mapped[i], read.mate == Mate::none ? nullptr : &mapped[mate]);

@@ -18,31 +18,27 @@ bool is_same_base(char a, char b) { return a == b && a != 'N' && a != 'X'; }
 // Appends the value of the MD tag, and returns the edit distance for the NM tag.
 int append_differences(ByteBuffer& text, const Alignment& alignment, std::string_view bases) {
   uint edits = 0;
-  uint run = 0;
-  const auto end_run = [&] { text.append_decimal(std::exchange(run, 0)); };
-  alignment.each_operation([&](Operation operation, uint length, uint in_read, uint in_reference) {
-    const auto reference = std::string_view(alignment.reference).substr(in_reference, length);
+  uint run_start = 0;
+  auto next = alignment.differences.begin();
+  const auto end_run = [&](uint offset) { text.append_decimal(offset - run_start); };
+  alignment.each_operation([&](Operation operation, uint length, uint in_read, uint offset) {
     if (operation != Operation::match) edits += length;
+    if (operation == Operation::insertion) return;
     if (operation == Operation::deletion) {
-      end_run();
-      text.append('^').append(reference);
+      end_run(offset);
+      text.append('^');
     }
-    for (uint i = 0; operation == Operation::match && i < length;) {
-      const uint same = same_bases(bases.substr(in_read + i), reference.substr(i));
-      run += same;
-      i += same;
-      if (i == length) break;
-      if (is_same_base(bases[in_read + i], reference[i])) {
-        ++run;
-      } else {
-        end_run();
-        text.append(reference[i]);
+    for (; next != alignment.differences.end() && next->offset < offset + length; ++next) {
+      if (operation == Operation::match) {
+        if (is_same_base(bases[in_read + next->offset - offset], next->letter)) continue;
+        end_run(next->offset);
         ++edits;
       }
-      ++i;
+      text.append(next->letter);
+      run_start = next->offset + 1U;
     }
   });
-  end_run();
+  end_run(alignment.reference_bases);
   return static_cast<int>(edits);
 }
 
@@ -87,11 +83,12 @@ void append_slam_tags(ByteBuffer& tags, const Alignment& alignment, std::string_
   const auto type_of = [](char reference, char read) {
     return static_cast<uint>(5 * base_code(reference) + base_code(read));
   };
+  const std::string letters = alignment.reference_letters(bases);
   std::array<int, 25> counts{};
   std::string mismatches;
   alignment.each_operation([&](Operation operation, uint length, uint in_read, uint in_reference) {
     for (uint i = 0; operation == Operation::match && i < length; ++i) {
-      const char reference = alignment.reference[in_reference + i];
+      const char reference = letters[in_reference + i];
       const uint type = type_of(reference, bases[in_read + i]);
       ++counts.at(type);
       if (is_same_base(reference, bases[in_read + i])) continue;
