@@ -28,5 +28,5 @@ kernwell_embed(kernwell_render render_base_sources
   kernels/triangle.h kernels/trace.h kernels/surface.h kernels/bsdf.h kernels/layers.h
   kernels/environment.h kernels/light_tree.h kernels/lights.h kernels/ground.h kernels/integrator.h
   kernels/schedules.h kernels/kernel_scene.cl)
-kernwell_embed(kernwell_render render_mega_sources kernels/mega.cl)
+kernwell_embed(kernwell_render render_mega_sources kernels/pixel_queue.cl kernels/mega.cl)
 kernwell_embed(kernwell_render render_split_sources kernels/split.cl)

@@ -1,5 +1,6 @@
 #include <kernwell/error.hpp>
 #include <numeric>
+#include <random>
 #include <thread>
 
 #include "render/render_loop.hpp"
@@ -65,6 +66,26 @@ TEST_P(DeviceRender, TheMegakernelGivesTheCpusPicture) {
 
 TEST_P(DeviceRender, TheSplitKernelGivesTheCpusPicture) {
   expect_the_cpus_picture_each_time(RenderKernel::split);
+}
+
+// Other neighbours change a warp's votes, and earlier batches change the order of the queue.
+TEST_P(DeviceRender, GivesAPixelTheSameSumsAmongAnyOthers) {
+  if (simulated()) GTEST_SKIP() << "the simulator has no warps";
+  const Everything scene(61);
+  const auto backend = make_device_backend(scene.job(), device());
+  std::vector<uint> pixels(size_t{61} * 60);
+  std::iota(pixels.begin(), pixels.end(), 0);
+  backend->choose_pixels(pixels);
+  backend->trace({0, 61 * 60, 0, 6});
+  const Film whole = backend->take_film();
+  std::ranges::shuffle(pixels, std::mt19937(1));
+  backend->choose_pixels(pixels);
+  for (const Batch batch :
+       {Batch{0, 1, 0, 6}, {1, 61 * 60 - 1, 0, 1}, {1, 999, 1, 6}, {1000, 2660, 1, 6}})
+    backend->trace(batch);
+  EXPECT_EQ(std::memcmp(whole.sums.data(), backend->take_film().sums.data(),
+                        whole.sums.size() * sizeof(Sums)),
+            0);
 }
 
 TEST_P(DeviceRender, SharesAPictureWithRanksOnTheCpu) {

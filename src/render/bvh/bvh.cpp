@@ -84,7 +84,7 @@ BvhNode node_of(const BinaryBvh& binary, Subtree parent, const SlotAssignment& a
   BvhNode node{};
   node.origin = {x.origin(), y.origin(), z.origin()};
   node.strides_xy = x.stride() << 16 | y.stride();
-  node.stride_z_and_nodes = z.stride() << 16;
+  node.stride_z_and_nodes = z.stride() << 16 | PLANE_FILL << 8;
   for (uint slot = 0; slot < SLOTS; ++slot) {
     const Subtree child = assignment[slot];
     if (child.size() == 0) continue;

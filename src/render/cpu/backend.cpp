@@ -1,4 +1,4 @@
-// The renderer's back end for the CPU: threads take short runs of pixels through the megakernel.
+// The renderer's back end for the CPU: threads take short runs of pixels, one path at a time.
 #include "render/backend.hpp"
 
 #include "base/arithmetic.hpp"
@@ -7,6 +7,20 @@
 
 namespace kernwell::render {
 namespace {
+
+void render_pixel(const KernelScene* scene, const CameraParams* view, Batch batch, uint pixel,
+                  Sums* film, GuideSums* guides) {
+  Sums sums = film[pixel];
+  Path path = start_path(view, pixel, batch.first_sample);
+  for (uint outcome = CONTINUES; (outcome & CONTINUES) != 0;) {
+    Shadow shadow = no_shadow();
+    const Hit hit = trace(scene, path.ray, query_after(path.bounces)).hit;
+    outcome = advance(scene, view, batch, pixel, hit, &path, &shadow, &sums, guides);
+    if ((outcome & CASTS_SHADOW) != 0)
+      add_if_unblocked(scene, shadow, trace(scene, shadow.ray, query_for(shadow)), &sums);
+  }
+  film[pixel] = sums;
+}
 
 class CpuBackend final : public RenderBackend {
  public:

@@ -1,5 +1,6 @@
 #include "render/backend.hpp"
 
+#include <bit>
 #include <kernwell/queue.hpp>
 #include <span>
 
@@ -114,16 +115,29 @@ class DeviceBackend : public RenderBackend {
 
 class MegakernelBackend final : public DeviceBackend {
  public:
-  using DeviceBackend::DeviceBackend;
+  MegakernelBackend(const Job& job, const Device& device) : DeviceBackend(job, device) {
+    queue.zero(cost_classes_);
+  }
+
+  // Each lane takes many pixels in turn, so that few lanes are idle at the end of a launch.
+  [[nodiscard]] uint min_pixels() const override { return 4 * DeviceBackend::min_pixels(); }
 
   void trace(Batch batch) override {
-    queue.launch(render_, batch.pixel_count, shapes, images, layout, view, batch, pixels, film,
-                 guides);
+    if (const size_t room = size_t{COST_CLASSES} * batch.pixel_count; queued_.size() < room)
+      queued_ = queue.allocate<uint>(std::bit_ceil(room));
+    queue.zero(counts_);
+    queue.launch(enqueue_, batch.pixel_count, batch, pixels, cost_classes_, queued_, counts_);
+    queue.launch(render_, batch.pixel_count, shapes, images, layout, view, batch, queued_, counts_,
+                 cost_classes_, film, guides);
     queue.finish();
   }
 
  private:
+  Kernel enqueue_ = program.kernel("queue_pixels");
   Kernel render_ = program.kernel("render_pixels");
+  Buffer<uchar> cost_classes_ = queue.allocate<uchar>(film.size());
+  Buffer<uint> queued_;
+  Buffer<uint> counts_ = queue.allocate<uint>(COST_CLASSES + 1);
 };
 
 class WavefrontBackend final : public DeviceBackend {

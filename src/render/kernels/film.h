@@ -1,6 +1,7 @@
 // The camera, and the pixels that it fills.
 
 enum { BAND_ROWS = 4 };
+enum { COST_CLASSES = 4 };  // Of pixels: see pixel_queue.cl.
 
 typedef struct CameraParams {
   Xyz eye, forward;

@@ -49,7 +49,7 @@ enum {
   IS_CUT_AWAY = 1 << 10  // Only the camera's own rays can hit it.
 };
 
-enum { SLOTS = 8, MAX_LEAF_PRIMITIVES = 4 };
+enum { SLOTS = 8, MAX_LEAF_PRIMITIVES = 4, PLANE_FILL = 0x47 };
 
 // Lengthens a ray's way through a box. That covers the rounding in the slab test and in the
 // triangle test, so that no ray slips between two boxes.
@@ -59,8 +59,9 @@ enum { SLOTS = 8, MAX_LEAF_PRIMITIVES = 4 };
 // axis. A slot holds an inner node, a leaf of a few primitives, or nothing.
 typedef struct __attribute__((aligned(16))) BvhNode {
   Xyz origin;
-  uint strides_xy;          // The grid's spacing in x and y, each as a float's upper 16 bits.
-  uint stride_z_and_nodes;  // The lowest byte has a bit for each slot that holds a node.
+  uint strides_xy;  // The grid's spacing in x and y, each as a float's upper 16 bits.
+  // The lowest byte has a bit for each slot that holds a node. The next is PLANE_FILL.
+  uint stride_z_and_nodes;
   uint first_node;
   uint first_primitive;
   uint primitives;  // Four bits for each slot, one for each primitive of its leaf.

@@ -21,9 +21,9 @@ typedef struct Slab {
   Side entry, leaving;
 } Slab;
 
-// Putting a byte into this float's mantissa is faster than an int-to-float conversion. It gives
-// PLANE_BIAS + byte, and a Side's start cancels the excess.
-#define PLANE_BIAS 32768.0F
+// Putting a byte into a float's mantissa is faster than an int-to-float conversion. With PLANE_FILL
+// in the other three bytes, that gives PLANE_BIAS + byte, and a Side's start cancels the excess.
+#define PLANE_BIAS as_float(PLANE_FILL * 0x01010001U)
 
 KW_FUNCTION Side side_of(ulong planes, float stride, float offset, float inverse) {
   const Side side = {planes, stride * inverse,
@@ -33,16 +33,27 @@ KW_FUNCTION Side side_of(ulong planes, float stride, float offset, float inverse
 
 KW_FUNCTION Slab slab_of(ulong low, ulong high, uint stride_bits, float offset, float inverse) {
   const float stride = as_float(stride_bits & 0xFFFF0000);
-  const ulong swap = (low ^ high) & -(ulong)(as_uint(inverse) >> 31);
-  const Slab slab = {side_of(low ^ swap, stride, offset, inverse),
-                     side_of(high ^ swap, stride, offset, inverse * SLAB_SLACK)};
+  const Slab slab = {side_of(inverse < 0 ? high : low, stride, offset, inverse),
+                     side_of(inverse < 0 ? low : high, stride, offset, inverse * SLAB_SLACK)};
   return slab;
 }
 
-KW_FUNCTION float distance_to(Side side, uint slot) {
+// Returns a float's bits. The second byte of `fill` is PLANE_FILL. Were it a constant, NVIDIA's
+// compiler would spend an instruction on each choice of bytes.
+KW_FUNCTION int distance_to(Side side, uint slot, uint fill) {
   const uint word = (uint)(side.planes >> slot % 2 * 32);
-  return fma(as_float(pick_bytes(word, as_uint(PLANE_BIAS), 0x7604 | slot / 2 << 4)), side.stride,
-             side.start);
+  return as_int(
+      fma(as_float(pick_bytes(word, fill, 0x5505 | slot / 2 << 4)), side.stride, side.start));
+}
+
+// Appends the sign bit of `value` to `bits`.
+KW_FUNCTION uint shifted_in(uint bits, float value) {
+#if defined(__CUDACC_RTC__) || defined(KW_INLINE_PTX)
+  return bits << 1 | as_uint(value) >> 31;
+#else
+  // Through built-ins: from plain shifts, LLVM makes an intrinsic that Oclgrind lacks.
+  return rotate(bitselect(bits, as_uint(value), 1U << 31), 1U);
+#endif
 }
 
 // The slab test: a bit for each slot whose box the ray enters before `t_max`.
@@ -51,16 +62,24 @@ KW_FUNCTION uint slots_entered(FetchedNode node, SlabRay ray, float t_max) {
   const Slab x = slab_of(node.low_x, node.high_x, node.strides_xy, offset.x, ray.inverse.x);
   const Slab y = slab_of(node.low_y, node.high_y, node.strides_xy << 16, offset.y, ray.inverse.y);
   const Slab z = slab_of(node.low_z, node.high_z, node.stride_z_and_nodes, offset.z, ray.inverse.z);
-  uint entered = 0;
+  const uint fill = node.stride_z_and_nodes;
+  uint missed = 0;
 #pragma unroll
-  for (uint slot = 0; slot < SLOTS; ++slot) {
-    const float entry = fmax(fmax(distance_to(x.entry, slot), distance_to(y.entry, slot)),
-                             fmax(distance_to(z.entry, slot), 0.0F));
-    const float leaving = fmin(fmin(distance_to(x.leaving, slot), distance_to(y.leaving, slot)),
-                               fmin(distance_to(z.leaving, slot), t_max));
-    entered |= (uint)(entry <= leaving) << slot;
+  for (uint i = 1; i <= SLOTS; ++i) {
+    const uint slot = SLOTS - i;
+    // As integers, floats from 0 up keep their order, and negative ones stay below them. Newer GPUs
+    // have a min and a max of three integers, but not of three floats.
+    const int entry =
+        max(max(max(distance_to(x.entry, slot, fill), distance_to(y.entry, slot, fill)),
+                distance_to(z.entry, slot, fill)),
+            0);
+    const int leaving =
+        min(min(min(distance_to(x.leaving, slot, fill), distance_to(y.leaving, slot, fill)),
+                distance_to(z.leaving, slot, fill)),
+            as_int(t_max));
+    missed = shifted_in(missed, as_float(leaving) - as_float(entry));
   }
-  return entered;
+  return missed ^ 0xFF;
 }
 
 // Moves each slot's bit to position slot ^ octant, so that the highest bit is the nearest child.
