@@ -59,6 +59,17 @@ TEST_F(ReadFiles, MayBeTwoPipesThatOneProgramFills) {
       2);
 }
 
+TEST_F(ReadFiles, InTwoPipesAreRefusedWhileTheirWriterWaits) {
+  // The first pipe is full at the bad record, so the second gets nothing more.
+  const Outcome outcome = run(sandbox, R"(mkfifo one two
+      timeout 90 awk 'BEGIN { for (i = 0; i < 200000; ++i) {
+        printf ">%d %120s\nA\n", i, "and more" >"one"
+        printf ">%d %20s\n%s\n", i, "less", i == 60000 ? "?" : "A" >"two" } }' &
+      timeout 60 kernwell map -r ref.fa -1 one -2 two --threads 1 -o out.sam)");
+  EXPECT_EQ(outcome.status, 2);
+  EXPECT_THAT(outcome.err, testing::HasSubstr("record 60001"));
+}
+
 TEST_F(ReadFiles, MayBeBam) {
   if (lacks("samtools")) GTEST_SKIP() << "samtools is not installed";
   output_of("samtools import -1 1.fq -2 2.fq -o unaligned.bam");

@@ -69,7 +69,7 @@ ReadAhead::Block ReadAhead::next() {
 
 void ReadAhead::stay_ahead(std::size_t blocks) {
   const std::lock_guard lock(mutex_);
-  most_ready_ = input_.plain_size() ? usual_blocks : std::max(blocks, usual_blocks);
+  if (!input_.is_pipe() && !input_.plain_size()) most_ready_ = std::max(blocks, usual_blocks);
   changed_.notify_all();
 }
 

@@ -32,7 +32,7 @@ class ReadAhead {
 
   // Must not be called after the last block. Throws Error, with a reason but no file name.
   Block next();
-  // Sets how many blocks may wait, unless the file is plain and so cheap to read.
+  // Sets how many blocks may wait, if the file is compressed and is no pipe.
   void stay_ahead(std::size_t blocks);
   // Gives back a block's memory, so that a later one need not be allocated and cleared.
   void recycle(std::string bytes);
@@ -51,7 +51,8 @@ class ReadAhead {
   std::deque<Block> ready_;
   std::vector<std::string> spare_;
   std::exception_ptr failure_;  // It follows the ready blocks.
-  std::size_t most_ready_ = usual_blocks;
+  // A read far ahead in a pipe may never end, if its writer waits for room in another pipe.
+  std::size_t most_ready_ = input_.is_pipe() ? 1 : usual_blocks;
   bool is_closed_ = false;
   std::future<void> reader_;
 };
