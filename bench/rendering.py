@@ -39,7 +39,7 @@ def speed(folder: Path, seconds: float, devices: list[str]) -> Checks:
     size = run["scene_bytes"] / run["triangles"]
     yield f"{size:.0f} bytes for each of {run['triangles']} triangles, of 200", size <= 200
     if ("cuda:0", "auto") in rates:
-        yield "CUDA: a billion rays a second", rates["cuda:0", "auto"] >= 1e9
+        yield "CUDA: 1.8 billion rays a second", rates["cuda:0", "auto"] >= 1.8e9
     if {("cuda:0", "auto"), ("opencl:0", "auto")} <= rates.keys():
         yield "OpenCL within 1.5 times", 1.5 * rates["opencl:0", "auto"] >= rates["cuda:0", "auto"]
 
@@ -74,7 +74,8 @@ def against_cycles(shot: Shot, is_matte: bool, folder: Path) -> Checks:
     TIMES.put("Cycles", shot.name, f"{their_seconds:.1f}")
     brightness = runs[0][0].mean() / theirs[0].mean()
     text = f"{shot.name}: {ours:.2f} s to an error of {goal:.3f}, and Cycles {their_seconds:.2f} s"
-    yield f"{text}; {brightness:.3f} times as bright", ours <= their_seconds
+    lead = 1.5 if shot.name == "hall" else 1
+    yield f"{text}; {brightness:.3f} times as bright", lead * ours <= their_seconds
 
 
 def against_mitsuba(shot: Shot, with_disneys: bool, folder: Path) -> Checks:

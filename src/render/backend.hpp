@@ -63,9 +63,10 @@ class RenderBackend {
   virtual Film take_film() = 0;
 };
 
-// Works on the caller's threads.
+// Works on the caller's threads. A scene of up to `cached_primitives` is taken to fit the cache.
 std::unique_ptr<RenderBackend> make_cpu_backend(
-    const Job& job, detail::InstructionSet set = detail::best_instruction_set());
+    const Job& job, detail::InstructionSet set = detail::best_instruction_set(),
+    size_t cached_primitives = 100'000);
 std::unique_ptr<RenderBackend> make_device_backend(const Job& job, const Device& device);
 
 detail::ProgramSource render_program(RenderKernel kernel, uint features, uint depth,

@@ -146,6 +146,26 @@ TEST(Schedules, GiveOnePictureOnTheCpuHoweverTheWorkIsDivided) {
             0);
 }
 
+TEST(Schedules, GiveOnePictureOnTheCpuWhetherOrNotLanesTakeTurns) {
+  test::Sandbox sandbox;
+  test::Gltf gltf;
+  gltf.place(gltf.ball(test::matte("0.9,0.9,0.9"), 96));
+  const SceneData deep(read_scene(gltf.write(sandbox), {}, {}, 0));
+  ASSERT_GT(deep.geometry.nodes.size(), 1024U);
+  const Everything scene(23);
+  const Camera camera{
+      .eye = {0, 0, 3}, .forward = {0, 0, -1}, .up = {0, 1, 0}, .half_height = 0.4F};
+  for (const Job& job : {scene.job(), Job{deep, scene.sky, camera_params_of(camera, 23, 22)}}) {
+    const auto with_cached = [&](size_t primitives) {
+      return render_alone(*make_cpu_backend(job, detail::best_instruction_set(), primitives), job,
+                          {5}, {});
+    };
+    const Picture in_turns = with_cached(0);
+    EXPECT_GT(in_turns.rays, 23 * 22 * 5 * 3 / 2);
+    EXPECT_EQ(in_turns.colour, with_cached(SIZE_MAX).colour);
+  }
+}
+
 TEST(Schedules, TraceInstancesAsTheyDoCopies) {
   const Everything copied(23, max_copied_triangles);
   ASSERT_TRUE(copied.world.geometry.instances.empty());

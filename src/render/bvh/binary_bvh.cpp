@@ -41,35 +41,46 @@ struct Bin {
   [[nodiscard]] float cost() const { return box.half_area() * static_cast<float>(count); }
 };
 
+// Boxes are split by their centres on three axes, or by their size. The last keeps a room's walls
+// out of the subtrees of its furniture.
+constexpr uint axis_count = 4;
+
+Box::Corner key_of(const Box& box) {
+  Box::Corner key = box.centre();
+  const Box::Corner size = box.high - box.low;
+  key[3] = size[0] + size[1] + size[2];
+  return key;
+}
+
 template <uint Count>
 struct Bins {
-  std::array<std::array<Bin, Count>, 3> axes;
+  std::array<std::array<Bin, Count>, axis_count> axes;
 
   void add(const Bins& other) {
-    for (uint axis = 0; axis < 3; ++axis) {
+    for (uint axis = 0; axis < axis_count; ++axis) {
       for (uint bin = 0; bin < Count; ++bin) axes[axis][bin].add(other.axes[axis][bin]);
     }
   }
 };
 
-// Sorts boxes into bins by their centres.
+// Sorts boxes into bins by their keys.
 struct Grid {
   using Cells = int __attribute__((vector_size(16)));
 
-  Grid(const Box& centres, uint bins) : origin(centres.low) {
-    const Box::Corner size = centres.high - centres.low;
+  Grid(const Box& keys, uint bins) : origin(keys.low) {
+    const Box::Corner size = keys.high - keys.low;
     scale = static_cast<float>(bins) * 0.9999F / (size > 1e-30F ? size : size + FAR_AWAY);
   }
 
   [[nodiscard]] Cells cells_of(const Box& box) const {
-    return __builtin_convertvector((box.centre() - origin) * scale, Cells);
+    return __builtin_convertvector((key_of(box) - origin) * scale, Cells);
   }
 
   Box::Corner origin;
   Box::Corner scale{};
 };
 
-// A split plane: bins below `bin` go left. `bin` is 0 if no plane separates the centres.
+// A split plane: bins below `bin` go left. `bin` is 0 if no plane separates the keys.
 struct SahSplit {
   Grid grid;
   uint axis = 0;
@@ -79,14 +90,14 @@ struct SahSplit {
 template <uint Count>
 SahSplit best_sah_split(const std::vector<Box>& boxes, uint first, uint end) {
   SahSplit cut{
-      {summed<Box>(first, end, [&](uint i, Box& sum) { sum.add(boxes[i].centre()); }), Count}};
+      {summed<Box>(first, end, [&](uint i, Box& sum) { sum.add(key_of(boxes[i])); }), Count}};
   const auto bins = summed<Bins<Count>>(first, end, [&](uint i, Bins<Count>& sum) {
     const Grid::Cells cells = cut.grid.cells_of(boxes[i]);
-    for (uint axis = 0; axis < 3; ++axis)
+    for (uint axis = 0; axis < axis_count; ++axis)
       sum.axes[axis][static_cast<uint>(cells[axis])].add({boxes[i], 1});
   });
   float least = INFINITY;
-  for (uint axis = 0; axis < 3; ++axis) {
+  for (uint axis = 0; axis < axis_count; ++axis) {
     std::array<float, Count> right_costs{};
     Bin right;
     for (uint bin = Count - 1; bin > 0; --bin) {

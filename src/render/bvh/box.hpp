@@ -4,7 +4,7 @@
 
 namespace kernwell::render {
 
-// An axis-aligned bounding box. The unused fourth lane lets a corner be one SIMD vector.
+// An axis-aligned bounding box. The spare fourth lane lets a corner be one SIMD vector.
 struct Box {
   using Corner = float __attribute__((vector_size(16)));
 

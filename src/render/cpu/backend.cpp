@@ -1,13 +1,14 @@
-// The renderer's back end for the CPU: threads take short runs of pixels, one path at a time.
+// The renderer's back end for the CPU: threads take short runs of pixels.
 #include "render/backend.hpp"
 
 #include "base/arithmetic.hpp"
 #include "base/parallel.hpp"
-#include "render/integrator.hpp"
+#include "render/cpu/pixel_run.hpp"
 
 namespace kernwell::render {
 namespace {
 
+// For a scene that fits the cache, one path at a time is fastest.
 void render_pixel(const KernelScene* scene, const CameraParams* view, Batch batch, uint pixel,
                   Sums* film, GuideSums* guides) {
   Sums sums = film[pixel];
@@ -24,8 +25,12 @@ void render_pixel(const KernelScene* scene, const CameraParams* view, Batch batc
 
 class CpuBackend final : public RenderBackend {
  public:
-  CpuBackend(const Job& job, detail::InstructionSet set)
-      : scene_(job.scene()), view_(job.view), set_(set), film_(view_, job.has_guides) {}
+  CpuBackend(const Job& job, detail::InstructionSet set, size_t cached_primitives)
+      : scene_(job.scene()),
+        view_(job.view),
+        set_(set),
+        film_(view_, job.has_guides),
+        fits_cache_(job.world.geometry.primitives.size() <= cached_primitives) {}
 
   [[nodiscard]] uint min_pixels() const override {
     return 1024 * static_cast<uint>(tbb::this_task_arena::max_concurrency());
@@ -36,13 +41,17 @@ class CpuBackend final : public RenderBackend {
   }
 
   void trace(Batch batch) override {
-    constexpr uint run_pixels = 16;
+    const uint run_pixels = fits_cache_ ? 16 : 64;
     detail::parallel_each(detail::divide_up(batch.pixel_count, run_pixels), 1, [&](size_t run) {
       const uint first = batch.first_pixel + static_cast<uint>(run) * run_pixels;
       const uint end = min(first + run_pixels, batch.first_pixel + batch.pixel_count);
+      const auto pixels = std::span(pixels_).subspan(first, end - first);
+      if (!fits_cache_)
+        return run_with(set_,
+                        [&](auto) { PixelRun(scene_, view_, batch, pixels, film_).render(); });
       run_with(set_, [&](auto) {
-        for (uint i = first; i < end; ++i)
-          render_pixel(&scene_, &view_, batch, pixels_[i], film_.sums.data(), film_.guides.data());
+        for (const uint pixel : pixels)
+          render_pixel(&scene_, &view_, batch, pixel, film_.sums.data(), film_.guides.data());
       });
     });
   }
@@ -54,13 +63,15 @@ class CpuBackend final : public RenderBackend {
   CameraParams view_;
   detail::InstructionSet set_;
   Film film_;
+  bool fits_cache_;
   std::vector<uint> pixels_;
 };
 
 }  // namespace
 
-std::unique_ptr<RenderBackend> make_cpu_backend(const Job& job, detail::InstructionSet set) {
-  return std::make_unique<CpuBackend>(job, set);
+std::unique_ptr<RenderBackend> make_cpu_backend(const Job& job, detail::InstructionSet set,
+                                                size_t cached_primitives) {
+  return std::make_unique<CpuBackend>(job, set, cached_primitives);
 }
 
 }  // namespace kernwell::render

@@ -27,22 +27,6 @@ KW_FUNCTION Corners rotated(Corners a) { return vec3(a.y, a.z, a.x); }
 KW_FUNCTION bool any_less(Corners a, Corners b) { return a.x < b.x || a.y < b.y || a.z < b.z; }
 KW_FUNCTION Vec3 as_vec3(Corners a) { return a; }
 
-// A bit for each lane of the warp for which this holds. Other devices would need barriers for that,
-// so there each work-item answers for itself alone.
-KW_FUNCTION uint lanes_where(bool holds) {
-#if defined(KW_EMULATED_LANES)
-  return (uint)holds;
-#elif defined(__CUDACC_RTC__)
-  return __ballot_sync(~0U, holds);
-#else
-  uint lanes;
-  __asm__ volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; }"
-                   : "=r"(lanes)
-                   : "r"((uint)holds));
-  return lanes;
-#endif
-}
-
 KW_FUNCTION uint reversed_bits(uint bits) {
 #if defined(__CUDACC_RTC__)
   return __brev(bits);

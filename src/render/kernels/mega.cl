@@ -23,17 +23,21 @@ enum { SHADING_COST = HAS_COSTLY_SHADING ? 32 : 6, NEW_RAY_COST = 1 };
 // A further round of primitives is worth it for so many lanes.
 enum { LEAST_AT_PRIMITIVES = 10 };
 
-enum Stage { ON_PATH, ON_SHADOW, WITHOUT_PIXEL, RETIRED };
-
-// What a lane works on, besides its trace.
-typedef struct PixelWork {
-  Path path;
-  Shadow shadow;
-  Sums sums;
-  uint pixel;
-  uint outcome;  // Of the last advance().
-  enum Stage stage;
-} PixelWork;
+// A bit for each lane of the warp for which this holds. Other devices would need barriers for that,
+// so there each work-item answers for itself alone.
+KW_FUNCTION uint lanes_where(bool holds) {
+#if defined(KW_EMULATED_LANES)
+  return (uint)holds;
+#elif defined(__CUDACC_RTC__)
+  return __ballot_sync(~0U, holds);
+#else
+  uint lanes;
+  __asm__ volatile("{ .reg .pred p; setp.ne.u32 p, %1, 0; vote.sync.ballot.b32 %0, p, -1; }"
+                   : "=r"(lanes)
+                   : "r"((uint)holds));
+  return lanes;
+#endif
+}
 
 // Traces until it pays to serve the lanes whose rays have ended. Returns whether it pays to shade
 // too. `missed_steps` adds up what the lanes that wait for that have missed.
@@ -62,38 +66,30 @@ KW_KERNEL void render_pixels(__global const uchar* shapes, __global const uchar*
   const KernelScene scene = scene_in(shapes, images, layout);
   Siblings stack[STACK_DEPTH];
   Tracer tracer;
-  end_trace(&tracer);
   PixelWork work;
-  work.outcome = 0;
-  work.stage = WITHOUT_PIXEL;
+  start_idle(&work, &tracer);
   for (uint missed_steps = 0; lanes_where(work.stage != RETIRED) != 0;) {
     const bool shades = trace_together(&scene, &tracer, stack, work.stage, &missed_steps);
     if (shades) missed_steps = 0;
     if (is_tracing(&scene, &tracer) || work.stage == RETIRED || (work.stage == ON_PATH && !shades))
       continue;
 
-    if (work.stage == ON_SHADOW) add_if_unblocked(&scene, work.shadow, tracer.found, &work.sums);
-    work.shadow = no_shadow();
-    work.outcome &= CONTINUES;
-    if (work.stage == ON_PATH)
-      work.outcome = advance(&scene, &view, batch, work.pixel, tracer.found.hit, &work.path,
-                             &work.shadow, &work.sums, guides);
-    if (work.outcome == 0) {
+    if (!end_ray(&scene, &view, batch, &tracer, &work, guides)) {
       if (work.stage != WITHOUT_PIXEL) {
         cost_classes[work.pixel] = cost_class_of(work.sums.rays - film[work.pixel].rays,
                                                  batch.end_sample - batch.first_sample);
         film[work.pixel] = work.sums;
+#ifdef KW_EMULATED_LANES
+        // Without votes, more pixels gain nothing, and Mesa's llvmpipe ends a work-item's loops
+        // after 65,535 rounds in all.
+        return;
+#endif
       }
       work.stage = RETIRED;
-      work.pixel = take_pixel(batch, queued, counts);
-      if (work.pixel == NONE) continue;
-      work.sums = film[work.pixel];
-      work.path = start_path(&view, work.pixel, batch.first_sample);
+      const uint pixel = take_pixel(batch, queued, counts);
+      if (pixel == NONE) continue;
+      start_pixel(&view, batch, pixel, film[pixel], &work);
     }
-    work.stage = (work.outcome & CASTS_SHADOW) != 0 ? ON_SHADOW : ON_PATH;
-    Ray ray = work.path.ray;
-    if (work.stage == ON_SHADOW) ray = work.shadow.ray;
-    start_trace(&tracer, ray,
-                work.stage == ON_SHADOW ? query_for(work.shadow) : query_after(work.path.bounces));
+    start_ray(&work, &tracer);
   }
 }
