@@ -97,9 +97,11 @@ std::span<const Step> best_stretch(std::span<const Step> steps, const Alignment&
   return best;
 }
 
-// Whether every stretch at either end of an alignment without gaps scores above 0. Then nothing is
-// clipped, which is the usual case.
+// Whether an alignment has no gap, and either one mismatch at most, or a score above 0 in every
+// stretch at its ends. Then nothing is clipped, which is the usual case.
 bool has_clean_ends(const Alignment& alignment) {
+  if (alignment.cigar.size() != 1) return false;
+  if (alignment.columns - alignment.identical < 2) return true;
   constexpr uint bases_lost = 5;  // To a mismatch.
   const auto count = static_cast<uint>(alignment.differences.size());
   for (uint i = 0; i < count; ++i) {
@@ -111,13 +113,19 @@ bool has_clean_ends(const Alignment& alignment) {
   return true;
 }
 
+// Keeps those within `size` reference bases from `first` on, which becomes their origin.
+void keep_differences(Alignment& alignment, uint first, uint size) {
+  for (const auto [offset, letter] : std::exchange(alignment.differences, {})) {
+    if (offset >= first && offset - first < size)
+      alignment.differences.push_back({static_cast<ushort>(offset - first), letter});
+  }
+}
+
 }  // namespace
 
 void clip_noisy_ends(Alignment& alignment, std::string_view bases, bool is_second_mate,
                      const Scoring& scoring) {
-  if (alignment.cigar.size() == 1 &&
-      (alignment.columns - alignment.identical < 2 || has_clean_ends(alignment)))
-    return;
+  if (has_clean_ends(alignment)) return;
   std::string turned(alignment.is_reverse ? bases : "");
   if (alignment.is_reverse) copy_reverse_complement(bases, turned.data());
   const Steps steps =
@@ -158,12 +166,7 @@ void clip_noisy_ends(Alignment& alignment, std::string_view bases, bool is_secon
     reference_bases += slack;
   }
   alignment.reference_bases = reference_bases;
-  const auto old_differences = std::exchange(alignment.differences, {});
-  for (const auto [offset, letter] : old_differences) {
-    const uint moved = old_position + offset - alignment.position;
-    if (moved < reference_bases - slack)
-      alignment.differences.push_back({static_cast<ushort>(moved), letter});
-  }
+  keep_differences(alignment, alignment.position - old_position, reference_bases - slack);
 }
 
 }  // namespace kernwell::mapper

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <cmath>
 #include <kernwell/error.hpp>
 
 #include "mapper/io/bam_format.hpp"
@@ -32,7 +33,8 @@ std::size_t tag_bytes(std::string_view tags) {
 // As printf's %g. Most have few decimals, as XI does, and those need no general conversion.
 void append_float(ByteBuffer& line, float value) {
   constexpr uint scale = 10'000;
-  const uint scaled = value > 0 && value < 99 ? static_cast<uint>(double{value} * scale + 0.5) : 0;
+  const uint scaled =
+      value > 0 && value < 99 ? static_cast<uint>(std::lround(double{value} * scale)) : 0;
   if (scaled == 0 || static_cast<float>(scaled / double{scale}) != value) {
     line.append(fmt::format("{:g}", value));
     return;

@@ -22,7 +22,8 @@ class ReadSource {
 
   // Empty at the end.
   ReadBatch next(std::size_t max_reads);
-  // Lets each compressed file, but no pipe, be read so far ahead of next(), or with 0 as far as usual.
+  // Lets each compressed file, but no pipe, be read so far ahead of next(), or with 0 as far as
+  // usual.
   void stay_ahead(std::size_t bytes);
 
   [[nodiscard]] const ReadFile& file() const { return *first_; }
