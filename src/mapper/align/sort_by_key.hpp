@@ -18,6 +18,7 @@ void sort_by_key(Items& items, const KeyOf& key_of) {
   constexpr std::size_t most_ranked = std::size_t{1} << (63 - sort_key_bits);
   constexpr std::size_t most_lanes = 8;
   const std::size_t count = items.size();
+  if (count < 2) return;
   if (count > most_ranked) {
     std::stable_sort(items.begin(), items.end(),
                      [&](const auto& a, const auto& b) { return key_of(a) < key_of(b); });
