@@ -6,21 +6,16 @@
 namespace kernwell::mapper {
 namespace {
 
-// A byte of 0 or 1 for each of eight bits.
-constexpr auto bits_as_bytes = [] {
-  std::array<ulong, 256> table{};
-  for (std::size_t bits = 1; bits < table.size(); ++bits)
-    table[bits] = table[bits / 2] << 8 | bits % 2;
-  return table;
-}();
-
 // Decodes eight bases, from base `first` on, into the eight bytes of one word.
-[[gnu::always_inline]] inline ulong letters_of(Bases bases, uint first) {
-  const auto as_bytes = [&](uint bits) { return bits_as_bytes[bits >> first & 0xFF]; };
+ulong letters_of(Bases bases, uint first) {
+  constexpr ulong ones = 0x0101010101010101;
+  const auto as_bytes = [&](uint bits) {
+    return (((bits >> first & 0xFF) * ones & 0x8040201008040201) + 0x7F * ones) >> 7 & ones;
+  };
   const ulong low = as_bytes(bases.low);
   const ulong high = as_bytes(bases.high);
-  return 'A' * bits_as_bytes.back() + ('C' - 'A') * low + ('G' - 'A') * high +
-         ('T' - 'G' - ('C' - 'A')) * (low & high) + ('N' - 'A') * as_bytes(bases.unknown);
+  return 'A' * ones + ('C' - 'A') * (low & ~high) + ('G' - 'A') * (high & ~low) +
+         ('T' - 'A') * (low & high) + ('N' - 'A') * as_bytes(bases.unknown);
 }
 
 }  // namespace
@@ -43,15 +38,9 @@ void Reference::copy_letters(ulong first, std::span<char> letters) const {
   for (std::size_t done = 0; done < letters.size(); done += 32) {
     const Bases bases = bases_at(words.data(), first + done);
     unknown |= bases.unknown;
-    for (uint i = 0; i < 32 && done + i < letters.size(); i += sizeof(ulong)) {
-      const ulong eight = letters_of(bases, i);
-      const std::span room = letters.subspan(done + i);
-      if (room.size() >= sizeof eight) {
-        std::memcpy(room.data(), &eight, sizeof eight);
-      } else {
-        for (uint j = 0; j < room.size(); ++j) room[j] = static_cast<char>(eight >> 8 * j);
-      }
-    }
+    const std::array eights{letters_of(bases, 0), letters_of(bases, 8), letters_of(bases, 16),
+                            letters_of(bases, 24)};
+    std::memcpy(&letters[done], eights.data(), min(letters.size() - done, sizeof eights));
   }
   if (unknown == 0) return;
   for (auto odd = std::ranges::lower_bound(odd_letters, first << 8);
