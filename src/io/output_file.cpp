@@ -135,7 +135,7 @@ void OutputFile::open_draft() {
 }
 
 void OutputFile::append(std::string_view bytes) {
-  // Writing into space that is already allocated takes ext4 a third less time. It is only a hint.
+  // On ext4, writing into allocated space is faster. If this fails, the write still works.
   constexpr std::size_t worth_allocating = std::size_t{1} << 20;
   if (descriptor_ >= 0 && bytes.size() >= worth_allocating)
     fallocate(descriptor_, FALLOC_FL_KEEP_SIZE, lseek(descriptor_, 0, SEEK_END), std::ssize(bytes));

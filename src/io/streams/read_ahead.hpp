@@ -19,7 +19,7 @@ class ReadAhead {
   static constexpr std::size_t headroom = 1 << 12;
 
   struct Block {
-    std::string bytes;  // The file's start at `headroom`.
+    std::string bytes;  // The data begins at offset `headroom`.
     double fraction_read = 0;
     bool is_last = false;
   };

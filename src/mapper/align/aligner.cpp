@@ -29,6 +29,7 @@ ulong distance(ulong a, ulong b) { return a > b ? a - b : b - a; }
 void deduplicate(ReadState& state) {
   Placements& placements = state.placements;
   if (placements.size() < 2) return;
+  // By locus, then band width, then the band's first diagonal, then votes.
   sort_by_key(placements, [](const CandidateAlignment& placement) {
     const uint column = placement.ending.column;
     return ((placement.locus() * 2 + (placement.band == wide_band ? 1 : 0)) * wide_band +
@@ -49,6 +50,7 @@ void deduplicate(ReadState& state) {
     kept->has_anchored_rescue |= other.has_anchored_rescue;
   }
   placements.erase(kept + 1, placements.end());
+  // By falling score, then by the hash's upper bits, as many as fit the key.
   sort_by_key(placements, [&](const CandidateAlignment& placement) {
     constexpr uint score_bits = 15;
     const ulong tie_break = hash64(placement.locus() ^ ulong{state.read.hash} << 32);
@@ -295,6 +297,7 @@ void Aligner::widen_poor_bands(std::span<const Fragment> fragments) {
 void Aligner::request(uint read, ulong locus, uint band, uint votes) {
   constexpr ulong well_inside = 4;
   for (CandidateAlignment& known : state_[read].placements) {
+    // One unsigned comparison tests the distance on both sides.
     if (known.locus() - (locus - well_inside) > 2 * well_inside || band > known.band) continue;
     known.votes = max(known.votes, votes);
     return;

@@ -33,8 +33,8 @@ std::string in_bgzf_blocks(std::string_view bytes, const Deflate& deflate) {
   return out;
 }
 
-// A batch's blocks are much alike, so one Huffman code from the first serves all. That is half as
-// fast again as a code for each block. ISA-L stores a block that the code would make larger.
+// A batch's blocks are much alike, so one Huffman code from the first serves all. That is faster
+// than a code for each block. ISA-L stores a block that the code would make larger.
 std::string compress_fastest(std::string_view bytes) {
   struct State {
     isal_zstream stream;
