@@ -248,6 +248,7 @@ TEST_F(OpenClFaults, MoreComputeUnitsThanAFixedArrayHolds) {
       GTEST_SKIP() << "clinfo cannot start " << units << " threads either";
     const Json parts = devices("--partition equally:1").at(1).at("sub_devices");
     EXPECT_EQ(parts, Json(units, {{"compute_units", 1}}));
+    // Its 32 threads compile at once, which with a helper each would need 96,000 threads.
     EXPECT_THAT(run("kernwell_tests --gtest_filter='*AtOnce*/opencl_cpu'").out,
                 HasSubstr("[  PASSED  ] 2 tests"));
   }

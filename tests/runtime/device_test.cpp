@@ -45,7 +45,7 @@ TEST_P(Devices, RunKernelsOnTheirPartsAtOnce) {
     return own.download(count).front() * parts[index].info().compute_units;
   };
   std::vector<std::future<unsigned>> counts;
-  for (std::size_t i = 0; i < parts.size(); i += parts.size() / 8 + 1) {
+  for (std::size_t i = 0; i < parts.size(); i += parts.size() / 32 + 1) {
     counts.push_back(std::async(std::launch::async, count_on, parts.size() - 1 - i));
   }
   for (auto& count : counts) EXPECT_EQ(count.get(), 1U << 20);

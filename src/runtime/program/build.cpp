@@ -6,6 +6,7 @@
 #include <mutex>
 
 #include "base/reporting.hpp"
+#include "base/semaphore.hpp"
 #include "runtime/discovery/health_records.hpp"
 #include "runtime/probe/probe.hpp"
 #include "runtime/program/disk_cache.hpp"
@@ -100,9 +101,27 @@ bool store_binary(const std::string& key, const std::string& binary, const Monit
   return false;
 }
 
+// Each build starts a helper, in which a CPU driver starts a thread for every core. On a many-core
+// node, one helper for each of the caller's threads would exceed the system's limit on threads.
+Semaphore& build_slots() {
+  static Semaphore slots(4);
+  return slots;
+}
+
+std::optional<LoadedModule> load_cached(const DeviceState& device, const BuildJob& job,
+                                        const Monitor& monitor) try {
+  const auto binary = cached_binary(cache_key(device, job));
+  if (!binary) return std::nullopt;
+  return LoadedModule{device.context().load(*binary, job.precision), true};
+} catch (const DeviceError& error) {
+  log(monitor, LogLevel::debug, fmt::format("rebuilding a kernel: {}", error.what()));
+  return std::nullopt;
+}
+
 }  // namespace
 
 BuildResult build_safely(const DeviceState& device, const BuildJob& job, const Monitor& monitor) {
+  const std::lock_guard slot(build_slots());
   CompileProgress progress(with_log_of(device, monitor), label(device.info));
   return Build(device, job, false).finish(progress);
 }
@@ -110,17 +129,14 @@ BuildResult build_safely(const DeviceState& device, const BuildJob& job, const M
 LoadedModule load_or_build(const DeviceState& device, const BuildJob& job, bool cacheable,
                            const Monitor& monitor) {
   const Monitor own = with_log_of(device, monitor);
-  const std::string key = cache_key(device, job);
-  try {
-    if (const auto binary = cacheable ? cached_binary(key) : std::nullopt)
-      return {device.context().load(*binary, job.precision), true};
-  } catch (const DeviceError& error) {
-    log(own, LogLevel::debug, fmt::format("rebuilding a kernel: {}", error.what()));
-  }
+  if (auto module = cacheable ? load_cached(device, job, own) : std::nullopt) return *module;
+  const std::lock_guard slot(build_slots());
+  // Another thread may have built it while this one waited.
+  if (auto module = cacheable ? load_cached(device, job, own) : std::nullopt) return *module;
   log(own, LogLevel::info, "compiling kernels for " + label(device.info));
   CompileProgress progress(own, label(device.info));
   const std::string binary = binary_of(Build(device, job, cacheable).finish(progress));
-  if (cacheable) store_binary(key, binary, own);
+  if (cacheable) store_binary(cache_key(device, job), binary, own);
   return {device.context().load(binary, job.precision), false};
 }
 
