@@ -37,7 +37,7 @@ double spin() {
 double spin_with_best() {
   return detail::run_with<64>(detail::best_instruction_set(),
                               []<std::size_t Bytes>(detail::VectorBytes<Bytes>) {
-                                return spin<blur::cpu::Floats<Bytes>>();
+                                return spin<blur::cpu::Simd<float, Bytes>>();
                               });
 }
 

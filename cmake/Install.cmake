@@ -21,7 +21,7 @@ set(graph_requires "kernwell-runtime expat libzstd zlib")
 set(graph_libs "-lkernwell_graph -lkernwell_io_streams -lboost_iostreams -lisal")
 
 set(image_targets kernwell_image)
-set(image_headers blur)
+set(image_headers blur gaussian_filter)
 set(image_requires "kernwell-runtime")
 set(image_libs "-lkernwell_image")
 
@@ -32,7 +32,8 @@ set(mapper_libs "-lkernwell_mapper -lkernwell_io_streams -lboost_iostreams -lisa
 
 set(render_targets kernwell_render kernwell_image_files kernwell-decode)
 set(render_headers render)
-set(render_requires "kernwell-image OpenEXR libexif libjpeg libpng zlib")
+set(render_requires
+    "kernwell-image OpenEXR expat libdeflate libexif libjpeg libpng libtiff-4 libwebpdemux libwebpmux libwebp zlib")
 set(render_libs "-lkernwell_render -lkernwell_image_files")
 
 function(install_pkg_config pc_name pc_requires pc_libs)
@@ -110,7 +111,7 @@ programs, graph analysis, a Gaussian blur, a read mapper and a path tracer.")
   # and libhts3 is for CRAM.
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS libfmt-dev libtbb-dev libboost-iostreams-dev libdeflate-dev
       libelf-dev libexif-dev libexpat1-dev libisal-dev libjpeg-dev liblz4-dev libmpfr-dev libopenexr-dev
-      libhts3 libpng-dev libzip-dev libzstd-dev zlib1g-dev)
+      libhts3 libpng-dev libtiff-dev libwebp-dev libzip-dev libzstd-dev zlib1g-dev)
   list(JOIN CPACK_DEBIAN_PACKAGE_RECOMMENDS ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS)
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "pocl-opencl-icd | opencl-icd")
   include(CPack)

@@ -47,7 +47,7 @@ foreach(kind binary graph image log package read scene)
 endforeach()
 
 add_executable(kernwell_tests
-  blur/blur_test.cpp blur/device_blur_test.cpp
+  blur/blur_test.cpp blur/device_blur_test.cpp blur/filter_test.cpp
   cli/blur_command_test.cpp cli/device_choice_test.cpp cli/fallback_test.cpp cli/gunrock_test.cpp
   cli/graph_algorithms_test.cpp cli/launchers_test.cpp
   cli/louvain_command_test.cpp cli/mpi_test.cpp cli/output_test.cpp cli/process_test.cpp

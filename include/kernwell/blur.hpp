@@ -8,7 +8,8 @@
 
 namespace kernwell {
 
-/// Double samples are summed in fp64, which the device must support; all others in fp32.
+/// Double samples, and any under a radius above 9,000, are summed in fp64, which the device must
+/// support; all others in fp32.
 template <class T>
 concept ImageSample = std::same_as<T, std::uint8_t> || std::same_as<T, std::uint16_t> ||
     std::same_as<T, float> || std::same_as<T, double>;
@@ -36,7 +37,7 @@ enum class Rounding { nearest, floor };
 
 /// All that decides a blur's result, apart from the pixels.
 struct BlurOptions {
-  double sigma_x = 0;  ///< In pixels, from 0, which leaves that axis as it is, to 1,000.
+  double sigma_x = 0;  ///< In pixels, from 0, which leaves that axis as it is, to 1,000,000.
   double sigma_y = 0;
   Border border = Border::reflect;
   double truncate = 4;  ///< The radius is int(truncate * sigma + 0.5).
@@ -50,6 +51,10 @@ struct BlurOptions {
   bool straight_alpha = true;
   Monitor monitor{};
 };
+
+namespace blur {
+class Engine;
+}
 
 /// A Gaussian blur that gives the same bytes on every device. It keeps its kernels and weights from
 /// one image to the next. One thread may use it at a time.
@@ -74,8 +79,7 @@ class GaussianBlur {
   [[nodiscard]] DeviceInfo device() const;
 
  private:
-  class State;
-  std::shared_ptr<State> state_;
+  std::shared_ptr<blur::Engine> engine_;
 };
 
 }  // namespace kernwell

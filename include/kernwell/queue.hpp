@@ -169,6 +169,7 @@ class Queue {
   static KernelArgument argument(const Buffer<T>& buffer) {
     return KernelArgument(buffer);
   }
+  static KernelArgument argument(const KernelArgument& made) { return made; }
   static KernelArgument argument(LocalMemory memory) { return KernelArgument(memory); }
   template <class T>
   static KernelArgument argument(const T& value) {

@@ -1,4 +1,4 @@
-"""Graph analysis, a Gaussian blur, read mapping and your own kernels, on CUDA, OpenCL or CPUs."""
+"""Graph analysis, Gaussian filters, read mapping and your own kernels, on CUDA, OpenCL or CPUs."""
 
 from kernwell import _core, _nvrtc
 from kernwell._algorithms import (
@@ -12,7 +12,14 @@ from kernwell._algorithms import (
     triangles,
 )
 from kernwell._arguments import LocalMemory
-from kernwell._blur import gaussian_filter
+from kernwell._blur import (
+    difference_of_gaussians,
+    gaussian_filter,
+    gaussian_filter1d,
+    gaussian_gradient_magnitude,
+    gaussian_laplace,
+    unsharp_mask,
+)
 from kernwell._communities import leiden, louvain, modularity
 from kernwell._comparison import DeviceComparison, Difference, Run, compare_devices
 from kernwell._device_arrays import DeviceArray
@@ -70,8 +77,12 @@ __all__ = [
     "compare_devices",
     "components",
     "devices",
+    "difference_of_gaussians",
     "doctor",
     "gaussian_filter",
+    "gaussian_filter1d",
+    "gaussian_gradient_magnitude",
+    "gaussian_laplace",
     "hits",
     "kcore",
     "leiden",
@@ -80,6 +91,7 @@ __all__ = [
     "pagerank",
     "sssp",
     "triangles",
+    "unsharp_mask",
 ]
 __version__: str = _core.version
 

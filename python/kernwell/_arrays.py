@@ -10,10 +10,8 @@ from numpy.typing import DTypeLike, NDArray
 
 from kernwell import _core, _options
 from kernwell._errors import UsageError
+from kernwell._filter_arguments import Filter
 from kernwell._listener import Listener
-
-# Vertical sigma, horizontal sigma, border mode and truncation.
-Filter = tuple[float, float, _core.Border, float]
 
 DLPACK_HOST = (1, 3)  # Plain and pinned.
 DLPACK_CUDA = 2
@@ -47,13 +45,15 @@ class HostArrays:
     def packed(self, array: Any, dtype: np.dtype[Any]) -> Any:
         return packed(array, dtype)
 
-    def empty_like(self, array: Any) -> Any:
-        return np.empty_like(array, order="C")
+    def empty_like(self, array: Any, dtype: np.dtype[Any]) -> Any:
+        return np.empty_like(array, dtype, order="C")
+
+    def can_fill(self, target: Any) -> bool:
+        """Whether a filter can write straight into it."""
+        return bool(target.flags.carray and target.dtype.isnative)
 
     def blur(self, source: Any, result: Any, filter: Filter) -> None:
-        _core.blur(
-            source, result, _core.BlurOptions(*filter), self.device, self.threads, self.listener
-        )
+        _core.blur(source, result, filter.options(), self.device, self.threads, self.listener)
 
 
 class CudaArrays(HostArrays):
@@ -93,15 +93,18 @@ class CudaArrays(HostArrays):
     def adopt(self, array: Any) -> Any:
         return array
 
-    def empty_like(self, array: Any) -> Any:
-        return self.library.empty_like(array)
+    def empty_like(self, array: Any, dtype: np.dtype[Any]) -> Any:
+        return self.library.empty_like(array, dtype, order="C")
+
+    def can_fill(self, target: Any) -> bool:
+        return False  # It might overlap the source.
 
     def blur(self, source: Any, result: Any, filter: Filter) -> None:
         # The extension synchronises the streams before and after; DLPack would do so only before.
         capsules = [
             array.__dlpack__(stream=DLPACK_NO_SYNCHRONISATION) for array in (source, result)
         ]
-        blur = _cuda_blur(self.device, filter, tuple(source.shape[1:]), source.dtype)
+        blur = _cuda_blur(self.device, filter, tuple(source.shape), source.dtype, result.dtype)
         blur.apply(capsules[0], capsules[1], self.stream())
 
 
@@ -148,6 +151,9 @@ class TorchArrays(CudaArrays):
     def packed(self, array: Any, dtype: np.dtype[Any]) -> Any:
         return array.to(getattr(self.library, dtype.name)).contiguous()
 
+    def empty_like(self, array: Any, dtype: np.dtype[Any]) -> Any:
+        return array.new_empty(array.shape, dtype=getattr(self.library, dtype.name))
+
 
 def arrays_like(
     array: Any, device: str | int | None, threads: int, listener: Listener
@@ -167,6 +173,6 @@ def arrays_like(
 
 
 @functools.lru_cache(maxsize=4)
-def _cuda_blur(device: str, filter: Filter, *_image: object) -> _core.CudaBlur:
-    """Each keeps its kernels and scratch memory for the next image of that shape and type."""
-    return _core.CudaBlur(device, _core.BlurOptions(*filter), Listener())
+def _cuda_blur(device: str, filter: Filter, *_arrays: object) -> _core.CudaBlur:
+    """Each keeps its kernels and scratch memory for the next array of that shape and type."""
+    return _core.CudaBlur(device, filter.options(), Listener())

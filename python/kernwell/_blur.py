@@ -1,176 +1,195 @@
-"""SciPy's gaussian_filter, as blurs of stacks of images."""
+"""The Gaussian filters of SciPy and scikit-image."""
 
-import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from kernwell import _core, _options
-from kernwell._arrays import Filter, HostArrays, arrays_like
+from kernwell._core import FilterKind
 from kernwell._errors import UsageError
-from kernwell._listener import Listener, Progress
+from kernwell._filter_arguments import Filter, chosen_axes, for_each_axis, gaussians, one_axis
+from kernwell._filtering import Filtering
+from kernwell._listener import Progress
 
-MOST_CHANNELS = 4
-SUMMED_IN_FLOATS = (np.uint8, np.uint16, np.float32)
-MODE_ALIASES = {"grid-mirror": "reflect", "grid-constant": "constant", "grid-wrap": "wrap"}
-
-
-@dataclass(frozen=True)
-class Axis:
-    index: int
-    sigma: float
-    border: _core.Border
-    truncate: float
+Sigmas = float | Sequence[float]
+Modes = str | Sequence[str]
+Radii = int | Sequence[int | None] | None
+Axes = int | Sequence[int] | None
 
 
 def gaussian_filter(
     input: Any,
-    sigma: float | Sequence[float],
+    sigma: Sigmas,
     order: int | Sequence[int] = 0,
     output: Any = None,
-    mode: str | Sequence[str] = "reflect",
-    cval: float = 0.0,
+    mode: Modes = "reflect",
+    cval: complex = 0.0,
     truncate: float = 4.0,
     *,
-    radius: int | Sequence[int | None] | None = None,
-    axes: int | Sequence[int] | None = None,
+    radius: Radii = None,
+    axes: Axes = None,
     device: str | int | None = None,
     threads: int = 0,
     progress: Progress | None = None,
 ) -> Any:
-    """Blurs an array as scipy.ndimage.gaussian_filter does, with the same bytes on every device.
+    """As scipy.ndimage.gaussian_filter, with the same bytes on every device.
 
     As in SciPy, one sigma blurs every axis: for an image with channels, give axes=(0, 1).
-    Unlike SciPy, an integer result is rounded to the nearest, and only once. Derivatives (`order`),
-    a `cval` other than 0, and complex or half-precision numbers are not supported.
+    Unlike SciPy, an integer result is rounded to the nearest, only once, and saturates. So for a
+    derivative of unsigned integers, give output=np.float32.
 
-    A CuPy or PyTorch array on a GPU is blurred there, in the order of the current stream, and
+    A CuPy or PyTorch array on a GPU is filtered there, in the order of the current stream, and
     gives an array of its own kind. `device`, `threads` and `progress` are as for `louvain`.
     """
-    if getattr(input, "requires_grad", False):
-        raise UsageError("a gradient is not supported; give input.detach()")
-    arrays = arrays_like(input, device, threads, Listener(progress))
-    source = arrays.adopt(input)
-    blurred_axes = _axes(source.ndim, axes, sigma, order, mode, radius, truncate)
-    if cval != 0 and any(axis.border is _core.Border.constant for axis in blurred_axes):
-        raise UsageError(
-            "a cval other than 0 is not supported; subtract it first, and add it after"
-        )
-    target = _target(arrays, output, tuple(source.shape))
-    given = _supported(arrays, source.dtype, "biuf")
-    wanted = _supported(
-        arrays,
-        source.dtype if output is None else output if target is None else target.dtype,
-        "iuf",
+    call = Filtering(input, device, threads, progress)
+    along = gaussians(chosen_axes(axes, call.source.ndim), sigma, mode, order, radius)
+    return call.apply(Filter(FilterKind.gaussian, along, float(truncate), complex(cval)), output)
+
+
+def gaussian_filter1d(
+    input: Any,
+    sigma: float,
+    axis: int = -1,
+    order: int = 0,
+    output: Any = None,
+    mode: str = "reflect",
+    cval: complex = 0.0,
+    truncate: float = 4.0,
+    *,
+    radius: int | None = None,
+    device: str | int | None = None,
+    threads: int = 0,
+    progress: Progress | None = None,
+) -> Any:
+    """As scipy.ndimage.gaussian_filter1d; see `gaussian_filter`."""
+    call = Filtering(input, device, threads, progress)
+    along = gaussians([one_axis("axis", axis, call.source.ndim)], sigma, mode, order, radius)
+    return call.apply(Filter(FilterKind.gaussian, along, float(truncate), complex(cval)), output)
+
+
+def gaussian_gradient_magnitude(
+    input: Any,
+    sigma: Sigmas,
+    output: Any = None,
+    mode: Modes = "reflect",
+    cval: complex = 0.0,
+    *,
+    axes: Axes = None,
+    truncate: float = 4.0,
+    radius: Radii = None,
+    device: str | int | None = None,
+    threads: int = 0,
+    progress: Progress | None = None,
+) -> Any:
+    """As scipy.ndimage.gaussian_gradient_magnitude; see `gaussian_filter`."""
+    call = Filtering(input, device, threads, progress)
+    along = gaussians(chosen_axes(axes, call.source.ndim), sigma, mode, radius=radius)
+    kind = FilterKind.gradient_magnitude
+    return call.apply(Filter(kind, along, float(truncate), complex(cval)), output)
+
+
+def gaussian_laplace(
+    input: Any,
+    sigma: Sigmas,
+    output: Any = None,
+    mode: Modes = "reflect",
+    cval: complex = 0.0,
+    *,
+    axes: Axes = None,
+    truncate: float = 4.0,
+    radius: Radii = None,
+    device: str | int | None = None,
+    threads: int = 0,
+    progress: Progress | None = None,
+) -> Any:
+    """As scipy.ndimage.gaussian_laplace; see `gaussian_filter`."""
+    call = Filtering(input, device, threads, progress)
+    along = gaussians(chosen_axes(axes, call.source.ndim), sigma, mode, radius=radius)
+    return call.apply(Filter(FilterKind.laplace, along, float(truncate), complex(cval)), output)
+
+
+def difference_of_gaussians(
+    image: Any,
+    low_sigma: Sigmas,
+    high_sigma: Sigmas | None = None,
+    *,
+    mode: Modes = "nearest",
+    cval: float = 0,
+    channel_axis: int | None = None,
+    truncate: float = 4.0,
+    output: Any = None,
+    device: str | int | None = None,
+    threads: int = 0,
+    progress: Progress | None = None,
+) -> Any:
+    """As skimage.filters.difference_of_gaussians; see `gaussian_filter`.
+
+    An integer type's greatest value counts as 1, and the result is then float64. With
+    output=np.float32, 8 and 16 unsigned bits are filtered in half the time and memory.
+    """
+    call = Filtering(image, device, threads, progress)
+    indices = _spatial_axes(call, channel_axis)
+    highs = for_each_axis("high_sigma", _unwrapped(high_sigma), len(indices))
+    along = tuple(
+        replace(axis, high_sigma=None if high is None else float(high))
+        for axis, high in zip(gaussians(indices, _unwrapped(low_sigma), mode), highs, strict=True)
     )
-
-    passes = list(_passes(tuple(source.shape), blurred_axes))
-    with arrays.scope():
-        working = _working_type(given, wanted, len(passes))
-        result = arrays.packed(source, working)
-        for shape, filter in passes:
-            blurred = arrays.empty_like(result)
-            if math.prod(shape) != 0:
-                arrays.blur(result.reshape(shape), blurred.reshape(shape), filter)
-            result = blurred
-        if working != wanted:
-            result = arrays.packed(_rounded(result, wanted), wanted)
-        if target is None:
-            return result
-        target[...] = result
-        return target
+    top = _full_scale(call)
+    filter = Filter(FilterKind.difference, along, float(truncate), cval * top, scale=1 / top)
+    return call.apply(filter, _float_type(call) if output is None else output)
 
 
-def _target(arrays: HostArrays, output: Any, shape: tuple[int, ...]) -> Any:
-    """The array to fill, unless `output` is a dtype or None."""
-    if not (hasattr(output, "dtype") and hasattr(output, "__len__")):
-        return None
-    if not arrays.is_array(output):
-        raise UsageError(
-            "output must be a NumPy array, or on a GPU an array of the input's library"
-        )
-    if output.shape != shape:
-        raise UsageError(f"output has the shape {tuple(output.shape)}, and input {shape}")
-    return output
+def unsharp_mask(
+    image: Any,
+    radius: Sigmas = 1.0,
+    amount: float = 1.0,
+    preserve_range: bool = False,
+    *,
+    channel_axis: int | None = None,
+    output: Any = None,
+    device: str | int | None = None,
+    threads: int = 0,
+    progress: Progress | None = None,
+) -> Any:
+    """As skimage.filters.unsharp_mask: image + amount * (image - its blur with sigma `radius`).
+
+    Unless `preserve_range` is set, an integer type's greatest value counts as 1, and the result is
+    clipped to 0 and 1, or to -1 and 1 if the image has negative values. `output` is as for
+    `difference_of_gaussians`.
+    """
+    call = Filtering(image, device, threads, progress)
+    along = gaussians(_spatial_axes(call, channel_axis), radius, "reflect")
+    filter = Filter(FilterKind.unsharp_mask, along, amount=float(amount))
+    if not preserve_range:
+        is_signed = call.dtype.kind in "if" and bool((call.source < 0).any())
+        filter = replace(filter, scale=1 / _full_scale(call), least=-float(is_signed), most=1.0)
+    return call.apply(filter, _float_type(call) if output is None else output)
 
 
-def _axes(
-    dimensions: int, axes: Any, sigma: Any, order: Any, mode: Any, radius: Any, truncate: float
-) -> list[Axis]:
-    """Those that are blurred, in ascending order."""
-    indices = list(range(dimensions)) if axes is None else np.atleast_1d(axes).tolist()
-    are_valid = all(isinstance(i, int) and -dimensions <= i < dimensions for i in indices)
-    if not are_valid or len({i % dimensions for i in indices}) < len(indices):
-        raise UsageError(
-            f"axes must be different axes among the input's {dimensions}, not {axes!r}"
-        )
-
-    def each(name: str, value: Any) -> list[Any]:
-        values = (
-            list(value)
-            if np.iterable(value) and not isinstance(value, str)
-            else [value] * len(indices)
-        )
-        if len(values) != len(indices):
-            raise UsageError(f"{name} needs one value, or one for each of {len(indices)} axes")
-        return values
-
-    if any(each("order", order)):
-        raise UsageError("an order other than 0, for a derivative, is not supported")
-    blurred = []
-    for index, width, word, reach in zip(
-        indices, each("sigma", sigma), each("mode", mode), each("radius", radius), strict=True
-    ):
-        border = _options.choice("mode", MODE_ALIASES.get(word, word), _core.Border)
-        if not 0 <= width <= 1e-15:
-            sigmas = truncate if reach is None else _options.count("radius", reach) / abs(width)
-            blurred.append(Axis(index % dimensions, float(width), border, float(sigmas)))
-    return sorted(blurred, key=lambda axis: axis.index)
+def _spatial_axes(call: Filtering, channel_axis: int | None) -> list[int]:
+    if call.dtype.kind == "c":
+        raise UsageError("a complex image is not supported")
+    dimensions = call.source.ndim
+    channels = None if channel_axis is None else one_axis("channel_axis", channel_axis, dimensions)
+    return [axis for axis in range(dimensions) if axis != channels]
 
 
-def _passes(shape: tuple[int, ...], axes: list[Axis]) -> Iterator[tuple[tuple[int, ...], Filter]]:
-    """Views a packed array as images, rows, pixels and channels, so that no axis need be moved."""
-    if not axes:
-        yield (1, math.prod(shape[:-1]), math.prod(shape[-1:]), 1), (0, 0, _core.Border.reflect, 0)
-    left = list(axes)
-    while left:
-        axis = left.pop()
-        i, rules = axis.index, (axis.border, axis.truncate)
-        after = math.prod(shape[i + 1 :])
-        if after > MOST_CHANNELS:
-            yield (math.prod(shape[:i]), shape[i], after, 1), (axis.sigma, 0, *rules)
-        elif left and left[-1].index == i - 1 and (left[-1].border, left[-1].truncate) == rules:
-            yield (
-                (math.prod(shape[: i - 1]), shape[i - 1], shape[i], after),
-                (left.pop().sigma, axis.sigma, *rules),
-            )
-        else:
-            yield (1, math.prod(shape[:i]), shape[i], after), (0, axis.sigma, *rules)
+def _unwrapped(sigma: Any) -> Any:
+    """To scikit-image, a sequence of one sigma is for all axes."""
+    return sigma[0] if np.iterable(sigma) and len(sigma) == 1 else sigma
 
 
-def _supported(arrays: HostArrays, dtype: Any, kinds: str) -> np.dtype[Any]:
-    try:
-        known = arrays.dtype(dtype)
-        if known.kind in kinds and known not in (np.float16, np.longdouble):
-            return known
-    except TypeError:
-        pass
-    raise UsageError(f"the dtype {dtype} is not supported; use integers, float32 or float64")
+def _float_type(call: Filtering) -> np.dtype[Any]:
+    is_short_float = call.dtype.kind == "f" and call.dtype.itemsize <= 4
+    return np.dtype(np.float32 if is_short_float else np.float64)
 
 
-def _working_type(given: np.dtype[Any], wanted: np.dtype[Any], passes: int) -> np.dtype[Any]:
-    """Never narrower than the input or the output."""
-    if given not in SUMMED_IN_FLOATS or wanted not in SUMMED_IN_FLOATS:
-        return np.dtype(np.float64)
-    return given if given == wanted and passes == 1 else np.dtype(np.float32)
-
-
-def _rounded(sums: Any, wanted: np.dtype[Any]) -> Any:
-    if wanted.kind == "f":
-        return sums
-    limits = np.iinfo(wanted)
-    # As a float, a 64-bit maximum would round up and out of range.
-    most = float(limits.max) if wanted.itemsize < 8 else math.nextafter(limits.max, 0)
-    return sums.round().clip(float(limits.min), most)
+def _full_scale(call: Filtering) -> float:
+    """The value that counts as 1. The least signed integer, which is below -1, is raised to it."""
+    if call.dtype.kind not in "iu":
+        return 1.0
+    top = np.iinfo(call.dtype).max
+    if call.dtype.kind == "i" and bool((call.source < -top).any()):
+        call.source = call.source.clip(-top, top)
+    return float(top)

@@ -32,6 +32,13 @@ class Border(enum.Enum):
     constant = 3
     wrap = 4
 
+class FilterKind(enum.Enum):
+    gaussian = 0
+    gradient_magnitude = 1
+    laplace = 2
+    difference = 3
+    unsharp_mask = 4
+
 class Precision(enum.Enum):
     strict = 0
     fast = 1
@@ -209,15 +216,37 @@ def score(
 ) -> float: ...
 
 @final
-class BlurOptions:
+class GaussianAxis:
     def __init__(
-        self, sigma_y: float, sigma_x: float, border: Border, truncate: float, /
+        self,
+        axis: int,
+        sigma: float,
+        order: int,
+        border: Border,
+        radius: int | None,
+        high_sigma: float | None,
+        /,
+    ) -> None: ...
+
+@final
+class FilterOptions:
+    def __init__(
+        self,
+        kind: FilterKind,
+        axes: list[GaussianAxis],
+        truncate: float,
+        cval: float,
+        amount: float,
+        scale: float,
+        least: float | None,
+        most: float | None,
+        /,
     ) -> None: ...
 
 def blur(
     source: NDArray[Any],
     result: NDArray[Any],
-    options: BlurOptions,
+    options: FilterOptions,
     device: str,
     threads: int,
     listener: Listener,
@@ -226,7 +255,7 @@ def blur(
 
 @final
 class CudaBlur:
-    def __init__(self, device: str, options: BlurOptions, listener: Listener, /) -> None: ...
+    def __init__(self, device: str, options: FilterOptions, listener: Listener, /) -> None: ...
     def apply(self, source: object, result: object, stream: int, /) -> None: ...
 
 @final

@@ -1,65 +1,67 @@
 #include <nanobind/ndarray.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
 
 #include <bit>
-#include <kernwell/blur.hpp>
 #include <kernwell/error.hpp>
+#include <kernwell/gaussian_filter.hpp>
 #include <memory>
 #include <mutex>
 
+#include "blur/engine.hpp"
 #include "calls.hpp"
 
 namespace kernwell::python {
 namespace {
 
-// Images, rows, pixels and channels.
 template <class... Traits>
-using Stack = nb::ndarray<nb::ndim<4>, nb::c_contig, Traits...>;
+using Packed = nb::ndarray<nb::c_contig, Traits...>;
 
-// Calls blur(source, result, layout) with pointers to each image.
-template <class Source, class Result, class Blur>
-void each_image(const Source& source, const Result& result, const Blur& blur) {
-  const ImageLayout layout{source.shape(2), source.shape(1),
-                           static_cast<unsigned>(source.shape(3))};
-  if (result.dtype() != source.dtype() || result.size() != source.size())
-    throw UsageError("a blur's source and result need the same shape and dtype");
-  const auto blurs_as = [&]<class T>(T /*sample*/) {
-    if (source.dtype() != nb::dtype<T>()) return false;
-    for (std::size_t image = 0; image < source.shape(0); ++image) {
-      const std::size_t first = image * layout.width * layout.height * layout.channels;
-      blur(static_cast<const T*>(source.data()) + first, static_cast<T*>(result.data()) + first,
-           layout);
-    }
-    return true;
-  };
-  if (!blurs_as(std::uint8_t{}) && !blurs_as(std::uint16_t{}) && !blurs_as(float{}) &&
-      !blurs_as(double{}))
-    throw UsageError("a blur takes uint8, uint16, float32 or float64");
+SampleType sample_type_in(nb::dlpack::dtype dtype) {
+  for (std::size_t i = 0; i < image::sample_type_names.size(); ++i) {
+    const auto type = static_cast<SampleType>(i);
+    auto code = image::range_of(type).first < 0 ? nb::dlpack::dtype_code::Int
+                                                : nb::dlpack::dtype_code::UInt;
+    if (!image::is_integer(type)) code = nb::dlpack::dtype_code::Float;
+    if (dtype.code == static_cast<std::uint8_t>(code) &&
+        dtype.bits == 8 * image::sample_bytes(type))
+      return type;
+  }
+  throw UsageError("a filter takes integers, float16, float32 or float64");
 }
 
-BlurOptions make_options(double sigma_y, double sigma_x, Border border, double truncate) {
-  return {.sigma_x = sigma_x,
-          .sigma_y = sigma_y,
-          .border = border,
-          .truncate = truncate,
-          .straight_alpha = false};
+template <class Source, class Result>
+blur::Arrays arrays_of(const Source& source, const Result& result) {
+  if (result.size() != source.size())
+    throw UsageError("a filter's source and result need the same shape");
+  return {{source.shape_ptr(), source.shape_ptr() + source.ndim()},
+          sample_type_in(source.dtype()),
+          sample_type_in(result.dtype())};
 }
 
-void blur_on_host(const Stack<nb::ro, nb::device::cpu>& source,
-                  const Stack<nb::device::cpu>& result, BlurOptions options,
+GaussianAxis make_axis(std::size_t axis, double sigma, unsigned order, Border border,
+                       std::optional<std::size_t> radius, std::optional<double> high_sigma) {
+  return {axis, sigma, order, border, radius, high_sigma};
+}
+
+FilterOptions make_options(FilterKind kind, std::vector<GaussianAxis> axes, double truncate,
+                           double cval, double amount, double scale, std::optional<double> least,
+                           std::optional<double> most) {
+  FilterOptions options{kind, std::move(axes), truncate, cval, amount, scale, least, most};
+  blur::check_options(options);
+  return options;
+}
+
+void blur_on_host(const Packed<nb::ro, nb::device::cpu>& source,
+                  const Packed<nb::device::cpu>& result, FilterOptions options,
                   const std::string& device, unsigned threads, nb::handle listener) {
+  const blur::Arrays arrays = arrays_of(source, result);
   run(listener, [&](const Monitor& monitor) {
-    double images_done = 0;
     options.monitor = monitor;
-    options.monitor.progress = [&](std::string_view stage, double done) {
-      monitor.progress(stage, (images_done + done) / static_cast<double>(source.shape(0)));
-    };
-    GaussianBlur blur(options, DeviceRequest{.selector = device, .threads = threads});
-    each_image(source, result, [&](const auto* from, auto* to, const ImageLayout& layout) {
-      blur.apply(from, layout, to, layout);
-      ++images_done;
-    });
-    keep_started(blur.device());
+    GaussianFilter filter(options, DeviceRequest{.selector = device, .threads = threads});
+    filter.apply(source.data(), arrays.source, result.data(), arrays.result, arrays.shape);
+    keep_started(filter.device());
   });
 }
 
@@ -67,36 +69,37 @@ void blur_on_host(const Stack<nb::ro, nb::device::cpu>& source,
 // can be reused safely whichever stream the next caller brings.
 class CudaBlur {
  public:
-  CudaBlur(const Device& device, const BlurOptions& options)
-      : queue_(device), blur_(options, queue_) {}
+  CudaBlur(const Device& device, const FilterOptions& options)
+      : queue_(device), engine_(options, queue_) {}
 
-  // Runs in the order of `stream`, and does not wait on the host.
-  void apply(const Stack<nb::ro, nb::device::cuda>& source, const Stack<nb::device::cuda>& result,
+  // Runs in the order of `stream`, and does not wait on the host. The arrays must not overlap.
+  void apply(const Packed<nb::ro, nb::device::cuda>& source, const Packed<nb::device::cuda>& result,
              void* stream) {
+    const blur::Arrays arrays = arrays_of(source, result);
+    blur::check_arrays(engine_.options(), arrays);
     const std::lock_guard lock(mutex_);
     Queue theirs(queue_.device(), CudaStream{stream});
     queue_.wait_for(theirs.record());
-    each_image(source, result, [&]<class T>(const T* from, T* to, const ImageLayout& layout) {
-      const auto [source_buffer, source_layout] = borrow(const_cast<T*>(from), layout);
-      auto [result_buffer, result_layout] = borrow(to, layout);
-      blur_.apply(source_buffer, source_layout, result_buffer, result_layout);
-    });
+    const auto [from, from_placement] = borrow(source);
+    const auto [to, to_placement] = borrow(result);
+    engine_.on_device(KernelArgument(from), KernelArgument(to), arrays,
+                      {{0, arrays.shape.at(0)}, from_placement, to_placement});
     theirs.wait_for(queue_.record());
   }
 
  private:
   // Rounds a slice's start down to 16 bytes, which is safe since allocations are 256-byte aligned.
-  template <class T>
-  std::pair<Buffer<T>, ImageLayout> borrow(T* first, ImageLayout layout) {
-    layout.first = reinterpret_cast<std::uintptr_t>(first) % 16 / sizeof(T);
-    return {queue_.borrow(first - layout.first,
-                          layout.first + layout.width * layout.height * layout.channels),
-            layout};
+  template <class Array>
+  std::pair<Buffer<std::byte>, blur::Placement> borrow(const Array& array) {
+    auto* const first = static_cast<std::byte*>(const_cast<void*>(array.data()));
+    const std::size_t before = reinterpret_cast<std::uintptr_t>(first) % 16;
+    return {queue_.borrow(first - before, before + array.nbytes()),
+            blur::Placement{before / array.itemsize()}};
   }
 
   std::mutex mutex_;
   Queue queue_;
-  GaussianBlur blur_;
+  blur::Engine engine_;
 };
 
 // Freeing a blur's memory waits for the GPU.
@@ -111,7 +114,7 @@ struct OwnedCudaBlur {
   std::unique_ptr<CudaBlur, DeleteWithoutGil> blur;
 };
 
-void make_cuda_blur(OwnedCudaBlur* self, const std::string& id, const BlurOptions& options,
+void make_cuda_blur(OwnedCudaBlur* self, const std::string& id, const FilterOptions& options,
                     nb::handle listener) {
   std::optional<Device> device;
   run(listener, [&](const Monitor& monitor) {
@@ -120,8 +123,8 @@ void make_cuda_blur(OwnedCudaBlur* self, const std::string& id, const BlurOption
   new (self) OwnedCudaBlur{{new CudaBlur(device.value(), options), {}}};
 }
 
-void blur_on_cuda(OwnedCudaBlur& owned, const Stack<nb::ro, nb::device::cuda>& source,
-                  const Stack<nb::device::cuda>& result, std::uintptr_t stream) {
+void blur_on_cuda(OwnedCudaBlur& owned, const Packed<nb::ro, nb::device::cuda>& source,
+                  const Packed<nb::device::cuda>& result, std::uintptr_t stream) {
   // Stays on this thread, since the handle may be CUDA's per-thread default stream.
   run_here([&] { owned.blur->apply(source, result, std::bit_cast<void*>(stream)); });
 }
@@ -135,7 +138,18 @@ void bind_blur(nb::module_& module) {
       .value("nearest", Border::nearest)
       .value("constant", Border::constant)
       .value("wrap", Border::wrap);
-  nb::class_<BlurOptions>(module, "BlurOptions").def(nb::new_(&make_options));
+  nb::enum_<FilterKind>(module, "FilterKind")
+      .value("gaussian", FilterKind::gaussian)
+      .value("gradient_magnitude", FilterKind::gradient_magnitude)
+      .value("laplace", FilterKind::laplace)
+      .value("difference", FilterKind::difference)
+      .value("unsharp_mask", FilterKind::unsharp_mask);
+  const auto any = nb::arg();
+  const auto or_none = nb::arg().none();
+  nb::class_<GaussianAxis>(module, "GaussianAxis")
+      .def(nb::new_(&make_axis), any, any, any, any, or_none, or_none);
+  nb::class_<FilterOptions>(module, "FilterOptions")
+      .def(nb::new_(&make_options), any, any, any, any, any, any, or_none, or_none);
   const auto exact = nb::arg().noconvert();
   module.def("blur", blur_on_host, exact, exact, nb::arg(), nb::arg(), nb::arg(), nb::arg());
   nb::class_<OwnedCudaBlur>(module, "CudaBlur")

@@ -70,15 +70,15 @@ class Words {
   std::string_view rest_;
 };
 
-struct Header {
+struct NetpbmHeader {
   std::uint64_t width = 0;
   std::uint64_t height = 0;
   std::uint64_t channels = 0;
   std::uint64_t top = 1;
 };
 
-Header pam_header(Words& words) {
-  Header header{.top = 0};
+NetpbmHeader pam_header(Words& words) {
+  NetpbmHeader header{.top = 0};
   for (std::string key; (key = detail::lower_case(words.next())) != "endhdr";) {
     if (key.empty()) cut_off();
     if (key == "width")
@@ -99,31 +99,33 @@ Header pam_header(Words& words) {
   return header;
 }
 
-// `next` gives each sample. Another maxval than 255 or 65535 is stretched to the next of those.
+// `next` gives each sample. Black and white become 0 and 255, since their blur has greys.
 template <class T, class Next>
-void fill(Image::Array<T>& samples, std::uint64_t top, const Next& next) {
+void fill(std::span<T> samples, std::uint64_t top, const Next& next) {
   for (T& sample : samples) {
     const std::uint64_t value = next();
     if (value > top)
       throw Error(fmt::format("it has a sample of {}, above its maxval of {}", value, top));
-    sample = static_cast<T>(top == top_level<T> ? value : (value * top_level<T> + top / 2) / top);
+    sample = static_cast<T>(top == 1 ? 255 * value : value);
   }
 }
 
 template <class Next>
-Image image_from(const Header& header, const Next& next) {
+Image image_from(const NetpbmHeader& header, const Next& next) {
   const bool is_wide = header.top > 255;
   Image image(header.width, header.height, static_cast<unsigned>(header.channels),
               is_wide ? SampleType::uint16 : SampleType::uint8);
   if (is_wide)
-    fill(std::get<1>(image.samples), header.top, next);
+    fill(image.samples<std::uint16_t>(), header.top, next);
   else
-    fill(std::get<0>(image.samples), header.top, next);
+    fill(image.samples<std::uint8_t>(), header.top, next);
+  if (header.top != 1 && header.top != top_level(image.type))
+    image.metadata.maxval = static_cast<double>(header.top);
   return image;
 }
 
 // In a bitmap, 1 is black.
-Image read_plain(Words& words, const Header& header, bool is_bitmap) {
+Image read_plain(Words& words, const NetpbmHeader& header, bool is_bitmap) {
   if (words.bytes_left() < header.width * header.height * header.channels) cut_off();
   Image image = image_from(
       header, [&] { return is_bitmap ? words.number("bit", 1) ^ 1 : words.number("sample"); });
@@ -131,7 +133,7 @@ Image read_plain(Words& words, const Header& header, bool is_bitmap) {
   return image;
 }
 
-Image read_packed_bits(Words& words, const Header& header) {
+Image read_packed_bits(Words& words, const NetpbmHeader& header) {
   const std::size_t row_bytes = (header.width + 7) / 8;
   const std::string_view raster = words.raster(row_bytes * header.height);
   std::size_t bit = 0;
@@ -142,7 +144,7 @@ Image read_packed_bits(Words& words, const Header& header) {
   });
 }
 
-Image read_raw(Words& words, const Header& header) {
+Image read_raw(Words& words, const NetpbmHeader& header) {
   const std::size_t size = header.top > 255 ? 2 : 1;
   const auto* byte = reinterpret_cast<const unsigned char*>(
       words.raster(header.width * header.height * header.channels * size).data());
@@ -153,7 +155,7 @@ Image read_raw(Words& words, const Header& header) {
 }
 
 // Reads PFM, whose rows go from the bottom up. The sign of its scale gives the byte order.
-Image read_floats(Words& words, const Header& header) {
+Image read_floats(Words& words, const NetpbmHeader& header) {
   const std::string_view word = words.next();
   double scale = 0;
   const char* const end = word.data() + word.size();
@@ -168,7 +170,7 @@ Image read_floats(Words& words, const Header& header) {
     std::memcpy(image.row(header.height - 1 - y), &raster[y * image.row_bytes()],
                 image.row_bytes());
   if ((scale < 0) != (std::endian::native == std::endian::little)) {
-    for (float& sample : std::get<2>(image.samples))
+    for (float& sample : image.samples<float>())
       sample = std::bit_cast<float>(__builtin_bswap32(std::bit_cast<std::uint32_t>(sample)));
   }
   if (std::abs(scale) != 1)
@@ -183,9 +185,10 @@ Image read_netpbm(std::string_view bytes) {
   const char kind = words.next(2).back();
   const bool is_float = kind == 'f' || kind == 'F';
   const bool is_bitmap = kind == '1' || kind == '4';
-  Header header = kind == '7' ? pam_header(words)
-                              : Header{words.number("width"), words.number("height"),
-                                       kind == '3' || kind == '6' || kind == 'F' ? 3U : 1U};
+  NetpbmHeader header = kind == '7'
+                            ? pam_header(words)
+                            : NetpbmHeader{words.number("width"), words.number("height"),
+                                           kind == '3' || kind == '6' || kind == 'F' ? 3U : 1U};
   check_size(header.width, header.height);
   if (is_float) return read_floats(words, header);
   if (kind != '7' && !is_bitmap) header.top = words.number("maxval");

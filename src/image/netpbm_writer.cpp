@@ -8,15 +8,14 @@
 namespace kernwell::image {
 namespace {
 
-unsigned maxval_of(const Image& image) { return image.type() == SampleType::uint8 ? 255 : 65535; }
+unsigned maxval_of(const Image& image) { return static_cast<unsigned>(image.full_scale()); }
 
 std::string_view row_of(const Image& image, std::size_t y) {
   return {reinterpret_cast<const char*>(image.row(y)), image.row_bytes()};
 }
 
 void write_big_endian(std::ostream& out, const Image& image) {
-  const bool swaps =
-      image.type() == SampleType::uint16 && std::endian::native == std::endian::little;
+  const bool swaps = image.type == SampleType::uint16 && std::endian::native == std::endian::little;
   std::string row;
   for (std::size_t y = 0; y < image.layout.height; ++y) {
     row = row_of(image, y);

@@ -28,7 +28,7 @@ class RadianceReader {
     for (std::size_t y = 0; y < height; ++y) {
       read_row(row);
       float* to =
-          &std::get<2>(image.samples)[(size[0] == "-Y" ? y : height - 1 - y) * row.size() / 4 * 3];
+          &image.samples<float>()[(size[0] == "-Y" ? y : height - 1 - y) * row.size() / 4 * 3];
       for (std::size_t i = 0; i < row.size(); i += 4) {
         const float unit = row[i + 3] != 0 ? std::ldexp(1.0F, row[i + 3] - 136) / exposure : 0;
         for (std::size_t part = i; part < i + 3; ++part)

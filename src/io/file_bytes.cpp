@@ -64,7 +64,8 @@ FileBytes::FileBytes(const std::string& path)
   if (!file || fstat(fileno(file.get()), &status) != 0) throw failure();
   const auto size = static_cast<std::size_t>(status.st_size);
   owner_ = map_whole(file.get(), size);
-  if (owner_) {
+  is_mapped_ = owner_ != nullptr;
+  if (is_mapped_) {
     view_ = {static_cast<const char*>(owner_.get()), size};
     return;
   }
@@ -80,6 +81,10 @@ FileBytes::FileBytes(const std::string& path)
   if (std::ferror(file.get()) != 0) throw failure();
   view_ = *text;
   owner_ = text;
+}
+
+void FileBytes::release_pages() const {
+  if (is_mapped_) madvise(const_cast<char*>(view_.data()), view_.size(), MADV_DONTNEED);
 }
 
 }  // namespace kernwell::detail

@@ -28,8 +28,11 @@ class FileBytes {
 
   [[nodiscard]] std::string_view view() const { return view_; }
   [[nodiscard]] const std::string& name() const { return name_; }
+  // Lets the system take back the pages that were read. They can be read again.
+  void release_pages() const;
 
  private:
+  bool is_mapped_ = false;
   std::string name_;
   std::string_view view_;
   std::shared_ptr<const void> owner_;

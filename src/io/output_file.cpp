@@ -123,12 +123,12 @@ void OutputFile::open_draft() {
   constexpr mode_t for_all = 0666;
   // Where O_TMPFILE works, the file has no name until commit(), so even SIGKILL leaves nothing.
   descriptor_ =
-      open((destination_.parent_path() / ".").c_str(), O_TMPFILE | O_WRONLY | O_CLOEXEC, for_all);
+      open((destination_.parent_path() / ".").c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, for_all);
   if (descriptor_ >= 0) file_.open(path_of_descriptor(descriptor_), std::ios::binary);
   is_nameless_ = file_.is_open();
   if (!is_nameless_) {
     if (descriptor_ >= 0) close(descriptor_);
-    descriptor_ = open(draft_.c_str(), O_CREAT | O_WRONLY | O_CLOEXEC, for_all);
+    descriptor_ = open(draft_.c_str(), O_CREAT | O_RDWR | O_CLOEXEC, for_all);
     file_.open(draft_, std::ios::binary);
   }
   copy_access(destination_, descriptor_);
@@ -140,8 +140,12 @@ void OutputFile::append(std::string_view bytes) {
   if (descriptor_ >= 0 && bytes.size() >= worth_allocating)
     fallocate(descriptor_, FALLOC_FL_KEEP_SIZE, lseek(descriptor_, 0, SEEK_END), std::ssize(bytes));
   if (!(stream() << bytes)) fail();
+  start_saving(bytes.size());
+}
+
+void OutputFile::start_saving(std::size_t new_bytes) {
   constexpr std::size_t worth_saving = std::size_t{32} << 20;
-  unsaved_bytes_ += bytes.size();
+  unsaved_bytes_ += new_bytes;
   if (descriptor_ < 0 || unsaved_bytes_ < worth_saving ||
       (saving_.valid() && saving_.wait_for(std::chrono::seconds(0)) != std::future_status::ready))
     return;

@@ -28,6 +28,10 @@ class OutputFile {
   std::ostream& stream();
   // For long files: a failed write throws FileError at once, and writeback starts before commit().
   void append(std::string_view bytes);
+  // For a format that must seek: the temporary file, to be read and written in place of stream();
+  // or -1 if the output is written directly. Its user calls start_saving() as append() does.
+  [[nodiscard]] int descriptor() const { return descriptor_; }
+  void start_saving(std::size_t new_bytes);
   // Throws FileError if any write failed.
   void commit();
 

@@ -145,11 +145,12 @@ void expect_same_bytes_from_every_instruction_set(const BlurOptions& options,
                                                   const ImageLayout& layout) {
   const std::vector<T> samples = noise<T>(layout);
   const std::vector<T> expected = blurred_on_cpu(samples, layout, options, 3);
-  const blur::Plan plan(options, layout, image::top_level<T>);
-  const std::size_t stride = layout.width * layout.channels;
+  const blur::Plan plan(
+      blur::as_filter_options(options),
+      {{layout.height, layout.width, layout.channels}, sample_type_of<T>, sample_type_of<T>});
   for (const blur::InstructionSet set : detail::instruction_sets()) {
     std::vector<T> result(samples.size());
-    blur::blur_on_cpu<T>(plan, {samples.data(), stride}, {result.data(), stride}, {}, set);
+    blur::filter_on_cpu(plan, {{0, layout.height}}, samples.data(), result.data(), {}, set);
     EXPECT_TRUE(same_bytes(result, expected)) << static_cast<int>(set);
   }
 }
@@ -158,6 +159,7 @@ TEST(Blur, GivesTheSameBytesWithEveryInstructionSetAndNumberOfThreads) {
   expect_same_bytes_from_every_instruction_set<float>({.sigma_x = 1, .sigma_y = 2}, {1100, 300});
   expect_same_bytes_from_every_instruction_set<float>({.sigma_x = 40, .sigma_y = 20},
                                                       {171, 190, 2});
+  expect_same_bytes_from_every_instruction_set<double>({.sigma_x = 20, .sigma_y = 2}, {301, 99, 4});
   expect_same_bytes_from_every_instruction_set<uint8_t>(
       {.sigma_x = 3, .sigma_y = 3, .linear = true}, {301, 99, 4});
   expect_same_bytes_from_every_instruction_set<uint16_t>(
@@ -183,7 +185,7 @@ TEST(Blur, WorksInPlaceOnAPartOfAnImageAndLeavesTheRest) {
 
 TEST(Blur, RefusesWhatIsOutOfRangeAndStopsOnRequest) {
   const std::vector<float> pixels(4);
-  for (const double sigma : {-1.0, 1000.5, std::nan("")})
+  for (const double sigma : {-1.0, 1000000.5, std::nan("")})
     EXPECT_THROW(blurred_on_cpu(pixels, {2, 2}, {.sigma_y = sigma}), UsageError);
   EXPECT_THROW(blurred_on_cpu(pixels, {2, 2}, {.truncate = -1}), UsageError);
   for (const ImageLayout& layout :

@@ -62,8 +62,9 @@ TEST_F(BlurCommand, AppliesTheSrgbCurveOnlyBetweenFormatsOfColours) {
                 0);
     }
     const image::Image stored = image::decode_image(sandbox.read(name), name).image;
-    const auto samples = std::get<2>(
-        converted(stored, image::SampleType::float32, stored.metadata.is_premultiplied).samples);
+    const image::Image floats =
+        converted(stored, SampleType::float32, stored.metadata.is_premultiplied);
+    const auto samples = floats.samples<float>();
     return std::vector<float>(samples.begin(), samples.end());
   };
   const auto are = [](const std::vector<float>& levels) {
@@ -104,12 +105,30 @@ TEST_F(BlurCommand, TakesSeveralFilesAndGoesOnPastABadOne) {
 
 TEST_F(BlurCommand, RefusesWhatIsUnclearOrWouldLoseAFile) {
   sandbox.write("other/dot.pgm", "kept");
-  for (const char* words :
-       {"-o a.png", "--sigma 1", "-o a.png --sigma -1", "-o a.png --sigma 1001",
-        "-o a.png --sigma nan", "-o a.png --sigma 1,2,3", "-o a.png --sigma 1,",
-        "-o a.png --sigma 3x", "-o a.png --sigma 1 --variance 1", "-o a.tif --sigma 1",
-        "-o dot.pgm --sigma 1", "-o . --sigma 1", "other/dot.pgm -o out/ --sigma 1",
-        "other/dot.pgm -o a.png --sigma 1", "-o - --json --sigma 1"}) {
+  for (const char* words : {"-o a.png",
+                            "--sigma 1",
+                            "-o a.png --sigma -1",
+                            "-o a.png --sigma 1000001",
+                            "-o a.png --sigma nan",
+                            "-o a.png --sigma 1,2,3",
+                            "-o a.png --sigma 1,",
+                            "-o a.png --sigma 3x",
+                            "-o a.png --sigma 1 --variance 1",
+                            "-o a.gif --sigma 1",
+                            "-o a.tif --sigma 1,1,0,0,0",
+                            "-o a.png --sigma 1 --cval 3",
+                            "-o a.png --sigma 1 --amount 2",
+                            "-o a.png --sigma 1,0 --order 1",
+                            "-o a.png --sigma 1 --order 0.5",
+                            "-o a.png --sigma 1 --filter laplace --order 1",
+                            "-o a.png --sigma 1 --filter laplace --linear",
+                            "-o a.png --sigma 2 --filter difference --high-sigma 1",
+                            "-o a.png --sigma 1 --type byte",
+                            "-o dot.pgm --sigma 1",
+                            "-o . --sigma 1",
+                            "other/dot.pgm -o out/ --sigma 1",
+                            "other/dot.pgm -o a.png --sigma 1",
+                            "-o - --json --sigma 1"}) {
     const Outcome outcome = run("kernwell blur dot.pgm " + std::string(words));
     EXPECT_EQ(outcome.status, 2) << words;
     EXPECT_EQ(run("ls -A; head -c 2 dot.pgm").out, "dot.pgm\nother\nP2") << words;
@@ -121,15 +140,20 @@ TEST(BlurVerification, CountsWrongPixels) {
   const BlurOptions options{.sigma_x = 2, .sigma_y = 30, .linear = true};
   const auto samples = noise<std::uint8_t>(layout);
   auto result = blurred_on_cpu(samples, layout, options);
-  const blur::Verification right =
-      blur::verify_blur(samples.data(), result.data(), layout, options);
-  EXPECT_TRUE(right.within_tolerance);
+  const auto verified = [&] {
+    blur::Verification found;
+    blur::verify(blur::as_filter_options(options),
+                 {{40, 50, 4}, SampleType::uint8, SampleType::uint8}, {0, 40}, samples.data(),
+                 result.data(), found);
+    return found;
+  };
+  const blur::Verification right = verified();
+  EXPECT_TRUE(right.within_tolerance());
   result[5] ^= 4;
-  const blur::Verification wrong =
-      blur::verify_blur(samples.data(), result.data(), layout, options);
+  const blur::Verification wrong = verified();
   EXPECT_EQ(wrong.differing, right.differing + 1);
-  EXPECT_EQ(wrong.worst, 4);
-  EXPECT_FALSE(wrong.within_tolerance || wrong.matches_cpu);
+  EXPECT_EQ(wrong.worst(), 4);
+  EXPECT_FALSE(wrong.within_tolerance() || wrong.matches_cpu);
 }
 
 }  // namespace

@@ -20,8 +20,9 @@ class RenderCommand : public SceneTest {
 
   template <class T>
   std::vector<T> samples_in(const std::string& name) {
-    const auto samples = image::decode_image(sandbox.read(name), name).image.samples;
-    const auto& array = std::get<image::Image::Array<T>>(samples);
+    const image::Image image = image::decode_image(sandbox.read(name), name).image;
+    EXPECT_EQ(image.type, sample_type_of<T>);
+    const auto array = image.samples<T>();
     return {array.begin(), array.end()};
   }
 };

@@ -29,7 +29,7 @@ seed_graph() {
 seed_image() {
   printf 'P3 2 2 255 1 2 3 4 5 6 7 8 9 10 11 12\n' >plain.ppm
   printf '#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y 1 +X 2\n\200\200\200\200abcd' >sky.hdr
-  for format in png jpg ppm pam pfm exr; do
+  for format in png jpg ppm pam pfm exr tif webp; do
     kernwell blur plain.ppm --sigma 0 --device cpu -o "image.$format"
   done
 }

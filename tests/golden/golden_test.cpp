@@ -15,9 +15,10 @@ namespace {
 
 // Devices round differently, which now and then sends a path another way.
 void expect_same_render(const std::string& made, const std::string& expected) {
-  using Floats = image::Image::Array<float>;
-  const auto first = std::get<Floats>(image::decode_image(made, "made").image.samples);
-  const auto second = std::get<Floats>(image::decode_image(expected, "expected").image.samples);
+  const image::Image made_image = image::decode_image(made, "made").image;
+  const image::Image expected_image = image::decode_image(expected, "expected").image;
+  const auto first = made_image.samples<float>();
+  const auto second = expected_image.samples<float>();
   ASSERT_EQ(first.size(), second.size());
   std::size_t differing = 0;
   for (std::size_t i = 0; i < first.size(); ++i)

@@ -15,7 +15,6 @@ namespace {
 using namespace std::string_literals;
 using image::Format;
 using image::Image;
-using image::SampleType;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::ThrowsMessage;
@@ -29,18 +28,17 @@ std::string encoded(const Image& image, Format format) {
 }
 
 std::vector<double> samples_of(const Image& image) {
-  return std::visit(
-      [](const auto& array) { return std::vector<double>(array.begin(), array.end()); },
-      image.samples);
+  std::vector<double> samples(image.bytes.size() / image.sample_bytes());
+  for (std::size_t i = 0; i < samples.size(); ++i)
+    samples[i] = image::sample_at(image.bytes.data(), image.type, i);
+  return samples;
 }
 
 Image noisy(unsigned channels, SampleType type) {
   Image image(13, 7, channels, type);
-  std::visit(
-      []<class T>(Image::Array<T>& array) {
-        std::ranges::copy(noise<T>(array.size()), array.begin());
-      },
-      image.samples);
+  const std::vector<float> values = noise<float>(image.layout);
+  for (std::size_t i = 0; i < values.size(); ++i)
+    image::store_sample(values[i] * image.full_scale(), image.bytes.data(), type, i);
   image.metadata.is_premultiplied = type == SampleType::float32;
   return image;
 }
@@ -53,6 +51,9 @@ TEST(ImageFile, KeepsEverySampleThatItsFormatHolds) {
                                        {SampleType::uint16, Format::pnm},
                                        {SampleType::uint16, Format::pam},
                                        {SampleType::float32, Format::pfm},
+                                       {SampleType::uint8, Format::tiff},
+                                       {SampleType::int32, Format::tiff},
+                                       {SampleType::float16, Format::tiff},
                                        {SampleType::float32, Format::exr}}) {
       const Image image = noisy(channels, type);
       if (image.has_alpha() && (format == Format::pnm || format == Format::pfm)) {
@@ -79,7 +80,7 @@ TEST(ImageFile, ConvertsRangesAndAlphaBetweenFormats) {
 TEST(ImageFile, ReadsNetpbmHoweverItWasSaved) {
   for (const std::string& bytes :
        {"P2 2 2 255 0 255 255 0"s,
-        "\uFEFFP2\r\n# a title\r\n2 2\r\n\r\n15\r\n0\t15 # aside\r\n15 0\r\n\r\n"s,
+        "\uFEFFP2\r\n# a title\r\n2 2\r\n\r\n255\r\n0\t255 # aside\r\n255 0\r\n\r\n"s,
         "P1\n2 2\n10\n01"s, "P4 2 2\n\x80\x40"s, "P5 2 2 255\n\0\xFF\xFF\0"s,
         "P5\r\n2 2\r\n255\r\n\0\xFF\xFF\0"s, "P5 2 2 255#note\n\0\xFF\xFF\0\n"s,
         "P7\nWIDTH 2\nHEIGHT 2\nDEPTH 1\nMAXVAL 1\nTUPLTYPE BLACKANDWHITE\nENDHDR\n\0\1\1\0"s}) {
@@ -110,8 +111,8 @@ TEST(ImageFile, RefusesNetpbmThatItCouldMisread) {
   }
 }
 
-constexpr std::array all_formats{Format::png, Format::jpeg, Format::pnm,
-                                 Format::pam, Format::pfm,  Format::exr};
+constexpr std::array all_formats{Format::png, Format::jpeg, Format::pnm,  Format::pam,
+                                 Format::pfm, Format::exr,  Format::tiff, Format::webp};
 
 TEST(ImageFile, RefusesAFileThatIsCutOffAnywhere) {
   for (const Format format : all_formats) {
@@ -147,10 +148,10 @@ TEST(ImageFile, RefusesAnExrWhoseRowsAreShorterThanItsHeaderSays) {
 
 TEST(ImageFile, TakesPaddingBetweenAJpegsHeadersAndKeepsItsDensity) {
   Image image = noisy(1, SampleType::uint8);
-  image.metadata.jpeg_density = {1, 300, 150};
+  image.metadata.resolution = {300, 150, image::Resolution::Unit::inch};
   std::string bytes = encoded(image, Format::jpeg);
   bytes.insert(bytes.find("\xFF\xDB"), 2, '\0');
-  EXPECT_EQ(decoded(bytes).metadata.jpeg_density.y, 150);
+  EXPECT_EQ(decoded(bytes).metadata.resolution.y, 150);
 }
 
 // What each orientation shows of "123 above 456", from the EXIF standard's table.

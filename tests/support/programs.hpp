@@ -1,8 +1,9 @@
 #pragma once
 
-#include "blur/device/doubles.hpp"
 #include "blur/device/fused_separable.hpp"
+#include "blur/device/one_axis.hpp"
 #include "blur/device/two_pass_separable.hpp"
+#include "blur/plan.hpp"
 #include "graph/algorithms/check.hpp"
 #include "graph/community/device/backend.hpp"
 #include "graph/community/device/resident.hpp"
@@ -16,9 +17,16 @@ namespace kernwell::test {
 inline std::vector<detail::ProgramSource> all_programs() {
   using std::uint32_t;
   using std::uint64_t;
-  const auto plan = [](unsigned channels, unsigned top, bool linear) {
-    return blur::Plan({.sigma_x = 1, .sigma_y = 1, .linear = linear}, {99, 99, channels}, top);
+  using enum SampleType;
+  // The last pass of a filter with a sigma of 1 along the first two of these axes.
+  const auto pass = [](FilterOptions options, const blur::Arrays& arrays) {
+    const std::size_t first = arrays.shape.size() - 3;
+    options.axes = {{first, 1}, {first + 1, 1}};
+    return blur::Plan(options, arrays).terms.back().back();
   };
+  const blur::Pass linear =
+      pass({.linear = true, .straight_alpha = true}, {{99, 99, 4}, uint16, uint16});
+  const blur::Pass laplace = pass({.kind = FilterKind::laplace}, {{9, 99, 99, 1}, float32, uint16});
   std::vector<detail::ProgramSource> programs{
       primitives::Scan::program_source({}),
       mapper::search_program(128),
@@ -26,11 +34,15 @@ inline std::vector<detail::ProgramSource> all_programs() {
       render::render_program(RenderKernel::split, render::EMITTERS, 9, 128),
       mapper::align_program(mapper::narrow_band, 128),
       mapper::align_program(mapper::wide_band, 128),
-      blur::fused_program(plan(3, 255, false), 128),
-      blur::fused_program(plan(2, 0, false), 128),
-      blur::rows_program(plan(4, 65535, true), 128),
-      blur::columns_program(plan(4, 65535, true), 128),
-      blur::doubles_program(plan(4, 0, false)),
+      blur::fused_program(pass({}, {{99, 99, 3}, uint8, uint8}), 128),
+      blur::fused_program(pass({.straight_alpha = true}, {{99, 99, 2}, float32, float32}), 128),
+      blur::fused_program(laplace, 128),
+      blur::rows_program(linear, 128),
+      blur::columns_program(linear, 128),
+      blur::columns_program(laplace, 128),
+      blur::one_axis_program(pass({.straight_alpha = true}, {{99, 99, 4}, float64, int8})),
+      blur::one_axis_program(
+          pass({.kind = FilterKind::gradient_magnitude}, {{99, 99, 1}, float32, float16})),
       graph::survey_program()};
   for (const graph::LouvainPrograms& variant :
        {graph::louvain_programs<uint32_t, uint32_t>(AdvanceMode::lb, {}),

@@ -35,7 +35,7 @@ std::size_t Gltf::accessor(const std::vector<float>& values, unsigned width) {
 
 std::size_t Gltf::texture(unsigned width, const std::vector<std::uint8_t>& bytes,
                           const std::string& sampler) {
-  image::Image pixels(width, bytes.size() / 4 / width, 4, image::SampleType::uint8);
+  image::Image pixels(width, bytes.size() / 4 / width, 4, SampleType::uint8);
   std::ranges::copy(bytes, pixels.row(0));
   std::ostringstream png;
   image::encode_image(png, pixels, image::Format::png, 0);

@@ -1,19 +1,16 @@
 #pragma once
 
 #include "base/instruction_set.hpp"
-#include "blur/plan.hpp"
+#include "blur/schedule.hpp"
 
 namespace kernwell::blur {
 
 using detail::InstructionSet;
 
-// On the threads of the caller's arena. The two images must not overlap.
-template <ImageSample T>
-void blur_on_cpu(const Plan& plan, Rows<const T> source, Rows<T> result, const Monitor& monitor,
-                 InstructionSet set = detail::best_instruction_set());
-
-template <>
-void blur_on_cpu(const Plan& plan, Rows<const double> source, Rows<double> result,
-                 const Monitor& monitor, InstructionSet set);
+// Both run on the threads of the caller's arena. Source and result must not overlap.
+void filter_on_cpu(const Plan& plan, const Window& window, const void* source, void* result,
+                   const Monitor& monitor, InstructionSet set = detail::best_instruction_set());
+void pass_on_cpu(const Pass& pass, const TileRegion& region, const void* source,
+                 const void* partial, void* result);
 
 }  // namespace kernwell::blur

@@ -6,17 +6,25 @@
 #include <utility>
 
 #include "blur/cpu/simd.hpp"
-#include "blur/plan.hpp"
+#include "blur/rules.hpp"
 
 // The row and column passes, which add taps in the order that kernels/blur_rules.h sets. Both work
-// on whole vectors, so all arrays are padded to max_lanes.
+// on whole vectors, so all arrays are padded to a cache line.
 namespace kernwell::blur::cpu {
 
 // Sums in flight: enough to keep two FMA units busy.
 constexpr std::size_t batch = 8;
 
-template <class Vector>
-void add_block(float* total, Vector& sum, std::size_t first_tap) {
+template <class T>
+struct Rows {
+  T* first;
+  std::size_t stride;
+
+  T* operator[](std::size_t row) const { return first + row * stride; }
+};
+
+template <class Sum, class Vector>
+void add_block(Sum* total, Vector& sum, std::size_t first_tap) {
   if (first_tap != 0) {
     Vector before;
     load(before, total);
@@ -28,8 +36,8 @@ void add_block(float* total, Vector& sum, std::size_t first_tap) {
 template <class Simd, std::size_t Vectors>
 using Sums = std::array<typename Simd::Vector, Vectors>;
 
-template <class Simd, std::size_t Vectors>
-void add_loaded_tap(Sums<Simd, Vectors>& sums, const float& weight, const float* values) {
+template <class Simd, std::size_t Vectors, class Sum>
+void add_loaded_tap(Sums<Simd, Vectors>& sums, const Sum& weight, const Sum* values) {
 #pragma GCC unroll 8
   for (std::size_t i = 0; i < Vectors; ++i) {
     typename Simd::Vector loaded;
@@ -40,9 +48,9 @@ void add_loaded_tap(Sums<Simd, Vectors>& sums, const float& weight, const float*
 
 // Adds up to a vector's width of adjacent taps. Loads that straddle cache lines would run at half
 // the rate of the FMAs, so some of the vectors are shifted out of aligned ones instead.
-template <class Simd, std::size_t Vectors, std::size_t... Taps>
-void add_adjacent_taps(Sums<Simd, Vectors>& sums, std::span<const float> weights,
-                       const float* values, std::index_sequence<Taps...>) {
+template <class Simd, std::size_t Vectors, class Sum, std::size_t... Taps>
+void add_adjacent_taps(Sums<Simd, Vectors>& sums, std::span<const Sum> weights, const Sum* values,
+                       std::index_sequence<Taps...>) {
   Sums<Simd, Vectors + 1> aligned;
 #pragma GCC unroll 9
   for (std::size_t i = 0; i <= Vectors; ++i) load(aligned[i], values + i * Simd::lanes);
@@ -62,14 +70,14 @@ void add_adjacent_taps(Sums<Simd, Vectors>& sums, std::span<const float> weights
   (add(std::integral_constant<std::size_t, Taps>{}) && ...);
 }
 
-template <class Simd, std::size_t Vectors>
-void sum_vectors_across(const float* values, std::size_t step, std::span<const float> weights,
-                        float* totals) {
+template <class Simd, std::size_t Vectors, class Sum>
+void sum_vectors_across(const Sum* values, std::size_t step, std::span<const Sum> weights,
+                        Sum* totals) {
   for (std::size_t first = 0; first < weights.size(); first += TAP_BLOCK) {
     const std::size_t end = std::min(weights.size(), first + TAP_BLOCK);
     Sums<Simd, Vectors> sums{};
     std::size_t tap = first;
-    if constexpr (Simd::lanes == max_lanes) {
+    if constexpr (Simd::can_shift) {
       for (; step == 1 && tap < end; tap += Simd::lanes) {
         add_adjacent_taps<Simd>(sums, weights.subspan(tap, end - tap), values + tap,
                                 std::make_index_sequence<Simd::lanes>{});
@@ -82,9 +90,9 @@ void sum_vectors_across(const float* values, std::size_t step, std::span<const f
 }
 
 // totals[i] is the weighted sum of values[i], values[i + step] and so on.
-template <class Simd>
-void sum_across(const float* values, std::size_t step, std::span<const float> weights,
-                std::size_t count, float* totals) {
+template <class Simd, class Sum>
+void sum_across(const Sum* values, std::size_t step, std::span<const Sum> weights,
+                std::size_t count, Sum* totals) {
   std::size_t i = 0;
   for (; i + batch * Simd::lanes < count + Simd::lanes; i += batch * Simd::lanes)
     sum_vectors_across<Simd, batch>(values + i, step, weights, totals + i);
@@ -93,8 +101,8 @@ void sum_across(const float* values, std::size_t step, std::span<const float> we
 }
 
 // A window of rows slides through registers, so that each vector that is loaded serves all sums.
-template <class Simd>
-void sum_block_down(const float* const* rows, std::size_t column, std::span<const float> weights,
+template <class Simd, class Sum>
+void sum_block_down(const Sum* const* rows, std::size_t column, std::span<const Sum> weights,
                     Sums<Simd, batch>& sums) {
   Sums<Simd, batch> window;
 #pragma GCC unroll 8
@@ -113,9 +121,9 @@ void sum_block_down(const float* const* rows, std::size_t column, std::span<cons
 }
 
 // Row i of `totals`, for each i in a batch, is the weighted sum of rows[i], rows[i + 1] and so on.
-template <class Simd>
-void sum_down(const float* const* rows, std::span<const float> weights, std::size_t count,
-              Rows<float> totals) {
+template <class Simd, class Sum>
+void sum_down(const Sum* const* rows, std::span<const Sum> weights, std::size_t count,
+              Rows<Sum> totals) {
   for (std::size_t first = 0; first < weights.size(); first += TAP_BLOCK) {
     const auto block =
         weights.subspan(first, std::min<std::size_t>(TAP_BLOCK, weights.size() - first));
@@ -126,6 +134,42 @@ void sum_down(const float* const* rows, std::span<const float> weights, std::siz
       for (std::size_t i = 0; i < batch; ++i) add_block(totals[i] + column, sums[i], first);
     }
   }
+}
+
+template <class Simd, std::size_t Vectors, class Sum, class Place>
+void sum_vectors_of_pairs(const Place& place, std::size_t column, std::span<const Sum> weights,
+                          Sum* totals) {
+  const std::size_t last_place = 2 * (weights.size() - 1);
+  for (std::size_t first = 0; first < weights.size(); first += TAP_BLOCK) {
+    Sums<Simd, Vectors> sums{};
+    for (std::size_t tap = first; tap < std::min(weights.size(), first + TAP_BLOCK); ++tap) {
+      const Sum* const earlier = place(tap) + column;
+      const Sum* const later = place(last_place - tap) + column;
+#pragma GCC unroll 4
+      for (std::size_t i = 0; i < Vectors; ++i) {
+        typename Simd::Vector difference;  // As half_difference() computes it.
+        typename Simd::Vector loaded;
+        load(difference, earlier + i * Simd::lanes);
+        load(loaded, later + i * Simd::lanes);
+        difference *= Sum{-0.5};
+        Simd::add_product(difference, Sum{0.5}, loaded);
+        Simd::add_product(sums[i], weights[tap], difference);
+      }
+    }
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < Vectors; ++i)
+      add_block(totals + column + i * Simd::lanes, sums[i], first);
+  }
+}
+
+// An odd filter, in either direction. place(i) gives the values at place i of the filter's span.
+template <class Simd, class Sum, class Place>
+void sum_pairs(const Place& place, std::span<const Sum> weights, std::size_t count, Sum* totals) {
+  constexpr std::size_t vectors = 4;
+  std::size_t i = 0;
+  for (; i + vectors * Simd::lanes < count + Simd::lanes; i += vectors * Simd::lanes)
+    sum_vectors_of_pairs<Simd, vectors>(place, i, weights, totals);
+  for (; i < count; i += Simd::lanes) sum_vectors_of_pairs<Simd, 1>(place, i, weights, totals);
 }
 
 }  // namespace kernwell::blur::cpu

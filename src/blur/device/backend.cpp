@@ -1,9 +1,10 @@
 #include "blur/device/backend.hpp"
 
-#include "blur/device/doubles.hpp"
 #include "blur/device/fused_separable.hpp"
+#include "blur/device/one_axis.hpp"
 #include "blur/device/two_pass_separable.hpp"
 #include "embedded/blur_base_sources.hpp"
+#include "embedded/blur_packs_sources.hpp"
 #include "runtime/program/program_state.hpp"
 
 namespace kernwell::blur {
@@ -17,42 +18,50 @@ unsigned group_size_on(const DeviceInfo& device) {
 
 }  // namespace
 
-std::size_t sample_bytes(const Plan& plan) {
-  if (plan.top == 0) return sizeof(float);
-  return plan.top == top_level<std::uint8_t> ? 1 : 2;
-}
-
-detail::ProgramSource base_program(const Plan& plan, unsigned group_size) {
-  const auto flag = [](bool is_set) { return is_set ? "true" : "false"; };
+detail::ProgramSource base_program(const Pass& pass) {
   return {embedded::blur_base_sources(),
-          {.defines = {{"SAMPLE_BYTES", std::to_string(sample_bytes(plan))},
-                       {"CHANNELS", std::to_string(plan.channels)},
-                       {"HAS_ALPHA", flag(plan.has_alpha)},
-                       {"IS_LINEAR", flag(!plan.linear_table.empty())},
-                       {"FLOORS", flag(plan.floors)}},
-           .group_size = group_size}};
+          {.defines = {{"IN_DOUBLES", pass.in_doubles ? "1" : "0"},
+                       {"CHANNELS", std::to_string(pass.channels)},
+                       {"HAS_ALPHA", as_define(pass.has_alpha)},
+                       {"PREMULTIPLIES", as_define(pass.premultiplies)},
+                       {"UNPREMULTIPLIES", as_define(pass.unpremultiplies)},
+                       {"DECODES_SRGB", as_define(pass.decodes_srgb)},
+                       {"ENCODES_SRGB", as_define(pass.encodes_srgb)},
+                       {"RESULT_TOP", std::to_string(image::top_level(pass.result))},
+                       {"HAS_HEADROOM", as_define(pass.has_headroom())}}}};
 }
 
-std::vector<detail::ProgramSource> programs_for(const Plan& plan, const DeviceInfo& device) {
+detail::ProgramSource packs_program(const Pass& pass, unsigned group_size) {
+  detail::ProgramSource source = base_program(pass);
+  source.files.push_back(embedded::blur_packs_sources().front());
+  source.options.defines.insert({{"SOURCE_BYTES", std::to_string(image::sample_bytes(pass.source))},
+                                 {"RESULT_BYTES", std::to_string(image::sample_bytes(pass.result))},
+                                 {"IS_BATCH", as_define(pass.is_batch)},
+                                 {"HAS_EPILOGUE", as_define(pass.has_epilogue)},
+                                 {"FLOORS", as_define(pass.epilogue.floors != 0)}});
+  source.options.group_size = group_size;
+  return source;
+}
+
+std::vector<detail::ProgramSource> programs_for(const Pass& pass, const DeviceInfo& device) {
+  if (!pass.is_plain()) return {one_axis_program(pass)};
   const unsigned group_size = group_size_on(device);
-  if (can_fuse(plan)) return {fused_program(plan, group_size)};
-  return {rows_program(plan, group_size), columns_program(plan, group_size)};
+  if (can_fuse(pass)) return {fused_program(pass, group_size)};
+  return {rows_program(pass, group_size), columns_program(pass, group_size)};
 }
 
-template <ImageSample T>
-std::unique_ptr<BlurBackend<T>> make_backend(const Plan& plan, const Queue& queue) {
+std::unique_ptr<BlurBackend> make_backend(const Pass& pass, const Queue& queue) {
+  if (!pass.is_plain()) return std::make_unique<OneAxis>(pass, queue);
   const unsigned group_size = group_size_on(queue.device().info());
-  if (can_fuse(plan)) return std::make_unique<FusedSeparable<T>>(plan, queue, group_size);
-  return std::make_unique<TwoPassSeparable<T>>(plan, queue, group_size);
+  if (can_fuse(pass)) return std::make_unique<FusedSeparable>(pass, queue, group_size);
+  return std::make_unique<TwoPassSeparable>(pass, queue, group_size);
 }
 
-template <>
-std::unique_ptr<BlurBackend<double>> make_backend(const Plan& plan, const Queue& queue) {
-  return std::make_unique<DoubleSeparable>(plan, queue);
+std::uint64_t scratch_bytes(const Pass& pass, const TileRegion& region) {
+  if (!pass.is_plain()) return 0;
+  const auto wide = [](int count) { return static_cast<std::uint64_t>(count); };
+  return sizeof(float) * pass.channels * (wide(region.x.length) + 64) *
+         (wide(region.y.length) * wide(region.images) + 6);
 }
-
-template std::unique_ptr<BlurBackend<std::uint8_t>> make_backend(const Plan&, const Queue&);
-template std::unique_ptr<BlurBackend<std::uint16_t>> make_backend(const Plan&, const Queue&);
-template std::unique_ptr<BlurBackend<float>> make_backend(const Plan&, const Queue&);
 
 }  // namespace kernwell::blur

@@ -1,17 +1,20 @@
 #pragma once
 
-#include <algorithm>
 #include <memory>
 
-#include "blur/plan.hpp"
+#include "blur/pass.hpp"
 #include "runtime/program/program_source.hpp"
 
 namespace kernwell::blur {
 
-#include "blur/kernels/tile_region.h"
+// Buffers of the types that a pass names. `partial` may be `result`, or empty.
+struct Operands {
+  KernelArgument source;
+  KernelArgument partial;
+  KernelArgument result;
+};
 
-// One way to carry out a plan between device buffers.
-template <ImageSample T>
+// One way to carry out a pass between device buffers.
 class BlurBackend {
  public:
   BlurBackend() = default;
@@ -19,34 +22,23 @@ class BlurBackend {
   BlurBackend& operator=(const BlurBackend&) = delete;
   virtual ~BlurBackend() = default;
 
-  virtual void launch(const Buffer<T>& source, Buffer<T>& result, const TileRegion& region) = 0;
+  virtual void launch(const Operands& operands, const TileRegion& region) = 0;
 };
 
-// Returns the fastest back end that supports the plan.
-template <ImageSample T>
-std::unique_ptr<BlurBackend<T>> make_backend(const Plan& plan, const Queue& queue);
+// Returns the fastest back end that supports the pass.
+std::unique_ptr<BlurBackend> make_backend(const Pass& pass, const Queue& queue);
 
-template <>
-std::unique_ptr<BlurBackend<double>> make_backend(const Plan& plan, const Queue& queue);
+// Those that make_backend() builds.
+std::vector<detail::ProgramSource> programs_for(const Pass& pass, const DeviceInfo& device);
 
-// The most scratch memory that a launch allocates for such a source: about one sum per sample.
-constexpr std::uint64_t scratch_bytes(std::uint64_t width, std::uint64_t height, unsigned channels,
-                                      std::size_t sample_bytes) {
-  return std::max(sizeof(float), sample_bytes) * channels * (width + 64) * (height + 6);
-}
+// The most scratch memory that a launch allocates: about one float for each sample that it reads.
+std::uint64_t scratch_bytes(const Pass& pass, const TileRegion& region);
 
-// The files and defines that the kernels which sum in floats start with.
-detail::ProgramSource base_program(const Plan& plan, unsigned group_size);
+// The rules, and the defines that all kernels share.
+detail::ProgramSource base_program(const Pass& pass);
+// Those, and what the kernels for a plain pass start with.
+detail::ProgramSource packs_program(const Pass& pass, unsigned group_size);
 
-// Those that make_backend() builds, for samples other than doubles.
-std::vector<detail::ProgramSource> programs_for(const Plan& plan, const DeviceInfo& device);
-
-std::size_t sample_bytes(const Plan& plan);
-
-// Takes an image in host memory through a device, in as few tiles as fit its free memory and
-// its largest buffer. Throws OutOfMemoryError if not even a small one does.
-template <ImageSample T>
-void blur_in_tiles(const Plan& plan, BlurBackend<T>& backend, Queue& queue, Rows<const T> source,
-                   Rows<T> result, const Monitor& monitor);
+inline const char* as_define(bool is_set) { return is_set ? "true" : "false"; }
 
 }  // namespace kernwell::blur

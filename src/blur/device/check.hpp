@@ -2,10 +2,11 @@
 
 #include <kernwell/blur.hpp>
 
+#include "blur/plan.hpp"
+
 namespace kernwell::blur {
 
-// The known-answer job (runtime/known_answer.hpp) for blurring such an image with these options.
-template <ImageSample T>
-void check_device(const Device& device, const BlurOptions& options, const ImageLayout& layout);
+// The known-answer jobs (runtime/known_answer.hpp) for the programs of a plan's passes.
+void check_device(const Device& device, const Plan& plan, const Monitor& monitor);
 
 }  // namespace kernwell::blur

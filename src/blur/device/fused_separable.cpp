@@ -14,31 +14,32 @@ constexpr std::size_t max_window_words = 28;
 
 int rounded_up(int count, int unit) { return (count + unit - 1) / unit * unit; }
 
-int halo_of(const Plan& plan) {
-  return rounded_up(plan.x.axis.radius * static_cast<int>(plan.channels), PACK_SAMPLES);
+int halo_of(const Pass& pass) {
+  return rounded_up(pass.x.axis.radius * static_cast<int>(pass.channels), PACK_SAMPLES);
 }
 
-std::size_t window_words(const Plan& plan, int own) {
-  return static_cast<std::size_t>(own + 2 * halo_of(plan)) * sample_bytes(plan) / 4;
+std::size_t window_words(const Pass& pass, int own) {
+  return static_cast<std::size_t>(own + 2 * halo_of(pass)) * image::sample_bytes(pass.source) / 4;
 }
 
 // The registers for the sums and two rows' windows. A work-item has 255, and needs some 35 besides.
-std::size_t registers_for(const Plan& plan, int own) {
-  return static_cast<std::size_t>(own) * plan.y.weights.size() + 2 * window_words(plan, own);
+std::size_t registers_for(const Pass& pass, int own) {
+  return static_cast<std::size_t>(own) * pass.y.span() + 2 * window_words(pass, own);
 }
 
 // Two packs share the cost of decoding the halo.
-int own_samples(const Plan& plan) {
-  const bool takes_two = plan.top != 0 && registers_for(plan, 2 * PACK_SAMPLES) <= 220 &&
-                         window_words(plan, 2 * PACK_SAMPLES) <= max_window_words;
+int own_samples(const Pass& pass) {
+  const bool takes_two = pass.source != SampleType::float32 &&
+                         registers_for(pass, 2 * PACK_SAMPLES) <= 220 &&
+                         window_words(pass, 2 * PACK_SAMPLES) <= max_window_words;
   return takes_two ? 2 * PACK_SAMPLES : PACK_SAMPLES;
 }
 
 // The work-items to launch per compute unit. Each band filters its halo rows again, so bands should
 // be few; and a partly filled last wave takes as long as a full one. These counts fill a unit's 64
 // Ki registers a whole number of times.
-std::size_t items_per_unit(const Plan& plan) {
-  const std::size_t registers = registers_for(plan, own_samples(plan));
+std::size_t items_per_unit(const Pass& pass) {
+  const std::size_t registers = registers_for(pass, own_samples(pass));
   if (registers > 160) return 256;
   if (registers > 90) return 768;
   return registers > 64 ? 512 : 2048;
@@ -46,35 +47,40 @@ std::size_t items_per_unit(const Plan& plan) {
 
 }  // namespace
 
-bool can_fuse(const Plan& plan) {
-  return plan.linear_table.empty() && window_words(plan, PACK_SAMPLES) <= max_window_words &&
-         std::max(plan.x.axis.radius, plan.y.axis.radius) <= MAX_FUSED_RADIUS;
+bool can_fuse(const Pass& pass) {
+  return pass.is_plain() && pass.linear_table.empty() &&
+         window_words(pass, PACK_SAMPLES) <= max_window_words &&
+         std::max(pass.x.axis.radius, pass.y.axis.radius) <= MAX_FUSED_RADIUS;
 }
 
-detail::ProgramSource fused_program(const Plan& plan, unsigned group_size) {
-  detail::ProgramSource source = base_program(plan, group_size);
+detail::ProgramSource fused_program(const Pass& pass, unsigned group_size) {
+  detail::ProgramSource source = packs_program(pass, group_size);
   source.files.push_back(embedded::blur_fused_sources().front());
-  source.options.defines.insert({{"OWN", std::to_string(own_samples(plan))},
-                                 {"HALO", std::to_string(halo_of(plan))},
-                                 {"RADIUS_X", std::to_string(plan.x.axis.radius)},
-                                 {"RADIUS_Y", std::to_string(plan.y.axis.radius)}});
+  source.options.defines.insert({{"OWN", std::to_string(own_samples(pass))},
+                                 {"HALO", std::to_string(halo_of(pass))},
+                                 {"RADIUS_X", std::to_string(pass.x.axis.radius)},
+                                 {"RADIUS_Y", std::to_string(pass.y.axis.radius)}});
   return source;
 }
 
-template <ImageSample T>
-FusedSeparable<T>::FusedSeparable(const Plan& plan, Queue queue, unsigned group_size)
+FusedSeparable::FusedSeparable(const Pass& pass, Queue queue, unsigned group_size)
     : queue_(std::move(queue)),
-      program_(fused_program(plan, group_size).build(queue_.device())),
-      channels_(static_cast<int>(plan.channels)),
-      own_(own_samples(plan)),
-      halo_(halo_of(plan)),
-      items_(items_per_unit(plan) * queue_.device().info().compute_units) {
-  std::copy(plan.x.weights.begin() + plan.x.axis.radius, plan.x.weights.end(), weights_.x);
-  std::copy(plan.y.weights.begin() + plan.y.axis.radius, plan.y.weights.end(), weights_.y);
+      program_(fused_program(pass, group_size).build(queue_.device())),
+      channels_(static_cast<int>(pass.channels)),
+      sample_bytes_(image::sample_bytes(pass.source)),
+      own_(own_samples(pass)),
+      halo_(halo_of(pass)),
+      items_(items_per_unit(pass) * queue_.device().info().compute_units),
+      epilogue_(pass.epilogue_in<float>()) {
+  const auto copy_half = [](const Filter& filter, float* to) {
+    const std::vector<float> weights = weights_in<float>(filter);
+    std::copy(weights.begin() + filter.axis.radius, weights.end(), to);
+  };
+  copy_half(pass.x, weights_.x);
+  copy_half(pass.y, weights_.y);
 }
 
-template <ImageSample T>
-Margins FusedSeparable<T>::margins_of(const TileRegion& region) const {
+Margins FusedSeparable::margins_of(const TileRegion& region) const {
   const int before = region.left * channels_;
   const int covered = rounded_up(region.width * channels_, own_);
   Margins margins{0, 0, covered + 2 * halo_};
@@ -89,23 +95,21 @@ Margins FusedSeparable<T>::margins_of(const TileRegion& region) const {
   return margins;
 }
 
-template <ImageSample T>
-void FusedSeparable<T>::launch(const Buffer<T>& source, Buffer<T>& result,
-                               const TileRegion& region) {
+void FusedSeparable::launch(const Operands& operands, const TileRegion& region) {
   const Margins margins = margins_of(region);
-  const auto copy = queue_.allocate<T>(static_cast<std::size_t>(margins.stride) *
-                                       static_cast<std::size_t>(region.y.length));
-  queue_.launch(copy_margins_, copy.size(), source, region, margins, copy);
+  const auto images = static_cast<std::size_t>(region.images);
+  const std::size_t copied =
+      static_cast<std::size_t>(margins.stride) * static_cast<std::size_t>(region.y.length) * images;
+  const auto copy = queue_.allocate<std::byte>(copied * sample_bytes_);
+  queue_.launch(copy_margins_, copied, operands.source, region, margins, copy);
   const auto across = static_cast<std::size_t>(rounded_up(region.width * channels_, own_) / own_);
   const auto height = static_cast<std::size_t>(region.height);
-  const std::size_t rows = std::max(divide_up(height, std::max<std::size_t>(items_ / across, 1)),
-                                    static_cast<std::size_t>(2 * region.y.radius + 1));
-  queue_.launch(fused_separable_, across * divide_up(height, rows), source, copy, region, margins,
-                weights_, static_cast<int>(rows), result);
+  const std::size_t bands = std::max<std::size_t>(items_ / (across * images), 1);
+  const std::size_t rows =
+      std::max(divide_up(height, bands), static_cast<std::size_t>(2 * region.y.radius + 1));
+  queue_.launch(fused_separable_, across * divide_up(height, rows) * images, operands.source, copy,
+                region, margins, weights_, static_cast<int>(rows), epilogue_, operands.partial,
+                operands.result);
 }
-
-template class FusedSeparable<std::uint8_t>;
-template class FusedSeparable<std::uint16_t>;
-template class FusedSeparable<float>;
 
 }  // namespace kernwell::blur

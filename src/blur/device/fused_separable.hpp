@@ -4,16 +4,15 @@
 
 namespace kernwell::blur {
 
-// Whether the plan's sums and a row's window fit in registers.
-bool can_fuse(const Plan& plan);
-detail::ProgramSource fused_program(const Plan& plan, unsigned group_size);
+// Whether the pass's sums and a row's window fit in registers.
+bool can_fuse(const Pass& pass);
+detail::ProgramSource fused_program(const Pass& pass, unsigned group_size);
 
 // Launches kernels/fused_separable.cl.
-template <ImageSample T>
-class FusedSeparable final : public BlurBackend<T> {
+class FusedSeparable final : public BlurBackend {
  public:
-  FusedSeparable(const Plan& plan, Queue queue, unsigned group_size);
-  void launch(const Buffer<T>& source, Buffer<T>& result, const TileRegion& region) override;
+  FusedSeparable(const Pass& pass, Queue queue, unsigned group_size);
+  void launch(const Operands& operands, const TileRegion& region) override;
 
  private:
   [[nodiscard]] Margins margins_of(const TileRegion& region) const;
@@ -23,9 +22,11 @@ class FusedSeparable final : public BlurBackend<T> {
   Kernel copy_margins_ = program_.kernel("copy_margins");
   Kernel fused_separable_ = program_.kernel("fused_separable");
   int channels_;
+  std::size_t sample_bytes_;
   int own_;
   int halo_;
   std::size_t items_;  // How many work-items keep the device busy.
+  fp32::Epilogue epilogue_;
   FusedWeights weights_{};
 };
 

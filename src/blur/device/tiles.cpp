@@ -1,4 +1,7 @@
+#include "blur/device/tiles.hpp"
+
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -6,127 +9,181 @@
 #include "base/host_array.hpp"
 #include "base/parallel.hpp"
 #include "base/reporting.hpp"
-#include "blur/device/backend.hpp"
 #include "runtime/device_state.hpp"
 
 namespace kernwell::blur {
 namespace {
 
 using detail::divide_up;
-
-std::size_t count(int value) { return static_cast<std::size_t>(value); }
-
-// How one axis is cut into tiles. Each piece is copied with a halo of the filter's radius, border
-// pixels included. An uncut axis has no halo, and leaves its border to the kernels.
-struct Cut {
-  Axis axis;
-  int piece = axis.length;
-
-  [[nodiscard]] int halo() const { return piece < axis.length ? axis.radius : 0; }
-  [[nodiscard]] std::size_t extent() const { return count(piece + 2 * halo()); }
-  [[nodiscard]] std::size_t pieces() const { return divide_up(count(axis.length), count(piece)); }
-  [[nodiscard]] Axis axis_of_piece() const {
-    return piece < axis.length ? Axis{piece + 2 * halo(), axis.radius, 0, -1, -1} : axis;
-  }
-
-  // Cuts into pieces of at most `most` pixels with their halo, but not so small that it dominates.
-  static Cut within(const Axis& axis, int most) {
-    const int piece = std::max({most - 2 * axis.radius, axis.radius / 2, 1});
-    if (axis.length <= std::max(most, piece + 2 * axis.radius)) return {axis};
-    const std::size_t pieces = Cut{axis, piece}.pieces();
-    return {axis, static_cast<int>(divide_up(count(axis.length), pieces))};
-  }
-};
+using image::sample_bytes;
 
 struct Tiling {
-  Cut x;
-  Cut y;
+  std::vector<Cut> cuts;  // For each axis.
+
+  [[nodiscard]] Arrays box(Arrays whole) const {
+    for (std::size_t i = 0; i < cuts.size(); ++i) whole.shape[i] = cuts[i].extent();
+    return whole;
+  }
+
+  // Shortens the pieces along the axis where that adds the least halo, if any can be shortened.
+  bool shrink() {
+    Cut* best = nullptr;
+    std::size_t best_piece = 0;
+    std::size_t shortest = 1;
+    const auto slack = [](const Cut& cut) { return cut.piece / (2 * cut.reach.radius + 1); };
+    for (Cut& cut : cuts) {
+      Cut smaller = cut;
+      const std::size_t least = std::max(cut.reach.radius / 2, shortest);
+      while (smaller.piece > least && smaller.extent() == cut.extent())
+        smaller.piece = std::max(smaller.piece * 4 / 5, least);
+      if (smaller.extent() < cut.extent() && (best == nullptr || slack(cut) > slack(*best))) {
+        best = &cut;
+        best_piece = smaller.piece;
+      }
+      // A shorter axis after a filtered one would count as channels, and change the passes.
+      if (cut.reach.wraps || cut.reach.has_edges) shortest = max_channels + 1;
+    }
+    if (best != nullptr) best->piece = best_piece;
+    return best != nullptr;
+  }
 };
 
-Tiling choose_tiling(const Plan& plan, std::size_t sample_bytes, const DeviceInfo& info,
-                     std::uint64_t room) {
-  for (int most = std::max(plan.x.axis.length, plan.y.axis.length);; most = most / 5 * 4) {
-    const Tiling tiling{Cut::within(plan.x.axis, most), Cut::within(plan.y.axis, most)};
-    const std::uint64_t largest =
-        scratch_bytes(tiling.x.extent(), tiling.y.extent(), plan.channels, sample_bytes);
-    const std::uint64_t needed =
-        largest + 2 * tiling.x.extent() * tiling.y.extent() * plan.channels * sample_bytes;
-    if (largest <= info.max_buffer_bytes && needed <= room) return tiling;
-    if (most != 0) continue;
-    throw needed > room ? detail::out_of_memory(info, needed, room)
-                        : detail::buffer_too_large(info, largest);
+struct Needs {
+  std::uint64_t total = 0;
+  std::uint64_t largest = 0;
+
+  void add(std::uint64_t bytes) {
+    total += bytes;
+    largest = std::max(largest, bytes);
+  }
+};
+
+Needs needs_of(const Plan& plan, std::size_t result_rows) {
+  const Schedule slabs = schedule(plan, {{0, result_rows}}, Slabs::large);
+  Needs needs;
+  needs.add(plan.arrays.samples() * sample_bytes(plan.arrays.source));
+  needs.add(result_rows * plan.arrays.samples(1) * sample_bytes(plan.arrays.result));
+  for (const std::size_t sums : slabs.sums) needs.add(sums * plan.sum_bytes());
+  std::uint64_t scratch = 0;
+  for (const Launch& launch : slabs.launches)
+    scratch = std::max(scratch, scratch_bytes(*launch.pass, launch.region));
+  needs.add(scratch);
+  return needs;
+}
+
+Tiling choose_tiling(DeviceFilter& filter, const Plan& plan, std::size_t rows) {
+  const DeviceInfo info = filter.queue().device().info();
+  const std::uint64_t room = filter.queue().available_bytes() / 10 * 9;
+  Tiling tiling;
+  for (std::size_t i = 0; i < plan.reaches.size(); ++i)
+    tiling.cuts.push_back({plan.arrays.shape[i], plan.reaches[i]});
+  while (true) {
+    const Needs needs = needs_of(Plan(filter.options(), tiling.box(plan.arrays)),
+                                 std::min(rows, tiling.cuts.front().piece));
+    if (needs.largest <= info.max_buffer_bytes && needs.total <= room) return tiling;
+    if (tiling.shrink()) continue;
+    throw needs.total > room ? detail::out_of_memory(info, needs.total, room)
+                             : detail::buffer_too_large(info, needs.largest);
   }
 }
 
-template <class T>
-void gather(const Plan& plan, const Tiling& tiling, int left, int top, Rows<const T> source,
-            Rows<T> tile) {
-  const int first = left - tiling.x.halo();
-  const int end = first + static_cast<int>(tiling.x.extent());
-  const int inside_first = std::max(first, 0);
-  const int inside_end = std::min(end, plan.x.axis.length);
-  detail::parallel_each(tiling.y.extent(), 16, [&](std::size_t i) {
-    const int row = pixel_at(top - tiling.y.halo() + static_cast<int>(i), plan.y.axis);
-    const auto copy = [&](int place, int pixels) {
-      const int pixel = pixel_at(place, plan.x.axis);
-      T* const to = tile[i] + count(place - first) * plan.channels;
-      const std::size_t samples = count(pixels) * plan.channels;
-      if (row < 0 || pixel < 0) return std::fill_n(to, samples, T{});
-      return std::copy_n(source[count(row)] + count(pixel) * plan.channels, samples, to);
-    };
-    for (int place = first; place < inside_first; ++place) copy(place, 1);
-    copy(inside_first, inside_end - inside_first);
-    for (int place = inside_end; place < end; ++place) copy(place, 1);
+// An array in host memory, with the bytes in a step along each axis.
+struct Strided {
+  Strided(const Shape& lengths, SampleType type, Placement placement = {})
+      : shape(lengths), strides(lengths.size()), first(placement.first * sample_bytes(type)) {
+    std::size_t bytes = sample_bytes(type);
+    for (std::size_t i = shape.size(); i-- > 0; bytes *= shape[i]) strides[i] = bytes;
+    if (placement.row_stride != 0) strides.front() = placement.row_stride * sample_bytes(type);
+  }
+
+  Shape shape;
+  std::vector<std::size_t> strides;
+  std::size_t first;
+};
+
+// A box's place along one axis of two arrays. In the first, it may go round the end.
+struct Overlap {
+  std::size_t from;
+  std::size_t to;
+  std::size_t count;
+};
+
+void copy_box(const void* source, const Strided& from, void* result, const Strided& to,
+              const std::vector<Overlap>& box) {
+  // The axes after this one are whole and packed in both arrays.
+  std::size_t last = box.size() - 1;
+  while (last > 0 && from.strides[last - 1] == box[last].count * from.strides[last] &&
+         to.strides[last - 1] == from.strides[last - 1])
+    --last;
+  std::size_t lines = 1;
+  for (std::size_t i = 0; i < last; ++i) lines *= box[i].count;
+  const std::size_t step = from.strides[last];
+  const std::size_t before_end = std::min(box[last].count, from.shape[last] - box[last].from);
+  detail::parallel_each(lines, 16, [&](std::size_t line) {
+    const std::byte* in = static_cast<const std::byte*>(source) + from.first;
+    std::byte* out = static_cast<std::byte*>(result) + to.first + box[last].to * step;
+    for (std::size_t i = last; i-- > 0; line /= box[i].count) {
+      in += (box[i].from + line % box[i].count) % from.shape[i] * from.strides[i];
+      out += (box[i].to + line % box[i].count) * to.strides[i];
+    }
+    out = std::copy_n(in + box[last].from * step, before_end * step, out);
+    std::copy_n(in, (box[last].count - before_end) * step, out);
   });
 }
 
 }  // namespace
 
-template <ImageSample T>
-void blur_in_tiles(const Plan& plan, BlurBackend<T>& backend, Queue& queue, Rows<const T> source,
-                   Rows<T> result, const Monitor& monitor) {
-  const Tiling tiling =
-      choose_tiling(plan, sizeof(T), queue.device().info(), queue.available_bytes() / 10 * 9);
-  const Cut& x = tiling.x;
-  const Cut& y = tiling.y;
-  const std::size_t tiles = x.pieces() * y.pieces();
+void filter_in_tiles(DeviceFilter& filter, const Plan& plan, const Window& window,
+                     const void* source, void* result) {
+  const Tiling tiling = choose_tiling(filter, plan, window.rows.count);
+  const Arrays box = tiling.box(plan.arrays);
+  Shape wanted = plan.arrays.shape;
+  wanted.front() = window.rows.count;
+  std::size_t tiles = 1;
+  for (std::size_t i = 0; i < wanted.size(); ++i)
+    tiles *= divide_up(wanted[i], tiling.cuts[i].piece);
+  const Monitor& monitor = filter.options().monitor;
   if (tiles > 1)
     detail::log(monitor, LogLevel::info,
-                fmt::format("blurring in {} tiles of {} x {}", tiles, x.piece, y.piece));
-  const std::size_t stride = x.extent() * plan.channels;
-  Buffer<T> from = queue.allocate<T>(stride * y.extent());
-  Buffer<T> to = queue.allocate<T>(count(x.piece) * plan.channels * count(y.piece));
-  const bool is_direct = tiles == 1 && source.stride == stride && result.stride == stride;
-  detail::HostArray<T> packed(is_direct ? 0 : from.size());
+                fmt::format("blurring in {} tiles of {}", tiles, fmt::join(box.shape, " x ")));
 
-  for (std::size_t i = 0; i < tiles; ++i) {
-    const int left = static_cast<int>(i % x.pieces()) * x.piece;
-    const int top = static_cast<int>(i / x.pieces()) * y.piece;
-    const int width = std::min(x.piece, x.axis.length - left);
-    const int height = std::min(y.piece, y.axis.length - top);
-    const std::size_t row_samples = count(width) * plan.channels;
-    if (!is_direct) gather(plan, tiling, left, top, source, {packed.data(), stride});
-    queue.write(from, {is_direct ? source.first : packed.data(), from.size()});
-    backend.launch(from, to,
-                   {0, stride, 0, row_samples, x.axis_of_piece(), y.axis_of_piece(), x.halo(),
-                    y.halo(), width, height});
-    queue.read(to, {is_direct ? result.first : packed.data(), row_samples * count(height)});
-    detail::parallel_each(is_direct ? 0 : count(height), 16, [&](std::size_t row) {
-      std::copy_n(&packed[row * row_samples], row_samples,
-                  result[count(top) + row] + count(left) * plan.channels);
-    });
+  const Strided whole_source(plan.arrays.shape, box.source, window.source);
+  const Strided whole_result(wanted, box.result, window.result);
+  const Strided box_source(box.shape, box.source);
+  const Strided box_result(box.shape, box.result);
+  Queue& queue = filter.queue();
+  auto from = queue.allocate<std::byte>(box.samples() * sample_bytes(box.source));
+  const auto to = queue.allocate<std::byte>(std::min(wanted.front(), tiling.cuts.front().piece) *
+                                            box_result.strides.front());
+  if (box == plan.arrays && window.source.row_stride == 0 && window.result.row_stride == 0) {
+    queue.write(from, {static_cast<const std::byte*>(source) + whole_source.first, from.size()});
+    filter.launch(KernelArgument(from), KernelArgument(to), box, {window.rows});
+    queue.read(to, {static_cast<std::byte*>(result) + whole_result.first, to.size()});
+    return detail::checkpoint(monitor, "blurring", 1);
+  }
+
+  detail::HostArray<std::byte> packed(std::max(from.size(), to.size()));
+  std::vector<Overlap> in(wanted.size());
+  std::vector<Overlap> out(wanted.size());
+  for (std::size_t tile = 0; tile < tiles; ++tile) {
+    for (std::size_t i = wanted.size(), rest = tile; i-- > 0;) {
+      const Cut& cut = tiling.cuts[i];
+      const std::size_t pieces = divide_up(wanted[i], cut.piece);
+      const std::size_t done = rest % pieces * cut.piece;
+      const std::size_t first = done + (i == 0 ? window.rows.first : 0);
+      in[i] = {cut.start_of(first), 0, cut.extent()};
+      out[i] = {cut.offset_of(first), done, std::min(cut.piece, wanted[i] - done)};
+      rest /= pieces;
+    }
+    copy_box(source, whole_source, packed.data(), box_source, in);
+    queue.write(from, {packed.data(), from.size()});
+    const Range rows{std::exchange(out.front().from, 0), out.front().count};
+    filter.launch(KernelArgument(from), KernelArgument(to), box, {rows});
+    queue.read(to, {packed.data(), rows.count * box_result.strides.front()});
+    copy_box(packed.data(), box_result, result, whole_result, out);
     detail::checkpoint(monitor, "blurring",
-                       static_cast<double>(i + 1) / static_cast<double>(tiles));
+                       static_cast<double>(tile + 1) / static_cast<double>(tiles));
   }
 }
-
-template void blur_in_tiles(const Plan&, BlurBackend<std::uint8_t>&, Queue&,
-                            Rows<const std::uint8_t>, Rows<std::uint8_t>, const Monitor&);
-template void blur_in_tiles(const Plan&, BlurBackend<std::uint16_t>&, Queue&,
-                            Rows<const std::uint16_t>, Rows<std::uint16_t>, const Monitor&);
-template void blur_in_tiles(const Plan&, BlurBackend<float>&, Queue&, Rows<const float>,
-                            Rows<float>, const Monitor&);
-template void blur_in_tiles(const Plan&, BlurBackend<double>&, Queue&, Rows<const double>,
-                            Rows<double>, const Monitor&);
 
 }  // namespace kernwell::blur

@@ -14,6 +14,7 @@ using detail::round_up;
 
 constexpr std::size_t rows_per_item = 8;
 
+std::size_t size_of(int count) { return static_cast<std::size_t>(count); }
 std::size_t pixels_per_item(unsigned channels) { return channels == 1 ? 16 : 8; }
 std::size_t tile_packs(unsigned group_size) { return std::min(group_size, 32U); }
 
@@ -33,40 +34,57 @@ std::vector<float> padded(std::vector<float> weights) {
 
 }  // namespace
 
-detail::ProgramSource rows_program(const Plan& plan, unsigned group_size) {
-  return with_runs(base_program(plan, group_size), embedded::blur_rows_sources(),
-                   pixels_per_item(plan.channels), plan.channels);
+detail::ProgramSource rows_program(const Pass& pass, unsigned group_size) {
+  return with_runs(packs_program(pass, group_size), embedded::blur_rows_sources(),
+                   pixels_per_item(pass.channels), pass.channels);
 }
 
-detail::ProgramSource columns_program(const Plan& plan, unsigned group_size) {
-  detail::ProgramSource source = base_program(plan, group_size);
+detail::ProgramSource columns_program(const Pass& pass, unsigned group_size) {
+  detail::ProgramSource source = packs_program(pass, group_size);
   source.options.defines["TILE_PACKS"] = std::to_string(tile_packs(group_size));
   return with_runs(std::move(source), embedded::blur_columns_sources(), rows_per_item,
                    PACK_SAMPLES);
 }
 
-template <ImageSample T>
-TwoPassSeparable<T>::TwoPassSeparable(const Plan& plan, Queue queue, unsigned group_size)
+TwoPassSeparable::TwoPassSeparable(const Pass& pass, Queue queue, unsigned group_size)
     : queue_(std::move(queue)),
       group_size_(group_size),
-      channels_(plan.channels),
-      filter_rows_(rows_program(plan, group_size).build(queue_.device()).kernel("filter_rows")),
+      channels_(pass.channels),
+      filter_rows_(rows_program(pass, group_size).build(queue_.device()).kernel("filter_rows")),
       filter_columns_(
-          columns_program(plan, group_size).build(queue_.device()).kernel("filter_columns")),
-      x_weights_(queue_.upload(padded(plan.x.weights))),
-      y_weights_(queue_.upload(padded(plan.y.weights))),
-      linear_table_(queue_.upload(plan.linear_table)) {}
+          columns_program(pass, group_size).build(queue_.device()).kernel("filter_columns")),
+      x_weights_(queue_.upload(padded(weights_in<float>(pass.x)))),
+      y_weights_(queue_.upload(padded(weights_in<float>(pass.y)))),
+      linear_table_(queue_.upload(pass.linear_table)),
+      epilogue_(pass.epilogue_in<float>()) {}
 
-// The intermediate has extra halo rows, so vertical strips keep it within one float image's size.
-template <ImageSample T>
-void TwoPassSeparable<T>::launch(const Buffer<T>& source, Buffer<T>& result,
-                                 const TileRegion& region) {
-  const auto count = [](int value) { return static_cast<std::size_t>(value); };
+// The intermediate has extra halo rows. Taking fewer images at a time, or vertical strips of one,
+// keeps it within the size of the source in floats.
+void TwoPassSeparable::launch(const Operands& operands, const TileRegion& region) {
+  const std::size_t images = size_of(region.images);
+  const std::size_t pixels = size_of(region.x.length) * size_of(region.y.length) * images;
+  const std::size_t image_pixels =
+      round_up(size_of(region.width), pixels_per_item(channels_)) *
+      (size_of(region.height + 2 * region.y.radius) + 2 * rows_per_item);
+  const std::size_t most = std::max<std::size_t>(pixels / image_pixels, 1);
+  const std::size_t at_once = divide_up(images, divide_up(images, most));
+  for (std::size_t first = 0; first < images; first += at_once) {
+    TileRegion some = region;
+    some.images = static_cast<int>(std::min(at_once, images - first));
+    some.source_first += first * size_of(region.y.length) * region.source_stride;
+    some.result_first += first * size_of(region.height) * region.result_stride;
+    some.partial_first += first * size_of(region.height) * region.result_stride;
+    launch_strips(operands, some, pixels);
+  }
+}
+
+void TwoPassSeparable::launch_strips(const Operands& operands, const TileRegion& region,
+                                     std::size_t most_pixels) {
   const std::size_t run = pixels_per_item(channels_);
-  const std::size_t width = count(region.width);
-  const std::size_t rows = count(region.height + 2 * region.y.radius);
+  const std::size_t width = size_of(region.width);
+  const std::size_t rows = size_of(region.height + 2 * region.y.radius) * size_of(region.images);
   const std::size_t stored_rows = rows + 2 * rows_per_item;
-  const std::size_t max_runs = count(region.x.length) * count(region.y.length) / stored_rows / run;
+  const std::size_t max_runs = most_pixels / stored_rows / run;
   const std::size_t strips = divide_up(width, std::max<std::size_t>(max_runs, 1) * run);
   const std::size_t strip_width = round_up(divide_up(width, strips), run);
   const auto pitch = static_cast<std::uint32_t>(strip_width * channels_);
@@ -74,24 +92,22 @@ void TwoPassSeparable<T>::launch(const Buffer<T>& source, Buffer<T>& result,
 
   const std::size_t across = tile_packs(group_size_);
   const std::size_t items_down =
-      round_up(divide_up(count(region.height), rows_per_item), group_size_ / across);
+      round_up(divide_up(size_of(region.height), rows_per_item), group_size_ / across) *
+      size_of(region.images);
   for (std::size_t left = 0; left < width; left += strip_width) {
     TileRegion strip = region;
     strip.left += static_cast<int>(left);
     strip.width = static_cast<int>(std::min(strip_width, width - left));
     strip.result_first += left * channels_;
-    const std::size_t runs = round_up(divide_up(count(strip.width), run), group_size_);
-    queue_.launch(filter_rows_, runs * rows, source, strip, x_weights_, linear_table_, pitch,
-                  filtered);
+    strip.partial_first += left * channels_;
+    const std::size_t runs = round_up(divide_up(size_of(strip.width), run), group_size_);
+    queue_.launch(filter_rows_, runs * rows, operands.source, strip, x_weights_, linear_table_,
+                  pitch, filtered);
     const std::size_t packs =
-        round_up(divide_up(count(strip.width) * channels_, PACK_SAMPLES), across);
+        round_up(divide_up(size_of(strip.width) * channels_, PACK_SAMPLES), across);
     queue_.launch(filter_columns_, packs * items_down, filtered, pitch / PACK_SAMPLES, strip,
-                  y_weights_, linear_table_, result);
+                  y_weights_, linear_table_, epilogue_, operands.partial, operands.result);
   }
 }
-
-template class TwoPassSeparable<std::uint8_t>;
-template class TwoPassSeparable<std::uint16_t>;
-template class TwoPassSeparable<float>;
 
 }  // namespace kernwell::blur

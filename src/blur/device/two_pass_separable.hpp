@@ -4,17 +4,18 @@
 
 namespace kernwell::blur {
 
-detail::ProgramSource rows_program(const Plan& plan, unsigned group_size);
-detail::ProgramSource columns_program(const Plan& plan, unsigned group_size);
+detail::ProgramSource rows_program(const Pass& pass, unsigned group_size);
+detail::ProgramSource columns_program(const Pass& pass, unsigned group_size);
 
-// Launches kernels/rows.cl and kernels/columns.cl, which take any plan.
-template <ImageSample T>
-class TwoPassSeparable final : public BlurBackend<T> {
+// Launches kernels/rows.cl and kernels/columns.cl, which take any plain pass.
+class TwoPassSeparable final : public BlurBackend {
  public:
-  TwoPassSeparable(const Plan& plan, Queue queue, unsigned group_size);
-  void launch(const Buffer<T>& source, Buffer<T>& result, const TileRegion& region) override;
+  TwoPassSeparable(const Pass& pass, Queue queue, unsigned group_size);
+  void launch(const Operands& operands, const TileRegion& region) override;
 
  private:
+  void launch_strips(const Operands& operands, const TileRegion& region, std::size_t most_pixels);
+
   Queue queue_;
   unsigned group_size_;
   unsigned channels_;
@@ -23,6 +24,7 @@ class TwoPassSeparable final : public BlurBackend<T> {
   Buffer<float> x_weights_;
   Buffer<float> y_weights_;
   Buffer<float> linear_table_;
+  fp32::Epilogue epilogue_;
 };
 
 }  // namespace kernwell::blur

@@ -30,16 +30,20 @@ KW_FUNCTION Run sum_below(__global const float4* top, uint pitch, __global const
   return sums;
 }
 
-// `filtered` has 2 * PLACES spare rows, whose values reach no result. Its pitch is in packs.
+// `filtered` ends with 2 * PLACES spare rows, whose values reach no result. Its pitch is in packs.
 KW_KERNEL void filter_columns(__global const float4* filtered, uint pitch, struct TileRegion region,
                               __global const float* weights, __global const float* linear_table,
-                              __global Sample* result) {
+                              struct Epilogue epilogue, __global const float* partial,
+                              __global Result* result) {
   const uint packs = (region.width * CHANNELS + PACK_SAMPLES - 1) / PACK_SAMPLES;
   const uint tiles_across = (packs + TILE_PACKS - 1) / TILE_PACKS;
-  const uint tile = (uint)get_group_id(0);
+  const uint image_tiles = tiles_across * ((region.height + TILE_ROWS - 1) / TILE_ROWS);
+  const uint image = IS_BATCH ? (uint)get_group_id(0) / image_tiles : 0;
+  const uint tile = (uint)get_group_id(0) - image * image_tiles;
   const uint pack = tile % tiles_across * TILE_PACKS + local_id() % TILE_PACKS;
   const int top = (int)(tile / tiles_across * TILE_ROWS + local_id() / TILE_PACKS * PLACES);
   if (pack >= packs || top >= region.height) return;
+  filtered += (ulong)image * (region.height + 2 * region.y.radius) * pitch;
 
   Run totals = {{0}};
   const int taps = 2 * region.y.radius + 1;
@@ -47,10 +51,10 @@ KW_KERNEL void filter_columns(__global const float4* filtered, uint pitch, struc
     add_run(&totals, sum_below(filtered + (ulong)(top + tap) * pitch + pack, pitch, weights + tap,
                                min(taps - tap, (int)TAP_BLOCK)));
   }
+  const Sink sink = sink_for(image, region, result, partial, linear_table, epilogue);
 #pragma unroll
   for (int i = 0; i < PLACES; ++i) {
     if (top + i < region.height)
-      store_pack(totals.at + 4 * i, top + i, (int)pack * PACK_SAMPLES, region, linear_table,
-                 result);
+      store_pack(totals.at + 4 * i, top + i, (int)pack * PACK_SAMPLES, region, sink);
   }
 }

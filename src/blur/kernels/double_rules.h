@@ -1,11 +1,4 @@
-// What decides a pixel of doubles; compiles as C++, CUDA and OpenCL C.
-//
-// Rows are filtered first, and then columns. All taps are added in ascending order, each by one
-// fma, to a sum that starts at 0.
-
-KW_FUNCTION double unpremultiplied_double(double colour, double alpha) {
-  return alpha != 0 ? colour / alpha : 0;
-}
+// The rule that needs fp64; compiles as C++, CUDA and OpenCL C.
 
 // Gives one NaN and +0 only, as canonical_bits() does for floats.
 KW_FUNCTION double canonical_double(double value) {

@@ -29,7 +29,7 @@ KW_KERNEL void copy_margins(__global const Sample* source, struct TileRegion reg
                             struct Margins margins, __global Sample* copy) {
   const ulong id = get_global_id(0);
   const ulong row = id / (uint)margins.stride;
-  if (row >= (uint)region.y.length) return;
+  if (row >= (ulong)region.y.length * (IS_BATCH ? region.images : 1)) return;
   const int column = (int)(id - row * margins.stride);
   const bool is_left = column < margins.inner_first + 2 * HALO;
   // Shifted by HALO pixels, so that it is never negative.
@@ -100,17 +100,23 @@ KW_FUNCTION void sum_down(Sums* pending, Sums row, const Weights* weights) {
 
 KW_KERNEL void fused_separable(__global const Sample* source, __global const Sample* copy,
                                struct TileRegion region, struct Margins margins, Weights given,
-                               int band_rows, __global Sample* result) {
+                               int band_rows, struct Epilogue epilogue,
+                               __global const float* partial, __global Result* result) {
   // Rusticl 22.3 misreads an argument's array at an index that is not constant. Others drop the
   // copy.
   const Weights weights = given;
   const uint across = (region.width * CHANNELS + OWN - 1) / OWN;
   const ulong band = get_global_id(0) / across;
-  if (band * band_rows >= (uint)region.height) return;
+  const uint bands = (region.height + band_rows - 1) / band_rows;
+  if (IS_BATCH ? band >= (ulong)bands * region.images : band * band_rows >= (uint)region.height)
+    return;
+  const uint image = IS_BATCH ? (uint)band / bands : 0;
   const int first = (int)(get_global_id(0) - band * across) * OWN;
-  const int top = (int)band * band_rows;
+  const int top = (int)((uint)band - image * bands) * band_rows;
   const int bottom = min(top + band_rows, region.height);
-  const Column column = column_at(first, source, copy, region, margins);
+  Column column = column_at(first, source, copy, region, margins);
+  column.top += (ulong)image * (uint)region.y.length * column.stride;
+  const Sink sink = sink_for(image, region, result, partial, 0, epilogue);
 
   Sums pending[TAPS_Y] = {{{0}}};
   Window next = fetch(column, pixel_at(region.top + top - RADIUS_Y, region.y));
@@ -122,6 +128,6 @@ KW_KERNEL void fused_separable(__global const Sample* source, __global const Sam
     if (row < top) continue;
 #pragma unroll
     for (int i = 0; i < OWN; i += PACK_SAMPLES)
-      store_pack(pending[TAPS_Y - 1].at + i, row, first + i, region, 0, result);
+      store_pack(pending[TAPS_Y - 1].at + i, row, first + i, region, sink);
   }
 }

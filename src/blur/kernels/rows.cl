@@ -19,7 +19,7 @@ KW_FUNCTION void stage_pixel(__global const Sample* pixel, bool is_there, uint f
 #pragma unroll
   for (uint c = 0; c < CHANNELS; ++c) {
     const float value =
-        IS_LINEAR && is_colour(c) ? linear_table[samples[c]] : plain_value(samples[c]);
+        DECODES_SRGB && is_colour(c) ? linear_table[samples[c]] : plain_value(samples[c]);
     to[c] = is_weighted(c) ? value * plain_value(samples[CHANNELS - 1]) : value;
   }
 }
@@ -75,7 +75,11 @@ KW_KERNEL void filter_rows(__global const Sample* source, struct TileRegion regi
   const uint row = (uint)get_group_id(0) / segments;
   const int segment_start = (int)((uint)get_group_id(0) % segments) * SEGMENT;
   const int first = segment_start + (int)local_id() * PLACES;
-  const int source_row = pixel_at(region.top - region.y.radius + (int)row, region.y);
+  const uint image_rows = region.height + 2 * region.y.radius;
+  const uint image = IS_BATCH ? row / image_rows : 0;
+  const int source_row =
+      pixel_at(region.top - region.y.radius + (int)(row - image * image_rows), region.y);
+  source += (ulong)image * (uint)region.y.length * region.source_stride;
 
   Run totals = {{0}};
   const int taps = source_row < 0 ? 0 : 2 * region.x.radius + 1;

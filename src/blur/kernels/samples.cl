@@ -1,48 +1,28 @@
-// From stored samples to the floats that are blurred, and back. The host defines SAMPLE_BYTES,
-// CHANNELS, HAS_ALPHA, IS_LINEAR and FLOORS.
+// From stored samples to the floats that are summed, and back. A sample is a uchar, a ushort or a
+// float. The host defines what packs_program() lists.
 
-#if SAMPLE_BYTES == 4
+// ORing a level into the bits of 2^23 and subtracting 2^23 gives its float. A conversion
+// instruction would run at an eighth of the rate on NVIDIA's GPUs.
+enum { BITS_OF_2_23 = 0x4B000000 };
+
+KW_FUNCTION float less_2_23(uint bits) { return as_float(bits) - 8388608.0F; }
+
+#if SOURCE_BYTES == 4
 
 typedef uint Sample;
 typedef uint4 Pack;
 
-KW_FUNCTION uint sample_in(Pack pack, uint i) {
-  return i == 0 ? pack.x : i == 1 ? pack.y : i == 2 ? pack.z : pack.w;
+KW_FUNCTION float value_in(Pack pack, uint i) {
+  return as_float(i == 0 ? pack.x : i == 1 ? pack.y : i == 2 ? pack.z : pack.w);
 }
 
-KW_FUNCTION Pack pack_of(uint first, uint second, uint third, uint fourth) {
-  Pack pack;
-  pack.x = first, pack.y = second, pack.z = third, pack.w = fourth;
-  return pack;
-}
-
-KW_FUNCTION float plain_value(uint sample) { return as_float(sample); }
-KW_FUNCTION float value_in(Pack pack, uint i) { return as_float(sample_in(pack, i)); }
-
-KW_FUNCTION uint sample_of(float value, bool is_colour, __global const float* linear_table) {
-  return canonical_bits(value);
-}
-
-#else
-
-// ORing a level into the bits of 2^23 and subtracting 2^23 gives its float. A conversion
-// instruction would run at an eighth of the rate on NVIDIA's GPUs.
-enum { TOP = (1 << 8 * SAMPLE_BYTES) - 1, BITS_OF_2_23 = 0x4B000000 };
-
-KW_FUNCTION float less_2_23(uint bits) { return as_float(bits) - 8388608.0F; }
-KW_FUNCTION float plain_value(uint sample) { return less_2_23(BITS_OF_2_23 | sample); }
-
-#if SAMPLE_BYTES == 1
+#elif SOURCE_BYTES == 1
 
 typedef uchar Sample;
 typedef uint Pack;
 
 KW_FUNCTION float value_in(Pack pack, uint i) {
   return less_2_23(pick_bytes(pack, BITS_OF_2_23, 0x7650 + i));
-}
-
-KW_FUNCTION Pack pack_of(uint first, uint second, uint third, uint fourth) {
-  return pick_bytes(pick_bytes(first, second, 0x40), pick_bytes(third, fourth, 0x40), 0x5410);
 }
 
 #else
@@ -54,17 +34,41 @@ KW_FUNCTION float value_in(Pack pack, uint i) {
   return less_2_23(pick_bytes((uint)(pack >> i / 2 * 32), BITS_OF_2_23, i % 2 ? 0x7632 : 0x7610));
 }
 
-KW_FUNCTION Pack pack_of(uint first, uint second, uint third, uint fourth) {
-  return (ulong)pick_bytes(third, fourth, 0x5410) << 32 | pick_bytes(first, second, 0x5410);
-}
-
 #endif
 
-KW_FUNCTION uint sample_in(Pack pack, uint i) { return (uint)(pack >> 8 * SAMPLE_BYTES * i); }
+KW_FUNCTION float plain_value(uint sample) {
+  return SOURCE_BYTES == 4 ? as_float(sample) : less_2_23(BITS_OF_2_23 | sample);
+}
 
-KW_FUNCTION uint sample_of(float value, bool is_colour, __global const float* linear_table) {
-  if (IS_LINEAR && is_colour) return srgb_level(value, linear_table, TOP);
-  return FLOORS ? floor_level(value, TOP) : nearest_level(value, TOP);
+#if RESULT_BYTES == 4
+
+typedef uint Result;
+typedef uint4 ResultPack;
+
+KW_FUNCTION ResultPack pack_of(const uint* samples) {
+  ResultPack pack;
+  pack.x = samples[0], pack.y = samples[1], pack.z = samples[2], pack.w = samples[3];
+  return pack;
+}
+
+#elif RESULT_BYTES == 1
+
+typedef uchar Result;
+typedef uint ResultPack;
+
+KW_FUNCTION ResultPack pack_of(const uint* samples) {
+  return pick_bytes(pick_bytes(samples[0], samples[1], 0x40),
+                    pick_bytes(samples[2], samples[3], 0x40), 0x5410);
+}
+
+#else
+
+typedef ushort Result;
+typedef ulong ResultPack;
+
+KW_FUNCTION ResultPack pack_of(const uint* samples) {
+  return (ulong)pick_bytes(samples[2], samples[3], 0x5410) << 32 |
+         pick_bytes(samples[0], samples[1], 0x5410);
 }
 
 #endif
@@ -72,27 +76,59 @@ KW_FUNCTION uint sample_of(float value, bool is_colour, __global const float* li
 // With an alpha, a pack holds whole pixels.
 KW_FUNCTION uint alpha_of(uint i) { return i | (CHANNELS - 1); }
 KW_FUNCTION bool is_colour(uint i) { return !HAS_ALPHA || i != alpha_of(i); }
+KW_FUNCTION bool is_weighted(uint i) { return PREMULTIPLIES && is_colour(i); }
 
-KW_FUNCTION bool is_weighted(uint i) { return HAS_ALPHA && is_colour(i); }
-
-KW_FUNCTION uint encoded(const float* values, uint i, __global const float* linear_table) {
-  return sample_of(is_weighted(i) ? unpremultiplied(values[i], values[alpha_of(i)]) : values[i],
-                   is_colour(i), linear_table);
+KW_FUNCTION uint sample_of(float value, bool is_colour, __global const float* linear_table) {
+  if (RESULT_BYTES == 4) return canonical_bits(value);
+  if (ENCODES_SRGB && is_colour) return srgb_level(value, linear_table, RESULT_TOP);
+  return FLOORS ? floor_level(value, RESULT_TOP) : nearest_level(value, RESULT_TOP);
 }
 
-// Stores a pack's worth of values from sample `first` of a result's row on, as far as they fit.
-KW_FUNCTION void store_pack(const float* values, int row, int first, struct TileRegion region,
-                            __global const float* linear_table, __global Sample* result) {
-  const Pack pack = pack_of(encoded(values, 0, linear_table), encoded(values, 1, linear_table),
-                            encoded(values, 2, linear_table), encoded(values, 3, linear_table));
-  __global Sample* to = result + region.result_first + first + (uint)row * region.result_stride;
+// Where the sums go, and what happens to them on the way.
+typedef struct {
+  __global Result* result;  // At the image's first sample, as is `partial`.
+  __global const float* partial;
+  __global const float* linear_table;
+  struct Epilogue epilogue;
+} Sink;
+
+KW_FUNCTION Sink sink_for(uint image, struct TileRegion region, __global Result* result,
+                          __global const float* partial, __global const float* linear_table,
+                          struct Epilogue epilogue) {
+  const ulong first = IS_BATCH ? (ulong)image * (uint)region.height * region.result_stride : 0;
+  const Sink sink = {result + region.result_first + first, partial + region.partial_first + first,
+                     linear_table, epilogue};
+  return sink;
+}
+
+KW_FUNCTION float total_of(float sum, Sink sink) {
+  return HAS_HEADROOM ? without_headroom(sum, sink.epilogue) : sum;
+}
+
+// Stores a pack's worth of sums from sample `first` of a result's row on, as far as they fit.
+KW_FUNCTION void store_pack(const float* sums, int row, int first, struct TileRegion region,
+                            Sink sink) {
+  const ulong place = first + (uint)row * region.result_stride;
   const int room = region.width * CHANNELS - first;
+  uint samples[PACK_SAMPLES];
+#pragma unroll
+  for (int i = 0; i < PACK_SAMPLES; ++i) {
+    float value = total_of(sums[i], sink);
+    if (UNPREMULTIPLIES && is_colour(i))
+      value = unpremultiplied(value, total_of(sums[alpha_of(i)], sink));
+    if (HAS_EPILOGUE) {
+      const bool has_partial = reads_partial(sink.epilogue) && i < room;
+      value = finished(value, has_partial ? sink.partial[place + i] : 0, sink.epilogue);
+    }
+    samples[i] = sample_of(value, is_colour(i), sink.linear_table);
+  }
+  __global Result* to = sink.result + place;
   if (room >= PACK_SAMPLES && (region.result_first | region.result_stride) % PACK_SAMPLES == 0) {
-    *(__global Pack*)to = pack;
+    *(__global ResultPack*)to = pack_of(samples);
     return;
   }
 #pragma unroll
   for (int i = 0; i < PACK_SAMPLES; ++i) {
-    if (i < room) to[i] = (Sample)sample_in(pack, i);
+    if (i < room) to[i] = (Result)samples[i];
   }
 }

@@ -3,18 +3,21 @@
 // A pack is four adjacent samples, which are loaded and stored together where alignment allows.
 enum { PACK_SAMPLES = 4 };
 
-// The result's top left pixel lies over the source's pixel (left, top).
+// The result's top left pixel lies over the source's pixel (left, top). Several images follow each
+// other without a gap. The partial sums of earlier terms are laid out as the result is.
 struct TileRegion {
   ulong source_first;
   ulong source_stride;
   ulong result_first;
   ulong result_stride;
+  ulong partial_first;
   struct Axis x;
   struct Axis y;
   int left;
   int top;
   int width;
   int height;
+  int images;
 };
 
 // For the fused kernel. A work-item whose first sample is in [inner_first, inner_end) reads aligned

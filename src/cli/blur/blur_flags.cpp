@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <cmath>
 #include <filesystem>
 #include <set>
 
@@ -15,68 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* format_names = "png, jpg, pgm, ppm, pnm, pam, pfm or exr";
-
-// One number for both axes, or "X,Y".
-std::pair<double, double> parse_widths(const std::string& flag, const std::string& text) {
-  const auto parse = [&](const std::string& word) {
-    double value = 0;
-    if (CLI::detail::lexical_cast(std::string(detail::trimmed(word)), value) && value >= 0)
-      return value;
-    throw UsageError(
-        fmt::format("{} takes a number from 0 up, or X,Y for each axis, not '{}'", flag, text));
-  };
-  const std::size_t comma = text.find(',');
-  return {parse(text.substr(0, comma)),
-          parse(comma != std::string::npos ? text.substr(comma + 1) : text)};
-}
-
-void add_widths(CLI::App& command, BlurOptions& options) {
-  CLI::Option* sigma = command
-                           .add_option_function<std::string>(
-                               "--sigma",
-                               [&options](const std::string& text) {
-                                 std::tie(options.sigma_x, options.sigma_y) =
-                                     parse_widths("--sigma", text);
-                               },
-                               "In pixels, from 0 to 1000; X,Y gives each axis its own")
-                           ->type_name("S");
-  command
-      .add_option_function<std::string>(
-          "--variance",
-          [&options](const std::string& text) {
-            const auto [x, y] = parse_widths("--variance", text);
-            options.sigma_x = std::sqrt(x);
-            options.sigma_y = std::sqrt(y);
-          },
-          "The square of sigma, in its place")
-      ->type_name("R")
-      ->excludes(sigma);
-}
-
-void add_method(CLI::App& command, BlurOptions& options) {
-  add_widths(command, options);
-  add_choice(command, "--border", options.border,
-             {{"reflect", Border::reflect},
-              {"mirror", Border::mirror},
-              {"nearest", Border::nearest},
-              {"constant", Border::constant},
-              {"wrap", Border::wrap}},
-             "As in SciPy; default reflect");
-  command.add_option("--truncate", options.truncate, "The radius, in sigmas")
-      ->capture_default_str();
-  command.add_flag_callback(
-      "--unnormalized", [&options] { options.normalized = false; },
-      "Weigh by the Gaussian density itself, and omit nothing that counts");
-  add_choice(command, "--rounding", options.rounding,
-             {{"nearest", Rounding::nearest}, {"floor", Rounding::floor}},
-             "Of integer samples; default nearest");
-  command.add_flag_callback(
-      "--separate-channels", [&options] { options.straight_alpha = false; },
-      "Blur each channel by itself, and do not weigh colours by their alpha");
-  command.add_flag("--linear", options.linear,
-                   "Take integer colours as sRGB, and blur their light");
-}
+constexpr const char* format_names = "png, jpg, tif, webp, pgm, ppm, pnm, pam, pfm or exr";
 
 std::string extension_of(const fs::path& path) {
   return path.extension().string().substr(path.has_extension() ? 1 : 0);
@@ -91,6 +29,9 @@ BlurJob job_into_folder(const BlurFlags& flags, const std::string& input) {
   if (detail::lower_case(extension_of(name)) == "pbm") name.replace_extension("pgm");
   // Radiance HDR can be read but not written.
   if (detail::lower_case(extension_of(name)) == "hdr") name.replace_extension("pfm");
+  // These formats are TIFFs with tags that are not kept.
+  if (detail::is_one_of(detail::lower_case(extension_of(name)), {"lsm", "stk", "svs", "ndpi"}))
+    name.replace_extension("tif");
   return {input, fs::path(flags.output) / name, image::format_named(extension_of(name))};
 }
 
@@ -110,25 +51,25 @@ BlurJob single_job(const BlurFlags& flags) {
 void add_blur_command(CLI::App& command, void (*run)(BlurFlags)) {
   const auto flags = std::make_shared<BlurFlags>();
   command
-      .add_option("IMAGE", flags->inputs, "PNG, JPEG, PNM, PFM, EXR or HDR; - is standard input")
+      .add_option("IMAGE", flags->inputs,
+                  "PNG, JPEG, TIFF, WebP, PNM, PFM, EXR or HDR; - is standard input")
       ->required();
   command.add_option("-o,--output", flags->output, "A file, - for standard output, or a folder")
       ->type_name("PATH");
-  add_method(command, flags->options);
+  add_filter_flags(command, flags->filter);
   command.add_option("--format", flags->format,
                      fmt::format("{}; by default the output's extension", format_names));
-  add_count(command, "--quality", flags->quality, 1U, "Of a JPEG, up to 100", 100U)
+  add_count(command, "--quality", flags->quality, 1U, "Of a JPEG or WebP, up to 100", 100U)
       ->capture_default_str();
   command.add_flag("--no-srgb", flags->skips_srgb_curve,
-                   "Apply no sRGB curve between PNG or JPEG and EXR or HDR");
+                   "Apply no sRGB curve between formats such as PNG and EXR");
   command.add_flag("--verify", flags->verifies,
                    "Compare the result with fp64 sums, and with the CPU's");
   add_device_choice(command, flags->device);
   add_threads(command, flags->device.threads);
   add_output_flags(command, flags->report);
   command.callback([&command, flags, run] {
-    if (command.count("--sigma") + command.count("--variance") == 0)
-      throw UsageError("give --sigma or --variance");
+    finish_filter_flags(command, flags->filter);
     if (flags->output.empty() && !flags->verifies) throw UsageError("name the output with -o");
     if (!flags->format.empty() && !image::format_named(flags->format))
       throw UsageError(fmt::format("--format is {}", format_names));

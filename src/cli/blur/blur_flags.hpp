@@ -1,11 +1,11 @@
 #pragma once
 
 #include <CLI/App.hpp>
-#include <kernwell/blur.hpp>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "cli/blur/filter_flags.hpp"
 #include "cli/console.hpp"
 #include "image/image_file.hpp"
 
@@ -18,7 +18,7 @@ struct BlurFlags {
   unsigned quality = 95;
   bool verifies = false;
   bool skips_srgb_curve = false;
-  BlurOptions options;
+  FilterFlags filter;
   DeviceRequest device;
   OutputFlags report;
 };

@@ -54,14 +54,17 @@ std::vector<ToolCheck> tool_checks() {
 #endif
 #ifdef KERNWELL_IMAGE
   tools.push_back({"blur", [](const Device& device, const Monitor& monitor) {
-                     const auto with_sigma = [&](double sigma) {
-                       return BlurOptions{.sigma_x = sigma, .sigma_y = sigma, .monitor = monitor};
+                     const auto check = [&](SampleType type, double sigma, std::size_t channels) {
+                       const FilterOptions options =
+                           blur::as_filter_options({.sigma_x = sigma, .sigma_y = sigma});
+                       blur::check_device(device,
+                                          blur::Plan(options, {{999, 999, channels}, type, type}),
+                                          monitor);
                      };
-                     blur::check_device<std::uint8_t>(device, with_sigma(1), {999, 999, 3});
-                     blur::check_device<std::uint16_t>(device, with_sigma(9), {999, 999, 4});
-                     blur::check_device<float>(device, with_sigma(2), {999, 999, 1});
-                     if (device.info().features.fp64)
-                       blur::check_device<double>(device, with_sigma(2), {999, 999, 1});
+                     check(SampleType::uint8, 1, 3);
+                     check(SampleType::uint16, 9, 4);
+                     check(SampleType::float32, 2, 1);
+                     if (device.info().features.fp64) check(SampleType::float64, 2, 1);
                    }});
 #endif
 #ifdef KERNWELL_MAPPER

@@ -10,22 +10,20 @@
 namespace kernwell::cli {
 namespace {
 
-using image::SampleType;
-
 bool is_linear(image::Format format) {
   return format == image::Format::exr || format == image::Format::pfm;
 }
 
 // `channels` values for each pixel, and then its alpha, if there is any.
-template <class Sample, class Value>
+template <class Stored, class Value>
 image::Image image_of(const Picture& picture, const std::vector<Value>& values, unsigned channels,
-                      const std::vector<Sample>& alpha = {}) {
-  constexpr auto type = static_cast<SampleType>(sizeof(Sample) / 2);
-  image::Image made(picture.width, picture.height, channels + (alpha.empty() ? 0 : 1), type);
-  Sample* next = std::get<image::Image::Array<Sample>>(made.samples).data();
+                      const std::vector<Stored>& alpha = {}) {
+  image::Image made(picture.width, picture.height, channels + (alpha.empty() ? 0 : 1),
+                    sample_type_of<Stored>);
+  Stored* next = made.samples<Stored>().data();
   for (std::size_t pixel = 0; pixel < values.size() / channels; ++pixel) {
     for (unsigned i = 0; i < channels; ++i)
-      *next++ = static_cast<Sample>(values[pixel * channels + i]);
+      *next++ = static_cast<Stored>(values[pixel * channels + i]);
     if (!alpha.empty()) *next++ = alpha[pixel];
   }
   return made;

@@ -63,7 +63,8 @@ void read_environment(const std::string& text, RenderOptions& options) {
 RenderOutput output_named(const std::string& path, const std::string& otherwise, Pass pass) {
   const std::string extension = std::filesystem::path(path).extension().string();
   const auto format = image::format_named(extension.empty() ? otherwise : extension.substr(1));
-  if (!format || format == image::Format::pgm)
+  if (!format || format == image::Format::pgm || format == image::Format::tiff ||
+      format == image::Format::webp)
     throw UsageError(
         fmt::format("cannot tell a format for '{}'; end it in png, exr, pfm or jpg", path));
   return {path, *format, pass};

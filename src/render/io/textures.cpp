@@ -13,14 +13,12 @@ namespace kernwell::render {
 namespace {
 
 using image::Image;
-using image::SampleType;
 
 // Unset for the formats that kernwell-decode is not needed for.
 std::optional<Codec> codec_of(const Textures::Source& source) {
   const std::string_view bytes = source.bytes;
-  if (bytes.starts_with("RIFF") && bytes.substr(min<size_t>(bytes.size(), 8), 4) == "WEBP")
-    return Codec::webp;
-  if (bytes.starts_with("II*") || bytes.starts_with({"MM\0*", 4})) return Codec::tiff;
+  if (image::is_webp(bytes)) return Codec::webp;
+  if (image::is_tiff(bytes)) return Codec::tiff;
   if (bytes.starts_with("GIF8") || bytes.starts_with("BM") ||
       (source.is_tga && !image::has_known_signature(bytes)))
     return Codec::tga_bmp_or_gif;
@@ -45,8 +43,10 @@ std::vector<Image> decoded_textures(const std::vector<Textures::Source>& sources
     const Textures::Source& source = sources[i];
     if (!image::has_known_signature(source.bytes)) return;
     images[i] = image::decode_image(source.bytes, source.name, image::Orientation::as_stored).image;
-    if (images[i].type() == SampleType::float32)
+    if (images[i].type == SampleType::float32)
       throw Error(source.name + ": a texture cannot hold floats; save it as PNG");
+    if (images[i].metadata.maxval != 0 || images[i].metadata.colours == image::Colours::cmyk)
+      images[i] = converted(images[i], images[i].type, false);
   });
   std::vector<NamedJob> jobs;
   std::vector<size_t> numbers;
@@ -64,12 +64,12 @@ std::vector<Image> decoded_textures(const std::vector<Textures::Source>& sources
 }
 
 // For 16-bit samples, a texel's upper bytes are followed by a word of its lower ones.
-template <class Sample>
+template <class Level>
 void write_texels(const Image& image, const Textures::Source& source, uint* texels) {
-  constexpr uint top = std::numeric_limits<Sample>::max();
+  constexpr uint top = std::numeric_limits<Level>::max();
   const size_t channels = image.layout.channels;
   const size_t step = channels >= 3 ? 1 : 0;
-  const auto& samples = std::get<Image::Array<Sample>>(image.samples);
+  const auto samples = image.samples<Level>();
   const auto alpha_at = [&](size_t i) {
     return image.has_alpha() ? samples[i + channels - 1] : top;
   };
@@ -82,7 +82,7 @@ void write_texels(const Image& image, const Textures::Source& source, uint* texe
     if (source.glossiness)
       levels[1] =
           top - static_cast<uint>(std::lrint(*source.glossiness * static_cast<float>(levels[3])));
-    for (uint shift = 8 * sizeof(Sample); shift != 0; ++texels) {
+    for (uint shift = 8 * sizeof(Level); shift != 0; ++texels) {
       shift -= 8;
       *texels = 0;
       for (uint channel = 0; channel < 4; ++channel)
@@ -136,7 +136,7 @@ void Textures::decode_into(SceneAssets& props) {
   detail::require_memory(2 * starts.back() * sizeof(uint), "its textures need");
   props.texels = detail::HostArray<uint>(starts.back());
   detail::parallel_each(images.size(), 1, [&](size_t i) {
-    (images[i].type() == SampleType::uint8
+    (images[i].type == SampleType::uint8
          ? write_texels<uchar>
          : write_texels<ushort>)(images[i], sources_[i], props.texels.data() + starts[i]);
   });
@@ -144,7 +144,7 @@ void Textures::decode_into(SceneAssets& props) {
     const Image& image = images[map.first_texel];
     map.width = static_cast<int>(image.layout.width);
     map.height = static_cast<int>(image.layout.height);
-    map.is_deep = image.type() == SampleType::uint16 ? 1 : 0;
+    map.is_deep = image.type == SampleType::uint16 ? 1 : 0;
     map.first_texel = static_cast<uint>(starts[map.first_texel]);
     props.maps.push_back(map);
   }

@@ -98,10 +98,9 @@ EnvironmentMap read_panorama(const std::string& path) {
   const detail::FileBytes bytes(path);
   image::Image stored = image::decode_image(bytes.view(), bytes.name()).image;
   // A panorama holds colours, whatever its format.
-  if (stored.type() != image::SampleType::float32) stored.metadata.transfer = image::Transfer::srgb;
-  const image::Image floats =
-      converted(stored, image::SampleType::float32, true, image::Transfer::linear);
-  const auto& samples = std::get<image::Image::Array<float>>(floats.samples);
+  if (image::is_integer(stored.type)) stored.metadata.transfer = image::Transfer::srgb;
+  const image::Image floats = converted(stored, SampleType::float32, true, image::Transfer::linear);
+  const auto samples = floats.samples<float>();
   const ImageLayout layout = floats.layout;
   std::vector<Xyz> texels(layout.width * layout.height);
   detail::parallel_each(texels.size(), detail::light_grain, [&](size_t i) {
