@@ -22,11 +22,15 @@ def noise(side: int, kind: str) -> Any:
     return np.random.default_rng(1).integers(0, 256, shape, np.uint8).astype(dtype)
 
 
-def fraction_of_floor(image: Any, sigma: float, seconds: float, limits: peers.Limits) -> str:
-    """The floor is the longer of reading and writing the image, and of one FMA for each tap."""
+def floor_of(image: Any, sigma: float, limits: peers.Limits) -> tuple[float, str]:
+    """The longer of reading and writing the image, which is marked, and of an FMA for each tap."""
     bandwidth = 2 * image.nbytes / limits.bytes_per_second
     fma = 2 * (2 * peers.radius_of(sigma) + 1) * image.size / limits.fmas_per_second
-    floor, mark = max((bandwidth, "*"), (fma, ""))
+    return max((bandwidth, "*"), (fma, ""))
+
+
+def fraction_of_floor(image: Any, sigma: float, seconds: float, limits: peers.Limits) -> str:
+    floor, mark = floor_of(image, sigma, limits)
     return f" ({floor / seconds:.0%}{mark})"
 
 
@@ -80,6 +84,9 @@ class Benchmark:
             yield f"at most one float copy on a device: {scratch:.2f}", scratch <= 1
             if kind == "grey":
                 yield from check_speed(seconds)
+            if kind != "float" and sigma in (1, 3) and "cuda:0" in self.limits:
+                share = floor_of(image, sigma, self.limits["cuda:0"])[0] / seconds["cuda:0"]
+                yield f"cuda:0 reaches {share:.0%} of its floor; at least 55%", share >= 0.55
 
     def check_accuracy(self, sigma: float) -> Checks:
         from scipy.ndimage import gaussian_filter

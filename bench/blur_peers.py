@@ -30,13 +30,14 @@ def median_seconds(timed: Callable[[], float]) -> float:
     return statistics.median(timed() for _ in range(1 if timed() > 0.3 else 7))
 
 
-def on_host(work: Callable[[], Any]) -> float:
-    def timed() -> float:
-        start = time.perf_counter()
-        work()
-        return time.perf_counter() - start
+def once(work: Callable[[], Any]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
 
-    return median_seconds(timed)
+
+def on_host(work: Callable[[], Any]) -> float:
+    return median_seconds(partial(once, work))
 
 
 def on_gpu(work: Callable[[], Any]) -> float:

@@ -52,10 +52,6 @@ struct BlurOptions {
   Monitor monitor{};
 };
 
-namespace blur {
-class Engine;
-}
-
 /// A Gaussian blur that gives the same bytes on every device. It keeps its kernels and weights from
 /// one image to the next. One thread may use it at a time.
 class GaussianBlur {
@@ -79,7 +75,8 @@ class GaussianBlur {
   [[nodiscard]] DeviceInfo device() const;
 
  private:
-  std::shared_ptr<blur::Engine> engine_;
+  class State;
+  std::shared_ptr<State> engine_;
 };
 
 }  // namespace kernwell

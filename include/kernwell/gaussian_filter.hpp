@@ -126,7 +126,8 @@ class GaussianFilter {
   void apply(const KernelArgument& source, SampleType source_type, const KernelArgument& result,
              SampleType result_type, const Shape& shape, std::size_t buffer_size);
 
-  std::shared_ptr<blur::Engine> engine_;
+  class State;
+  std::shared_ptr<State> engine_;
 };
 
 }  // namespace kernwell

@@ -103,7 +103,7 @@ def gaussians(
         Axis(
             index,
             0.0 if 0 <= width <= NEGLIGIBLE_SIGMA else float(width),
-            _options.count("order", whole_number("order", derivative)),
+            _options.count("order", 0 if derivative == 0 else whole_number("order", derivative)),
             border_of(word),
             None if reach is None else _options.count("radius", reach, bits=63),
         )

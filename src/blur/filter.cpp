@@ -108,7 +108,9 @@ Filter::Filter(std::size_t length) : axis(axis_with(Border::constant, length)) {
 
 Filter::Filter(const GaussianAxis& gaussian, std::size_t length, const FilterOptions& options)
     : Filter(length) {
-  if (gaussian.sigma == 0) return;
+  const bool is_mean = gaussian.order == 0 && options.normalized;
+  if (gaussian.sigma == 0 || (is_mean && length == 1 && gaussian.border != Border::constant))
+    return;
   is_odd = gaussian.order % 2 != 0;
   const std::vector<double> half =
       folded(half_weights(gaussian, options), length, gaussian.border, is_odd);

@@ -47,8 +47,11 @@ void check_within(const ImageLayout& layout, std::size_t buffer_size) {
 }
 
 template <class T>
-Arrays arrays_of(const ImageLayout& layout) {
-  return {{layout.height, layout.width, layout.channels}, sample_type_of<T>, sample_type_of<T>};
+Arrays arrays_of(const ImageLayout& source, const ImageLayout& result) {
+  return {{source.height, source.width, source.channels},
+          sample_type_of<T>,
+          sample_type_of<T>,
+          std::max(stride_of(source), stride_of(result)) != row_samples(source)};
 }
 
 Window window_of(const ImageLayout& source, const ImageLayout& result) {
@@ -62,18 +65,22 @@ Window window_of(const ImageLayout& source, const ImageLayout& result) {
 }  // namespace
 }  // namespace blur
 
+class GaussianBlur::State : public blur::Engine {
+ public:
+  using Engine::Engine;
+};
+
 GaussianBlur::GaussianBlur(const BlurOptions& options, DeviceRequest request)
-    : engine_(
-          std::make_shared<blur::Engine>(blur::as_filter_options(options), std::move(request))) {}
+    : engine_(std::make_shared<State>(blur::as_filter_options(options), std::move(request))) {}
 
 GaussianBlur::GaussianBlur(const BlurOptions& options, const Queue& queue)
-    : engine_(std::make_shared<blur::Engine>(blur::as_filter_options(options), queue)) {}
+    : engine_(std::make_shared<State>(blur::as_filter_options(options), queue)) {}
 
 template <ImageSample T>
 void GaussianBlur::apply(const T* source, const ImageLayout& source_layout, T* result,
                          const ImageLayout& result_layout) {
   if (!blur::check_layouts(source_layout, result_layout)) return;
-  engine_->on_host(source, result, blur::arrays_of<T>(source_layout),
+  engine_->on_host(source, result, blur::arrays_of<T>(source_layout, result_layout),
                    blur::window_of(source_layout, result_layout));
 }
 
@@ -85,7 +92,7 @@ void GaussianBlur::apply(const Buffer<T>& source, const ImageLayout& source_layo
   blur::check_within(source_layout, source.size());
   blur::check_within(result_layout, result.size());
   engine_->on_device(KernelArgument(source), KernelArgument(result),
-                     blur::arrays_of<T>(source_layout),
+                     blur::arrays_of<T>(source_layout, result_layout),
                      blur::window_of(source_layout, result_layout));
 }
 

@@ -16,11 +16,16 @@ blur::Arrays checked_arrays(const FilterOptions& options, blur::Arrays arrays) {
 
 }  // namespace
 
+class GaussianFilter::State : public blur::Engine {
+ public:
+  using Engine::Engine;
+};
+
 GaussianFilter::GaussianFilter(const FilterOptions& options, DeviceRequest request)
-    : engine_(std::make_shared<blur::Engine>(options, std::move(request))) {}
+    : engine_(std::make_shared<State>(options, std::move(request))) {}
 
 GaussianFilter::GaussianFilter(const FilterOptions& options, const Queue& queue)
-    : engine_(std::make_shared<blur::Engine>(options, queue)) {}
+    : engine_(std::make_shared<State>(options, queue)) {}
 
 void GaussianFilter::apply(const void* source, SampleType source_type, void* result,
                            SampleType result_type, const Shape& shape) {

@@ -62,6 +62,8 @@ void check_arrays(const FilterOptions& options, const Arrays& arrays) {
   double samples = 1;
   for (const std::size_t length : shape) samples *= static_cast<double>(length);
   if (samples > 0x1p56) throw UsageError("that shape has more samples than any memory holds");
+  if (options.axes.empty() && !shape.empty() && shape.front() > longest_axis)
+    throw UsageError(fmt::format("the first axis has at most {} samples", longest_axis));
   for (const GaussianAxis& axis : options.axes) {
     if (axis.axis >= shape.size())
       throw UsageError(

@@ -11,6 +11,7 @@ struct Arrays {
   Shape shape;
   SampleType source;
   SampleType result;
+  bool has_padded_rows = false;  // Only an image may: see Placement.
 
   [[nodiscard]] std::size_t samples(std::size_t first_axis = 0) const;
   bool operator==(const Arrays&) const = default;

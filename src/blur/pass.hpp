@@ -57,7 +57,7 @@ struct Pass {
             epilogue.is_integer,         epilogue.floors};
   }
 
-  // Whether the kernels that load packs of samples take it. Only such a pass filters two axes.
+  // Whether the kernels that load packs of samples can take it. Only such a pass filters two axes.
   [[nodiscard]] bool is_plain() const {
     return !in_doubles && cval == 0 && !x.is_odd && !y.is_odd && source != SampleType::float16 &&
            result != SampleType::float16;

@@ -52,7 +52,14 @@ struct AxisFilter {
   Filter filter;
 };
 
-// Those that change anything, by ascending axis.
+double cval_of(const FilterOptions& options) {
+  return std::ranges::count(options.axes, Border::constant, &GaussianAxis::border) != 0
+             ? options.cval
+             : 0;
+}
+
+// Those that change anything, by ascending axis. One that only multiplies, as along an axis of
+// length 1, joins another, unless a border value would be multiplied too.
 std::vector<AxisFilter> filters_of(const Term& term, const FilterOptions& options,
                                    const Shape& shape) {
   std::vector<AxisFilter> filters;
@@ -61,6 +68,18 @@ std::vector<AxisFilter> filters_of(const Term& term, const FilterOptions& option
     if (!filter.is_identity) filters.push_back({axis.axis, std::move(filter)});
   }
   std::ranges::sort(filters, {}, &AxisFilter::axis);
+  for (std::size_t i = 0; i < filters.size() && filters.size() > 1 && cval_of(options) == 0;) {
+    const Filter& filter = filters[i].filter;
+    if (filter.axis.radius != 0 && filter.axis.length != 1) {
+      ++i;
+      continue;
+    }
+    double factor = 0;
+    for (int place = -filter.axis.radius; const double weight : filter.weights)
+      factor += !filter.is_odd && pixel_at(place++, filter.axis) == 0 ? weight : 0;
+    filters.erase(filters.begin() + static_cast<std::ptrdiff_t>(i));
+    for (double& weight : filters.back().filter.weights) weight *= factor;
+  }
   return filters;
 }
 
@@ -89,9 +108,7 @@ class PassMaker {
         std::ranges::any_of(options.axes, [](const auto& axis) { return axis.sigma != 0; });
     has_alpha_ = options.straight_alpha && blurs && (channels == 2 || channels == 4);
     is_linear_ = options.linear && is_integer(arrays_.source);
-    const bool is_constant =
-        std::ranges::count(options.axes, Border::constant, &GaussianAxis::border) != 0;
-    cval_ = is_constant ? options.cval : 0;
+    cval_ = cval_of(options);
     if (cval_ != 0 && (has_alpha_ || is_linear_))
       throw UsageError("a cval other than 0 needs separate channels, and no linear light");
   }
@@ -139,8 +156,8 @@ class PassMaker {
               .in_doubles = in_doubles_,
               .cval = cval_,
               .has_alpha = has_alpha_};
-    // Along the first axis of an image, whose rows may be padded, the rows must stay rows.
-    const bool may_be_padded = filter.axis == 0 && arrays_.shape.size() == 3;
+    // Padded rows must stay rows.
+    const bool may_be_padded = filter.axis == 0 && arrays_.has_padded_rows;
     pass.is_across = is_last && is_pixel(pass.inner) && !may_be_padded;
     pass.is_batch = !pass.is_across && pass.length * pass.inner < arrays_.samples();
     pass.channels = static_cast<unsigned>(pass.is_across ? pass.inner
@@ -165,7 +182,9 @@ class PassMaker {
 
   // A term without a filter is cut into the same slabs as the others.
   [[nodiscard]] Pass copying(SampleType result) const {
-    const auto first = std::ranges::min_element(options_.axes, {}, &GaussianAxis::axis);
+    const auto first = std::ranges::min_element(options_.axes, {}, [&](const GaussianAxis& axis) {
+      return std::pair(arrays_.shape[axis.axis] == 1 && !arrays_.has_padded_rows, axis.axis);
+    });
     const std::size_t axis = first != options_.axes.end() ? first->axis : 0;
     return along({axis, Filter(arrays_.shape[axis])}, arrays_.source, result, true);
   }

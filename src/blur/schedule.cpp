@@ -1,6 +1,7 @@
 #include "blur/schedule.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <span>
 
 namespace kernwell::blur {
@@ -16,6 +17,12 @@ struct View {
   std::size_t first = 0;
 
   [[nodiscard]] View after(std::size_t samples) const { return {array, first + samples}; }
+};
+
+// The scratch arrays that a pass may write.
+struct Scratch {
+  std::size_t unused = scratch_array;  // This one and all later ones.
+  std::optional<std::size_t> spare{};
 };
 
 // Leaves out the rows that the region does not reach, which a device might otherwise copy.
@@ -79,15 +86,20 @@ class Scheduler {
 
   // Later passes filter later axes, so a slab of the first pass's rows is a whole array to them.
   // NOLINTNEXTLINE(misc-no-recursion): once for each axis.
-  void add_passes(std::span<const Pass> passes, View from, Range range, View to) {
+  void add_passes(std::span<const Pass> passes, View from, Range range, View to,
+                  Scratch free = {}) {
     if (passes.size() == 1) return add_pass(passes.front(), from, range, to);
-    const View scratch{from.array < scratch_array ? scratch_array : from.array + 1};
     std::vector<Range> slabs;
     each_slab(passes.front(), range, [&](Range slab) { slabs.push_back(slab); });
+    const View scratch{free.spare ? *free.spare : free.unused++};
+    // Scratch that one slab reads in full can take the next pass's sums.
+    free.spare =
+        slabs.size() == 1 && from.array >= scratch_array ? std::optional(from.array) : std::nullopt;
     for (const Range slab : slabs) {
       need(scratch.array, slab.count);
       add_pass(passes.front(), from, slab, scratch);
-      add_passes(passes.subspan(1), scratch, {0, slab.count}, to.after(slab.first - range.first));
+      add_passes(passes.subspan(1), scratch, {0, slab.count}, to.after(slab.first - range.first),
+                 free);
     }
   }
 

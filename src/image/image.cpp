@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <bit>
 #include <cstring>
 #include <kernwell/error.hpp>
 
@@ -11,9 +12,35 @@
 
 namespace kernwell::image {
 
+namespace {
+
+bool is_utf8(std::string_view text) {
+  int awaited = 0;
+  for (const char letter : text) {
+    const int ones = std::countl_one(static_cast<unsigned char>(letter));
+    if ((ones == 1) != (awaited != 0) || ones > 4) return false;
+    awaited = ones == 1 ? awaited - 1 : std::max(ones - 1, 0);
+  }
+  return awaited == 0;
+}
+
+// PNG's older chunks hold Latin-1, and EXIF and IPTC hold that or UTF-8 without saying which.
+std::string as_utf8(std::string_view text) {
+  if (is_utf8(text)) return std::string(text);
+  std::string utf8;
+  for (const char letter : text) {
+    const auto code = static_cast<unsigned char>(letter);
+    if (code >= 0x80) utf8 += static_cast<char>(0xC0 | code >> 6);
+    utf8 += static_cast<char>(code >= 0x80 ? code & 0xBF : code);
+  }
+  return utf8;
+}
+
+}  // namespace
+
 void Metadata::add(Credit credit, std::string_view text) {
   text = detail::trimmed(text.substr(0, text.find('\0')));
-  if (!text.empty()) credits.try_emplace(credit, text);
+  if (!text.empty()) credits.try_emplace(credit, as_utf8(text));
 }
 
 std::string_view to_string(SampleType type) {

@@ -129,6 +129,8 @@ std::vector<std::string> lost_metadata(const Header& image, Format format) {
   if (loses_colour_space(image, format)) lost.emplace_back("the colour profile");
   if (format != Format::tiff && metadata.tiff && metadata.tiff->has_geometry())
     lost.emplace_back("the axes and the geometry");
+  if (format != Format::tiff && metadata.tiff && !metadata.tiff->lookup_table.empty())
+    lost.emplace_back("the colours of the lookup table");
   return lost;
 }
 

@@ -40,7 +40,7 @@ struct Metadata {
     std::string data;
   };
 
-  // Keeps the first text of each kind that is not blank.
+  // Keeps the first text of each kind that is not blank, in UTF-8.
   void add(Credit credit, std::string_view text);
 
   Colours colours = Colours::grey;

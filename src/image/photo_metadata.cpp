@@ -164,7 +164,10 @@ void PhotoMetadata::read_xmp(std::string_view packet) {
     const Credit credit = dublin_core.at(property.name);
     if (credit == Credit::artist || found[credit].empty()) join_to(found[credit], element.text);
   }
-  for (const auto& [credit, text] : found) metadata_.add(credit, text);
+  // Editors write XMP, and may leave a camera's stock text in the EXIF block.
+  for (const auto& [credit, text] : found) {
+    if (!text.empty()) metadata_.credits[credit] = text;
+  }
   if (detail::contains(packet, "GPSL")) leave_out("the GPS position");
   if (detail::contains(packet, "Thumbnails")) leave_out("the preview");
   leave_out("the rest of the XMP data");
@@ -205,6 +208,19 @@ void PhotoMetadata::leave_out(const std::string& thing) {
 
 void PhotoMetadata::add_notes(std::vector<std::string>& notes) const {
   note_left_out(left_out_, notes);
+}
+
+std::string xmp_packet(std::string_view description) {
+  if (description.empty()) return "";
+  std::string escaped;
+  for (const char letter : detail::printable(description, "\n\t"))
+    escaped += detail::contains("<>&", {&letter, 1}) ? "&#" + std::to_string(letter) + ";"
+                                                     : std::string(1, letter);
+  return R"(<x:xmpmeta xmlns:x="adobe:ns:meta/">)"
+         R"(<rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">)"
+         R"(<rdf:Description rdf:about="" xmlns:dc="http://purl.org/dc/elements/1.1/">)"
+         R"(<dc:description><rdf:Alt><rdf:li xml:lang="x-default">)" +
+         escaped + "</rdf:li></rdf:Alt></dc:description></rdf:Description></rdf:RDF></x:xmpmeta>";
 }
 
 std::string exif_block(const Metadata& metadata) {

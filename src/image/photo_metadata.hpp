@@ -33,5 +33,7 @@ class PhotoMetadata {
 
 // A new block, with its prefix, of the credits and the resolution. Empty if there are none.
 std::string exif_block(const Metadata& metadata);
+// For a description that has no other place. Empty if that is.
+std::string xmp_packet(std::string_view description);
 
 }  // namespace kernwell::image

@@ -83,18 +83,6 @@ void put_bytes(png_structp png, png_bytep from, std::size_t count) {
       ->write(reinterpret_cast<const char*>(from), static_cast<std::streamsize>(count));
 }
 
-// Only iTXt holds UTF-8; the other chunks of text hold Latin-1.
-std::string as_utf8(const png_text& text) {
-  if (text.compression >= PNG_ITXT_COMPRESSION_NONE) return text.text;
-  std::string utf8;
-  for (const char letter : std::string_view(text.text)) {
-    const auto code = static_cast<unsigned char>(letter);
-    if (code >= 0x80) utf8 += static_cast<char>(0xC0 | code >> 6);
-    utf8 += static_cast<char>(code >= 0x80 ? code & 0xBF : code);
-  }
-  return utf8;
-}
-
 void read_texts(const Png& file, PhotoMetadata& photo, Metadata& metadata) {
   png_textp texts = nullptr;
   const auto count = static_cast<std::size_t>(png_get_text(file.png, file.info, &texts, nullptr));
@@ -104,7 +92,7 @@ void read_texts(const Png& file, PhotoMetadata& photo, Metadata& metadata) {
         std::ranges::find(text_keys, key == "artist" ? "author" : key,
                           [](const auto& entry) { return detail::lower_case(entry.second); });
     if (known != text_keys.end())
-      metadata.add(known->first, as_utf8(text));
+      metadata.add(known->first, text.text);
     else if (key == "xml:com.adobe.xmp")
       photo.read_xmp(text.text);
     else if (key != "software" && !key.starts_with("date:"))

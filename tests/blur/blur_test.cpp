@@ -159,7 +159,6 @@ TEST(Blur, GivesTheSameBytesWithEveryInstructionSetAndNumberOfThreads) {
   expect_same_bytes_from_every_instruction_set<float>({.sigma_x = 1, .sigma_y = 2}, {1100, 300});
   expect_same_bytes_from_every_instruction_set<float>({.sigma_x = 40, .sigma_y = 20},
                                                       {171, 190, 2});
-  expect_same_bytes_from_every_instruction_set<double>({.sigma_x = 20, .sigma_y = 2}, {301, 99, 4});
   expect_same_bytes_from_every_instruction_set<uint8_t>(
       {.sigma_x = 3, .sigma_y = 3, .linear = true}, {301, 99, 4});
   expect_same_bytes_from_every_instruction_set<uint16_t>(
@@ -205,11 +204,7 @@ TEST(Blur, SumsDoublesInDoublesWithEveryInstructionSet) {
     const std::vector<double> samples = noise<double>(layout);
     RC_ASSERT(errors_of(samples, layout, options).worst < 1e-13);
 
-    const std::size_t stride = layout.width * layout.channels;
-    std::vector<double> portable(samples.size());
-    blur::blur_on_cpu<double>({options, layout, 0}, {samples.data(), stride},
-                              {portable.data(), stride}, {}, blur::InstructionSet::portable);
-    RC_ASSERT(same_bytes(portable, blurred_on_cpu(samples, layout, options)));
+    expect_same_bytes_from_every_instruction_set<double>(options, layout);
   }));
 }
 

@@ -1,6 +1,7 @@
 // The whole family, on arrays of any shape. tests/python compares it with SciPy.
 
 #include <kernwell/gaussian_filter.hpp>
+#include <numeric>
 
 #include "blur/cpu/blur.hpp"
 #include "image/image.hpp"
@@ -121,6 +122,20 @@ TEST(Filters, GiveTheSameBytesWithEveryInstructionSetAndInAnyWindow) {
   }
 }
 
+TEST(Filters, NeedAtMostOneCopyOfSumsWhateverTheShape) {
+  for (const Shape& shape :
+       {Shape{512, 512, 512}, {1, 1, 1, 3000, 3000}, {1, 2, 3000, 3000}, Shape(26, 2)}) {
+    for (const FilterKind kind :
+         {FilterKind::gaussian, FilterKind::laplace, FilterKind::unsharp_mask}) {
+      if (shape.size() > 5 && kind != FilterKind::gaussian) continue;
+      const blur::Plan plan({.kind = kind, .axes = all_axes(shape.size(), 2, Border::reflect)},
+                            {shape, SampleType::uint8, SampleType::uint8});
+      const auto sums = schedule(plan, {{0, shape.front()}}, blur::Slabs::large).sums;
+      EXPECT_LE(std::reduce(sums.begin(), sums.end()), plan.arrays.samples()) << shape.size();
+    }
+  }
+}
+
 TEST(Filters, KeepEveryHalfAndRoundToHalvesAsImathDoes) {
   for (unsigned bits = 0; bits < 0x10000; ++bits) {
     const Half half{static_cast<std::uint16_t>(bits)};
@@ -141,6 +156,8 @@ TEST(Filters, RefuseAxesThatTheArrayLacks) {
   GaussianFilter filter({.axes = {{2, 1}}}, DeviceRequest{.selector = "cpu"});
   EXPECT_THROW(filter.apply(samples.data(), result.data(), {2, 2}), UsageError);
   EXPECT_THROW(filter.apply(samples.data(), result.data(), {SIZE_MAX, 2, 2}), UsageError);
+  EXPECT_THROW(GaussianFilter({}).apply(samples.data(), result.data(), {(1ULL << 32) + 4}),
+               UsageError);
   EXPECT_THROW(GaussianFilter({.axes = {{0, 1}, {0, 2}}}), UsageError);
 }
 

@@ -49,7 +49,7 @@ TEST_F(FaultyDrivers, AWrongAnswerCostsNoResultAndIsRememberedUntilTheDriverChan
 }
 
 TEST_F(FaultyDrivers, ATrivialImageVouchesForNoOther) {
-  install_opencl("a", "replaces=weights += 2 * PLACES;with=weights += 0");
+  install_opencl("a", "replaces=fma(weights[tap];with=fma(weights[0]");
   sandbox.write("small.pgm", "P5 1 1 255\na");
   EXPECT_THAT(blur("--linear").err, HasSubstr("differs from the CPU's"));
 }

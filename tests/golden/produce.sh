@@ -27,6 +27,7 @@ case $tool in
     run blur "$in/alpha.pam" --sigma 0.8,3 --linear --border mirror -o "$out/linear.pam"
     run blur "$in/deep.pgm" --sigma 12 --border wrap --rounding floor -o "$out/deep.pgm"
     run blur "$in/float.pfm" --sigma 2 --border constant -o "$out/float.pfm"
+    run blur "$in/float.pfm" --sigma 1.2 --filter gradient -o "$out/gradient.pfm"
     ;;
   map)
     map -q "$in/pairs.fq" --paired >"$out/paired.sam"

@@ -189,6 +189,7 @@ TEST(ImageFile, KeepsColourProfiles) {
     EXPECT_EQ(decoded(encoded(other, Format::png)).metadata.icc_profile,
               image.metadata.icc_profile);
     other.layout.channels = 1;
+    other.metadata.colours = image::Colours::grey;
     EXPECT_THAT(image::check_writable(other, Format::png), ElementsAre(HasSubstr("profile")));
   }
   const Image image = decoded(detail::FileBytes(shared_data / "pngsuite/ccwn3p08.png").view());

@@ -65,7 +65,9 @@ def test_the_sums_of_derivatives_are_scipys(name):
         )
 
 
-@pytest.mark.parametrize("shape", [(130, 100, 101), (3, 700, 701), (1200, 1000), (1_300_001,)])
+@pytest.mark.parametrize(
+    "shape", [(130, 100, 101), (2, 3, 2, 9, 99, 130), (3, 700, 701), (1200, 1000), (1_300_001,)]
+)
 @pytest.mark.parametrize("mode", ["reflect", "wrap"])
 def test_slabs_join_without_a_seam(shape, mode):
     array = np.random.default_rng(0).integers(0, 100, shape, np.uint8)

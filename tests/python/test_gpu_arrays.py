@@ -71,6 +71,22 @@ def test_the_bytes_are_the_cpus(library, dtype, sigma, part):
     assert library.download(result).tobytes() == expected.tobytes()
 
 
+@pytest.mark.parametrize("dtype", ["u1", "i2", "f2", "f4"])
+def test_the_whole_family_gives_the_cpus_bytes(library, dtype):
+    volume = np.random.default_rng(0).uniform(0, 200, (120, 101, 130)).astype(dtype)
+    for name, options in [
+        ("gaussian_filter", {"order": (0, 1, 2), "mode": "constant", "cval": 3}),
+        ("gaussian_laplace", {}),
+        ("gaussian_gradient_magnitude", {}),
+        ("difference_of_gaussians", {}),
+        ("unsharp_mask", {}),
+    ]:
+        function = getattr(kernwell, name)
+        result = function(library.upload(volume), 2, output="f4", **options)
+        expected = function(volume, 2, output="f4", device="cpu", **options)
+        assert library.download(result).tobytes() == expected.tobytes(), name
+
+
 def test_the_blur_keeps_its_place_in_the_stream_and_does_not_wait(library):
     with library.on_stream():
         image = library.upload(np.zeros((4096, 4096), np.float32))

@@ -142,7 +142,62 @@ def test_an_ome_tiff_does_not_lead_back_to_its_original():
     write((1, 0, 1), (0, 1, 1))
     assert "not in the order" in blur("a.tif -o b.tif --sigma 1,1,1", 2)
     write((0, 0, 1), (0, 1, 2))
-    assert "several files" in blur("a.tif -o b.tif --sigma 1,1,1", 2)
+    assert "join those" in blur("a.tif -o set/ --sigma 1,1,1", 2)
+    assert "unfiltered ones" in blur("a.tif -o b.tif --sigma 1", 2)
+    blur("a.tif -o set/ --sigma 1")
+
+
+def test_axes_and_a_caption_are_both_kept():
+    array = noise((2, 5, 8, 8))
+    tifffile.imwrite("a.tif", array, description="Cells <&> Zoe", metadata={"axes": "TZYX"})
+    blur("a.tif -o b.tif --sigma 1,1,1")
+    assert (tifffile.imread("b.tif") == expected(array, (0, 1, 1, 1))).all()
+    assert tool("exiftool", "-b", "-XMP:Description", "b.tif") == b"Cells <&> Zoe"
+
+
+def test_a_palette_gives_colours_but_imagejs_lookup_table_counts():
+    table = np.zeros((3, 256), np.uint16)
+    table[[0, 1, 2], [0, 1, 2]] = 65535
+    indices = np.repeat([[0, 2]], 4, 1).astype(np.uint8)
+    tifffile.imwrite("a.tif", indices, photometric="palette", colormap=table)
+    blur("a.tif -o b.tif --sigma 1")
+    assert (tifffile.imread("b.tif") == expected(table.T[indices].astype("u1"), (1, 1, 0))).all()
+    tifffile.imwrite("a.tif", indices, imagej=True, colormap=table)
+    blur("a.tif -o b.tif --sigma 1")
+    with tifffile.TiffFile("b.tif") as file:
+        assert (file.asarray() == expected(indices, 1)).all()
+        assert (file.pages[0].colormap == table).all()
+    assert "lookup table" in blur("a.tif -o b.png --sigma 1")
+
+
+def test_pixels_that_a_file_lacks_are_not_made_up():
+    tifffile.imwrite("a.tif", noise((10, 20, 20)), imagej=True, truncate=True)
+    Path("b.tif").write_bytes(Path("a.tif").read_bytes()[:-100])
+    assert "9 of its 10 pages" in blur("b.tif -o c.tif --sigma 1", 2)
+    tifffile.imwrite("a.tif", noise((64, 64), "u1"))
+    tool("tiffcp", "-c", "jpeg", "a.tif", "b.tif")
+    with tifffile.TiffFile("b.tif", mode="r+") as file:
+        file.pages[0].tags["ImageWidth"].overwrite(128)
+    assert "damaged" in blur("b.tif -o c.tif --sigma 1", 2)
+
+
+def test_a_position_that_gdal_or_imagej_copied_goes_too():
+    items = '<Item name="EXIF_GPSLatitude">48</Item><Item name="OFFSET" role="offset">5</Item>'
+    gdal = [(42112, "s", 0, f"<GDALMetadata>{items}</GDALMetadata>")]
+    tifffile.imwrite(
+        "a.tif", noise((8, 8)), imagej=True, metadata={"Info": "GPS 48"}, extratags=gdal
+    )
+    for flags in ("", "--filter gradient"):
+        assert "the GPS position" in blur(f"a.tif -o b.tif --sigma 1 {flags}")
+        written = Path("b.tif").read_bytes().replace(b"\0", b"")
+        assert (b"GPS" in written, b"OFFSET" in written) == (False, not flags)
+
+
+def test_a_wider_type_keeps_counts_in_a_tiff_and_brightness_in_a_png():
+    Image.new("L", (4, 4), 200).save("a.png")
+    for name, level in (("b.tif", 200), ("b.png", 200 * 257)):
+        blur(f"a.png -o {name} --sigma 1 --type uint16")
+        assert (pixels(name) == level).all()
 
 
 def test_a_sigma_across_pages_needs_an_axis_to_follow():

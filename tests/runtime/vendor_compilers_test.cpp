@@ -20,7 +20,8 @@ void expect_all_to_compile(const std::string& command) {
   for (const detail::ProgramSource& program : all_programs()) {
     const bool is_fast = program.options.precision == Precision::fast;
     const std::string_view name = program.files.back().name;
-    const bool has_fp64 = name == "doubles.cl";
+    const bool has_fp64 =
+        std::ranges::count(program.files, "double_rules.h", &SourceFile::name) != 0;
     sandbox.write(
         "kernel.cl",
         fmt::format("{}{}{}", is_fast ? "" : "#pragma OPENCL FP_CONTRACT OFF\n#define KW_STRICT\n",

@@ -95,6 +95,12 @@ void encode_as(const Pass& pass, const Sum* __restrict values, std::size_t count
   }
 }
 
+void store_floats(const fp32::Epilogue epilogue, const float* __restrict sums, std::size_t count,
+                  float* __restrict samples) {
+  for (std::size_t i = 0; i < count; ++i)
+    samples[i] = as_float(canonical_bits(without_headroom(sums[i], epilogue)));
+}
+
 // finished() in steps, so that each loop is simple.
 template <class Sum>
 void finish(const EpilogueOf<Sum> epilogue, Sum* __restrict sums, const Sum* __restrict partial,
@@ -136,8 +142,14 @@ void encode(const Pass& pass, detail::InstructionSet set, Sum* sums, const Sum* 
             std::size_t count, std::byte* samples) {
   detail::run_with<widest_vector<Sum>>(set, [&, sums, count](auto /*bytes*/) {
     const EpilogueOf<Sum> epilogue = pass.epilogue_in<Sum>();
-    if (std::is_same_v<Sum, float> && pass.has_headroom()) {
-      for (std::size_t i = 0; i < count; ++i) sums[i] = without_headroom(sums[i], epilogue);
+    if constexpr (std::is_same_v<Sum, float>) {
+      // The usual case for floats is one loop.
+      if (pass.result == SampleType::float32 && !pass.unpremultiplies && !pass.has_epilogue &&
+          pass.has_headroom())
+        return store_floats(epilogue, sums, count, reinterpret_cast<float*>(samples));
+      if (pass.has_headroom()) {
+        for (std::size_t i = 0; i < count; ++i) sums[i] = without_headroom(sums[i], epilogue);
+      }
     }
     if (pass.unpremultiplies)
       combine_with_alpha(pass, sums, count,

@@ -18,6 +18,13 @@ unsigned group_size_on(const DeviceInfo& device) {
 
 }  // namespace
 
+bool takes_packs(const Pass& pass) {
+  // For short rows, those would need many times the array's memory, and leave most work-items idle.
+  constexpr std::size_t shortest_row = 64;
+  const std::size_t row = pass.is_across ? pass.length * pass.inner : pass.inner;
+  return pass.is_plain() && (row >= shortest_row || !(pass.x.is_identity || pass.y.is_identity));
+}
+
 detail::ProgramSource base_program(const Pass& pass) {
   return {embedded::blur_base_sources(),
           {.defines = {{"IN_DOUBLES", pass.in_doubles ? "1" : "0"},
@@ -44,21 +51,21 @@ detail::ProgramSource packs_program(const Pass& pass, unsigned group_size) {
 }
 
 std::vector<detail::ProgramSource> programs_for(const Pass& pass, const DeviceInfo& device) {
-  if (!pass.is_plain()) return {one_axis_program(pass)};
+  if (!takes_packs(pass)) return {one_axis_program(pass)};
   const unsigned group_size = group_size_on(device);
   if (can_fuse(pass)) return {fused_program(pass, group_size)};
   return {rows_program(pass, group_size), columns_program(pass, group_size)};
 }
 
 std::unique_ptr<BlurBackend> make_backend(const Pass& pass, const Queue& queue) {
-  if (!pass.is_plain()) return std::make_unique<OneAxis>(pass, queue);
+  if (!takes_packs(pass)) return std::make_unique<OneAxis>(pass, queue);
   const unsigned group_size = group_size_on(queue.device().info());
   if (can_fuse(pass)) return std::make_unique<FusedSeparable>(pass, queue, group_size);
   return std::make_unique<TwoPassSeparable>(pass, queue, group_size);
 }
 
 std::uint64_t scratch_bytes(const Pass& pass, const TileRegion& region) {
-  if (!pass.is_plain()) return 0;
+  if (!takes_packs(pass)) return 0;
   const auto wide = [](int count) { return static_cast<std::uint64_t>(count); };
   return sizeof(float) * pass.channels * (wide(region.x.length) + 64) *
          (wide(region.y.length) * wide(region.images) + 6);

@@ -25,6 +25,9 @@ class BlurBackend {
   virtual void launch(const Operands& operands, const TileRegion& region) = 0;
 };
 
+// Whether it takes the kernels that load packs of samples, and not kernels/one_axis.cl.
+bool takes_packs(const Pass& pass);
+
 // Returns the fastest back end that supports the pass.
 std::unique_ptr<BlurBackend> make_backend(const Pass& pass, const Queue& queue);
 

@@ -24,8 +24,8 @@ Pass sample_like(const Pass& given) {
                   static_cast<std::size_t>(length), {.truncate = 3});
   };
   Pass pass = given;
-  pass.x = like(given.x, sample_width, given.is_plain() || given.is_across);
-  pass.y = like(given.y, sample_height, given.is_plain() || !given.is_across);
+  pass.x = like(given.x, sample_width, takes_packs(given) || given.is_across);
+  pass.y = like(given.y, sample_height, takes_packs(given) || !given.is_across);
   if (given.has_headroom())
     pass.epilogue.headroom = 2 * pass.x.make_headroom() * pass.y.make_headroom();
   return pass;

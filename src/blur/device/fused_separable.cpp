@@ -48,7 +48,7 @@ std::size_t items_per_unit(const Pass& pass) {
 }  // namespace
 
 bool can_fuse(const Pass& pass) {
-  return pass.is_plain() && pass.linear_table.empty() &&
+  return takes_packs(pass) && pass.linear_table.empty() &&
          window_words(pass, PACK_SAMPLES) <= max_window_words &&
          std::max(pass.x.axis.radius, pass.y.axis.radius) <= MAX_FUSED_RADIUS;
 }

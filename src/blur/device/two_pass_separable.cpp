@@ -21,8 +21,9 @@ std::size_t tile_packs(unsigned group_size) { return std::min(group_size, 32U); 
 detail::ProgramSource with_runs(detail::ProgramSource source, const std::vector<SourceFile>& files,
                                 std::size_t places, std::size_t step) {
   source.files.insert(source.files.end(), files.begin(), files.end());
-  source.options.defines.insert(
-      {{"PLACES", std::to_string(places)}, {"STEP", std::to_string(step)}});
+  source.options.defines.insert({{"OWN", std::to_string(PACK_SAMPLES)},
+                                 {"PLACES", std::to_string(places)},
+                                 {"STEP", std::to_string(step)}});
   return source;
 }
 

@@ -21,9 +21,10 @@ KW_FUNCTION int pixel_at(int place, struct Axis axis) {
   return (uint)pixel < (uint)axis.length ? pixel : -1;
 }
 
-// Adding 2^23 leaves the nearest whole number, or on a tie the even one, in the low 16 bits.
+// Adding 2^23 leaves the nearest whole number, or on a tie the even one, in the low 16 bits. The
+// caller drops the others.
 KW_FUNCTION uint nearest_level(float value, float top) {
-  return as_uint((value < top ? value : top) + 8388608.0F) & 0xFFFF;
+  return as_uint((value < top ? value : top) + 8388608.0F);
 }
 
 // Lifts a value just below a whole number over it before flooring, or flat areas would darken.

@@ -51,10 +51,10 @@ KW_KERNEL void filter_columns(__global const float4* filtered, uint pitch, struc
     add_run(&totals, sum_below(filtered + (ulong)(top + tap) * pitch + pack, pitch, weights + tap,
                                min(taps - tap, (int)TAP_BLOCK)));
   }
-  const Sink sink = sink_for(image, region, result, partial, linear_table, epilogue);
+  Sink sink = sink_at(image, top, (int)pack * PACK_SAMPLES, region, result, partial, linear_table,
+                      epilogue);
 #pragma unroll
   for (int i = 0; i < PLACES; ++i) {
-    if (top + i < region.height)
-      store_pack(totals.at + 4 * i, top + i, (int)pack * PACK_SAMPLES, region, sink);
+    if (top + i < region.height) store_row(totals.at + 4 * i, &sink);
   }
 }

@@ -116,7 +116,7 @@ KW_KERNEL void fused_separable(__global const Sample* source, __global const Sam
   const int bottom = min(top + band_rows, region.height);
   Column column = column_at(first, source, copy, region, margins);
   column.top += (ulong)image * (uint)region.y.length * column.stride;
-  const Sink sink = sink_for(image, region, result, partial, 0, epilogue);
+  Sink sink = sink_at(image, top, first, region, result, partial, 0, epilogue);
 
   Sums pending[TAPS_Y] = {{{0}}};
   Window next = fetch(column, pixel_at(region.top + top - RADIUS_Y, region.y));
@@ -125,9 +125,6 @@ KW_KERNEL void fused_separable(__global const Sample* source, __global const Sam
     const Window window = next;  // The next row loads while this one is summed.
     next = fetch(column, pixel_at(region.top + row + RADIUS_Y + 1, region.y));
     sum_down(pending, sum_across(window, &weights), &weights);
-    if (row < top) continue;
-#pragma unroll
-    for (int i = 0; i < OWN; i += PACK_SAMPLES)
-      store_pack(pending[TAPS_Y - 1].at + i, row, first + i, region, sink);
+    if (row >= top) store_row(pending[TAPS_Y - 1].at, &sink);
   }
 }

@@ -1,5 +1,5 @@
 // From stored samples to the floats that are summed, and back. A sample is a uchar, a ushort or a
-// float. The host defines what packs_program() lists.
+// float. The host defines OWN, and what packs_program() lists.
 
 // ORing a level into the bits of 2^23 and subtracting 2^23 gives its float. A conversion
 // instruction would run at an eighth of the rate on NVIDIA's GPUs.
@@ -84,51 +84,62 @@ KW_FUNCTION uint sample_of(float value, bool is_colour, __global const float* li
   return FLOORS ? floor_level(value, RESULT_TOP) : nearest_level(value, RESULT_TOP);
 }
 
-// Where the sums go, and what happens to them on the way.
+// Where a work-item's sums go, and what happens to them on the way.
 typedef struct {
-  __global Result* result;  // At the image's first sample, as is `partial`.
+  __global Result* result;  // At its first sample in the current row, as is `partial`.
   __global const float* partial;
+  ulong stride;
+  int room;  // The samples from there to the row's end.
+  bool is_aligned;
   __global const float* linear_table;
   struct Epilogue epilogue;
 } Sink;
 
-KW_FUNCTION Sink sink_for(uint image, struct TileRegion region, __global Result* result,
-                          __global const float* partial, __global const float* linear_table,
-                          struct Epilogue epilogue) {
-  const ulong first = IS_BATCH ? (ulong)image * (uint)region.height * region.result_stride : 0;
-  const Sink sink = {result + region.result_first + first, partial + region.partial_first + first,
-                     linear_table, epilogue};
+KW_FUNCTION Sink sink_at(uint image, int row, int first, struct TileRegion region,
+                         __global Result* result, __global const float* partial,
+                         __global const float* linear_table, struct Epilogue epilogue) {
+  const ulong place =
+      ((ulong)image * (uint)region.height + (uint)row) * region.result_stride + first;
+  const Sink sink = {result + region.result_first + place,
+                     partial + region.partial_first + place,
+                     region.result_stride,
+                     region.width * CHANNELS - first,
+                     (region.result_first | region.result_stride) % PACK_SAMPLES == 0,
+                     linear_table,
+                     epilogue};
   return sink;
 }
 
-KW_FUNCTION float total_of(float sum, Sink sink) {
-  return HAS_HEADROOM ? without_headroom(sum, sink.epilogue) : sum;
+KW_FUNCTION float total_of(float sum, const Sink* sink) {
+  return HAS_HEADROOM ? without_headroom(sum, sink->epilogue) : sum;
 }
 
-// Stores a pack's worth of sums from sample `first` of a result's row on, as far as they fit.
-KW_FUNCTION void store_pack(const float* sums, int row, int first, struct TileRegion region,
-                            Sink sink) {
-  const ulong place = first + (uint)row * region.result_stride;
-  const int room = region.width * CHANNELS - first;
-  uint samples[PACK_SAMPLES];
+KW_FUNCTION uint encoded(const float* sums, int i, const Sink* sink) {
+  float value = total_of(sums[i], sink);
+  if (UNPREMULTIPLIES && is_colour(i))
+    value = unpremultiplied(value, total_of(sums[alpha_of(i)], sink));
+  if (HAS_EPILOGUE) {
+    const bool has_partial = reads_partial(sink->epilogue) && i < sink->room;
+    value = finished(value, has_partial ? sink->partial[i] : 0, sink->epilogue);
+  }
+  return sample_of(value, is_colour(i), sink->linear_table);
+}
+
+// Stores a work-item's OWN sums as far as they fit, and moves on to the next row.
+KW_FUNCTION void store_row(const float* sums, Sink* sink) {
+  uint samples[OWN];
 #pragma unroll
-  for (int i = 0; i < PACK_SAMPLES; ++i) {
-    float value = total_of(sums[i], sink);
-    if (UNPREMULTIPLIES && is_colour(i))
-      value = unpremultiplied(value, total_of(sums[alpha_of(i)], sink));
-    if (HAS_EPILOGUE) {
-      const bool has_partial = reads_partial(sink.epilogue) && i < room;
-      value = finished(value, has_partial ? sink.partial[place + i] : 0, sink.epilogue);
+  for (int i = 0; i < OWN; ++i) samples[i] = encoded(sums, i, sink);
+  if (sink->is_aligned && sink->room >= OWN) {
+#pragma unroll
+    for (int i = 0; i < OWN / PACK_SAMPLES; ++i)
+      ((__global ResultPack*)sink->result)[i] = pack_of(samples + i * PACK_SAMPLES);
+  } else {
+#pragma unroll
+    for (int i = 0; i < OWN; ++i) {
+      if (i < sink->room) sink->result[i] = (Result)samples[i];
     }
-    samples[i] = sample_of(value, is_colour(i), sink.linear_table);
   }
-  __global Result* to = sink.result + place;
-  if (room >= PACK_SAMPLES && (region.result_first | region.result_stride) % PACK_SAMPLES == 0) {
-    *(__global ResultPack*)to = pack_of(samples);
-    return;
-  }
-#pragma unroll
-  for (int i = 0; i < PACK_SAMPLES; ++i) {
-    if (i < room) to[i] = (Result)samples[i];
-  }
+  sink->result += sink->stride;
+  sink->partial += sink->stride;
 }

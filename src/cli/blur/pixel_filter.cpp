@@ -52,10 +52,12 @@ Header PixelFilter::result_for(const Header& source) const {
   if (options.linear && image::is_integer(source.type) &&
       (result.type != source.type || metadata.maxval != 0))
     throw UsageError("--linear needs samples of 8 or 16 bits, and no other --type");
-  // Samples keep their units, so in floats they still need the integers' scale.
-  if (result.type != source.type)
-    metadata.maxval =
-        image::is_integer(result.type) || !image::is_integer(source.type) ? 0 : source.full_scale();
+  // Samples keep their values, so in a wider type they still need their own scale.
+  if (result.type != source.type) {
+    const bool is_wider =
+        image::is_integer(source.type) && source.full_scale() < image::range_of(result.type).second;
+    metadata.maxval = is_wider ? source.full_scale() : 0;
+  }
   if (flags_.filter.type) metadata.keeps_exr_halves = false;
   if (flags_.skips_srgb_curve || !keeps_values(options)) metadata.transfer = image::Transfer::none;
   if (!keeps_values(options) && metadata.colours == image::Colours::white_is_zero)
@@ -77,6 +79,11 @@ std::vector<std::string> PixelFilter::cautions_for(const Header& source) const {
     cautions.push_back(fmt::format("its mark of missing data, {}, is filtered as any other number",
                                    detail::in_quotes(source.metadata.tiff->no_data)));
   const SampleType type = result_type(source);
+  if (type != source.type && source.metadata.tiff && !source.metadata.tiff->lookup_table.empty())
+    cautions.emplace_back("left out the colours of the lookup table");
+  if (type != source.type && source.has_alpha())
+    cautions.push_back(fmt::format("its alpha keeps its values, so in a TIFF, {} is still opaque",
+                                   source.full_scale()));
   const auto [least, most] = image::range_of(type);
   const auto [source_least, source_most] = image::range_of(source.type);
   if (least > source_least || most < source_most ||

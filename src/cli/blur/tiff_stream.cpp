@@ -200,6 +200,11 @@ BlurOutcome stream_tiff(const detail::FileBytes& input, const std::string& outpu
   image::TiffReader reader(input.view());
   input.release_pages();
   const std::vector<Header>& pages = reader.pages();
+  if (!output.empty() && image::names_other_files(pages.front()) &&
+      std::filesystem::path(output).filename() != std::filesystem::path(input.name()).filename())
+    throw UsageError(
+        "it is one of an OME-TIFF's several files, and under another name would lead to the "
+        "unfiltered ones; give them all, with a folder as -o");
   const FilterFlags& flags = filter.flags().filter;
   const std::vector<Series> arrays =
       flags.crosses_pages() ? stacks_of(pages, flags) : separate_pages(pages);

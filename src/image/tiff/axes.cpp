@@ -8,6 +8,7 @@
 #include "base/text.hpp"
 #include "image/tiff/details.hpp"
 #include "image/tiff/ome.hpp"
+#include "image/tiff/tags.hpp"
 
 namespace kernwell::image {
 namespace {
@@ -100,6 +101,14 @@ bool describes_axes(std::string_view description) {
   return is_imagej(description) || is_shaped(description) || is_ome(description);
 }
 
+bool is_from_microscope(std::string_view description) {
+  return is_imagej(description) || is_ome(description);
+}
+
+bool names_other_files(const Header& first) {
+  return is_ome(description_of(first)) && ome_spans_files(description_of(first));
+}
+
 std::size_t promised_pages(const Header& first) {
   const std::string_view text = description_of(first);
   if (is_imagej(text)) return imagej_count(text, "images");
@@ -132,7 +141,7 @@ void describe_again(const Header& source, Header& result, bool keeps_values) {
   constexpr std::string_view truncated = ", \"truncated\": true";
   if (is_shaped(text) && detail::contains(text, truncated))
     text.erase(text.find(truncated), truncated.size());
-  if (!keeps_values) details->no_data.clear();
+  drop_stale_tags(*details, keeps_values);
   if (result.type != source.type) details->lookup_table.clear();
   result.metadata.tiff = std::move(details);
 }

@@ -26,6 +26,11 @@ struct Series {
 
 bool describes_axes(std::string_view description);
 
+// Whether it is ImageJ's or OME's, in whose files a palette only says how to show counts.
+bool is_from_microscope(std::string_view description);
+// Whether the file is one of a set, whose files find each other by their names.
+bool names_other_files(const Header& first);
+
 // How many pages the first one's description promises to follow it, itself included; or 0. ImageJ
 // and tifffile may store those without directories of their own.
 std::size_t promised_pages(const Header& first);

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdio>
 #include <kernwell/error.hpp>
@@ -62,6 +63,33 @@ void TiffHandle::open(const char* mode) {
   check(tiff_ != nullptr);
 }
 
+std::string_view TiffHandle::second_description() const {
+  const auto at = [&](std::uint64_t place, std::uint64_t size) {
+    return bytes_.substr(std::min<std::uint64_t>(place, bytes_.size()), size);
+  };
+  const auto number = [&](std::uint64_t place, std::size_t size) {
+    std::string digits(at(place, size));
+    if (TIFFIsBigEndian(tiff_) == 0) std::ranges::reverse(digits);
+    std::uint64_t value = 0;
+    for (const char digit : digits) value = value << 8 | static_cast<unsigned char>(digit);
+    return value;
+  };
+  // An entry has a tag, a type, a count and an offset. Entries are sorted by their tags.
+  const std::size_t word = TIFFIsBigTIFF(tiff_) != 0 ? 8 : 4;
+  const std::size_t count_bytes = word == 8 ? 8 : 2;
+  const std::size_t entry_bytes = 4 + 2 * word;
+  const std::uint64_t directory = TIFFCurrentDirOffset(tiff_);
+  for (std::size_t i = 1; i < std::min<std::uint64_t>(number(directory, count_bytes), 32); ++i) {
+    const std::uint64_t entry = directory + count_bytes + i * entry_bytes;
+    if (number(entry, 2) != TIFFTAG_IMAGEDESCRIPTION ||
+        number(entry - entry_bytes, 2) != TIFFTAG_IMAGEDESCRIPTION)
+      continue;
+    const std::string_view text = at(number(entry + 4 + word, word), number(entry + 4, word));
+    return text.substr(0, text.find('\0'));
+  }
+  return {};
+}
+
 void TiffHandle::check(bool has_worked) const {
   if (has_worked) return;
   const std::string reason =
@@ -105,8 +133,8 @@ void TiffHandle::hear(const char* format, va_list arguments, bool is_warning) {
   std::array<char, 256> text{};
   std::vsnprintf(text.data(), text.size(), format, arguments);
   bool is_damage = !is_warning;
-  for (const char* sign :
-       {"Premature", "Corrupt", "Line length mismatch", "Discarding", "IO error", "looping"})
+  for (const char* sign : {"Premature", "Corrupt", "Improper JPEG", "Line length mismatch",
+                           "Discarding", "IO error", "looping"})
     is_damage |= detail::contains(text.data(), sign);
   if (is_damage && complaint_.empty()) complaint_ = text.data();
 }

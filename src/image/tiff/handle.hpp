@@ -29,6 +29,9 @@ class TiffHandle {
     return TIFFGetFieldDefaulted(tiff_, tag, &value) != 0 ? value : otherwise;
   }
 
+  // tifffile writes its own description as a second tag of that number, which libtiff skips.
+  [[nodiscard]] std::string_view second_description() const;
+
   // Throws Error with libtiff's reason, unless the call has worked.
   void check(bool has_worked) const;
   // For calls that go on after damage, and only complain.

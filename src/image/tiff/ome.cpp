@@ -70,6 +70,8 @@ void set_attribute(std::string& tag, const std::string& name, const std::string&
 
 bool is_ome(std::string_view description) { return detail::trimmed(description).ends_with("OME>"); }
 
+bool ome_spans_files(std::string_view xml) { return spans_files(xml_elements(xml)); }
+
 std::vector<Series> ome_series(std::string_view xml, const std::vector<Header>& pages) {
   const std::vector<XmlElement> elements = xml_elements(xml);
   if (elements.empty()) throw Error("its OME-XML is not well-formed");
@@ -103,7 +105,7 @@ std::string ome_for_another_file(std::string_view xml, SampleType type, bool cha
     if (element.begin < copied) continue;
     if (element.name == "Thumbnail" || (element.name == "UUID" && is_alone)) {
       replace(element.begin, element.end, "");
-    } else if (element.name == "Pixels" && changes_type) {
+    } else if (element.name == "Pixels" && (changes_type || element.attribute("Type") == "bit")) {
       std::string tag(xml.substr(element.begin, element.content - element.begin));
       for (const char* name : {"Type", "PixelType"}) set_attribute(tag, name, ome_type(type));
       set_attribute(tag, "SignificantBits", std::to_string(8 * sample_bytes(type)));

@@ -7,6 +7,8 @@ namespace kernwell::image {
 
 bool is_ome(std::string_view description);
 
+bool ome_spans_files(std::string_view xml);
+
 // One for each image. Throws Error unless their planes are this file's pages, in order.
 std::vector<Series> ome_series(std::string_view xml, const std::vector<Header>& pages);
 

@@ -6,6 +6,7 @@
 #include <kernwell/error.hpp>
 
 #include "base/host.hpp"
+#include "image/tiff/axes.hpp"
 #include "image/tiff/tags.hpp"
 
 namespace kernwell::image {
@@ -157,10 +158,18 @@ TiffPage describe_page(const TiffHandle& file, bool is_scientific,
   auto details = std::make_shared<TiffDetails>();
   read_storage(file, page, *details);
   read_tags(file, header.metadata, *details, notes);
-  read_colours(file, is_scientific || details->has_axes, page, *details, notes);
+  read_colours(file, is_scientific || is_from_microscope(details->description), page, *details,
+               notes);
   read_extra_samples(file, header, *details);
   if (bits > 8 && bits < 16 && page.storage.palette.empty())
     header.metadata.maxval = (1U << bits) - 1;
+  if (bits > 1 && bits < 8 && page.storage.palette.empty())
+    notes.push_back(fmt::format("its {}-bit samples are stretched to 8 bits", bits));
+  // tifffile's description gives the shape of the indices.
+  if (!page.storage.palette.empty() && !is_from_microscope(details->description)) {
+    details->description.clear();
+    details->has_axes = false;
+  }
   // Deep or grey integers are mostly counts.
   if (header.type == SampleType::uint8 && header.colour_channels() > 1)
     header.metadata.transfer = Transfer::srgb;

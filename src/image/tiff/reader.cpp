@@ -119,8 +119,9 @@ class TiffReader::State {
       return;
     }
     std::vector<std::string> own_notes;
-    TiffPage page =
-        describe_page(file, !headers.empty() && headers[0].metadata.tiff->has_axes, own_notes);
+    TiffPage page = describe_page(
+        file, !headers.empty() && is_from_microscope(headers[0].metadata.tiff->description),
+        own_notes);
     check_storage(page);
     for (std::string& note : own_notes) {
       if (notes.size() < 8 && std::ranges::count(notes, note) == 0)
@@ -153,8 +154,12 @@ class TiffReader::State {
     const bool is_plain = !header.metadata.tiff->is_compressed && !storage.is_tiled &&
                           storage.planes == 1 && storage.bits % 8 == 0 && storage.palette.empty() &&
                           !storage.needs_rgba_reader;
-    if (!is_plain || first_offset_ == 0 || first_offset_ > bytes_.size() ||
-        (bytes_.size() - first_offset_) / size < count) {
+    const std::size_t stored =
+        is_plain && first_offset_ <= bytes_.size() ? (bytes_.size() - first_offset_) / size : 0;
+    if (stored > 1 && stored < count)
+      throw Error(fmt::format("the file is cut off after {} of its {} pages", stored, count));
+    // A page that was split from a stack still has its description.
+    if (stored < count) {
       notes.push_back(fmt::format("it has only the first of the {} pages that it promises", count));
       return;
     }

@@ -6,9 +6,11 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <utility>
 
 #include "base/text.hpp"
 #include "image/tiff/axes.hpp"
+#include "image/xml.hpp"
 
 namespace kernwell::image {
 namespace {
@@ -96,17 +98,59 @@ void note_other_tags(const TiffHandle& file, const TiffDetails& details, PhotoMe
     photo.leave_out(fmt::format("private tags ({:.60})", fmt::to_string(fmt::join(others, ", "))));
 }
 
+// Returns whether there were any.
+bool drop_gdal_items(TiffDetails& details, bool (*is_unwanted)(const XmlElement&)) {
+  const auto tag = std::ranges::find(details.tags, gdal_metadata, &TiffDetails::Tag::number);
+  if (tag == details.tags.end()) return false;
+  std::string kept;
+  std::size_t copied = 0;
+  for (const XmlElement& item : xml_elements(tag->values)) {
+    if (item.begin < copied || !is_unwanted(item)) continue;
+    kept.append(tag->values, copied, item.begin - copied);
+    copied = item.end;
+  }
+  tag->values = kept.append(tag->values, copied);
+  tag->count = static_cast<std::uint32_t>(tag->values.size());
+  return copied != 0;
+}
+
+// GDAL and ImageJ copy a photograph's EXIF data into their own tags, ImageJ in UTF-16.
+bool drop_gps_position(TiffDetails& details) {
+  const auto imagej = std::ranges::find(details.tags, imagej_metadata, &TiffDetails::Tag::number);
+  const bool is_in_imagejs =
+      imagej != details.tags.end() && detail::contains(imagej->values, {"G\0P\0S", 5});
+  std::erase_if(details.tags, [&](const TiffDetails::Tag& tag) {
+    return is_in_imagejs && (tag.number == imagej_counts || tag.number == imagej_metadata);
+  });
+  return drop_gdal_items(details,
+                         [](const XmlElement& item) {
+                           return detail::contains(item.attribute("name"), "GPS");
+                         }) ||
+         is_in_imagejs;
+}
+
 }  // namespace
+
+void drop_stale_tags(TiffDetails& details, bool keeps_values) {
+  drop_gdal_items(details, [](const XmlElement& item) {
+    return item.attribute("name").starts_with("STATISTICS_");
+  });
+  if (keeps_values) return;
+  drop_gdal_items(details,
+                  [](const XmlElement& item) { return item.attribute("role") == "offset"; });
+  details.no_data.clear();
+}
 
 void read_tags(const TiffHandle& file, Metadata& metadata, TiffDetails& details,
                std::vector<std::string>& notes) {
   for (const auto& [credit, number] : credit_tags) metadata.add(credit, text_of_tag(file, number));
-  const std::string description = text_of_tag(file, TIFFTAG_IMAGEDESCRIPTION);
-  details.has_axes = describes_axes(description);
-  if (details.has_axes)
-    details.description = description;
-  else
-    metadata.add(Credit::description, description);
+  for (const std::string& text :
+       {text_of_tag(file, TIFFTAG_IMAGEDESCRIPTION), std::string(file.second_description())}) {
+    if (!describes_axes(text))
+      metadata.add(Credit::description, text);
+    else if (!std::exchange(details.has_axes, true))
+      details.description = text;
+  }
   metadata.icc_profile = bytes_of_tag(file, TIFFTAG_ICCPROFILE);
   metadata.orientation = file.field<std::uint16_t>(TIFFTAG_ORIENTATION, 1);
   const auto unit = file.field<std::uint16_t>(TIFFTAG_RESOLUTIONUNIT);
@@ -128,6 +172,7 @@ void read_tags(const TiffHandle& file, Metadata& metadata, TiffDetails& details,
     photo.read_iptc(iptc);
   photo.read_photoshop(bytes_of_tag(file, TIFFTAG_PHOTOSHOP));
   note_other_tags(file, details, photo);
+  if (drop_gps_position(details)) photo.leave_out("the GPS position");
   photo.add_notes(notes);
 }
 
@@ -139,7 +184,11 @@ void write_tags(TiffHandle& file, const Metadata& metadata) {
   // TIFF has no tag for a comment.
   std::string description(
       detail::trimmed(credit(Credit::description) + "\n" + credit(Credit::comment)));
-  if (metadata.tiff && metadata.tiff->has_axes) description = metadata.tiff->description;
+  if (metadata.tiff && metadata.tiff->has_axes) {
+    const std::string xmp = xmp_packet(std::exchange(description, metadata.tiff->description));
+    if (!xmp.empty())
+      set_tag(file, {TIFFTAG_XMLPACKET, TIFF_BYTE, static_cast<std::uint32_t>(xmp.size()), xmp});
+  }
   set_text(file, TIFFTAG_IMAGEDESCRIPTION, description);
   if (const std::string& profile = metadata.icc_profile; !profile.empty())
     set_tag(file, {TIFFTAG_ICCPROFILE, TIFF_UNDEFINED, static_cast<std::uint32_t>(profile.size()),

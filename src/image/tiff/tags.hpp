@@ -12,6 +12,10 @@ void read_tags(const TiffHandle& file, Metadata& metadata, TiffDetails& details,
                std::vector<std::string>& notes);
 void write_tags(TiffHandle& file, const Metadata& metadata);
 
+// GDAL's statistics no longer hold after a filter. For a derivative, nor do its offset and its mark
+// of missing data.
+void drop_stale_tags(TiffDetails& details, bool keeps_values);
+
 // ImageJ's labels and lookup tables are bytes to libtiff, but numbers in the file's byte order.
 bool depends_on_byte_order(const TiffDetails& details);
 
