@@ -13,8 +13,6 @@ import blur_peers as peers
 import kernwell
 from harness import Checks, Table, report
 
-TARGET_CORES = 16
-
 
 def run(table: Table, volume: Any, name: str, sigma: float) -> Checks:
     title = f"{name.removeprefix('gaussian_')}, {volume.dtype}, sigma {sigma:g}"
@@ -33,10 +31,8 @@ def run(table: Table, volume: Any, name: str, sigma: float) -> Checks:
         f"at most {error:.2g} from SciPy's result",
         error <= (4 if result.dtype == np.uint16 else 0.01),
     )
-    cores = next(device.compute_units for device in kernwell.devices() if device.id == "cpu")
     ratio = seconds["SciPy"] / seconds["CPU"]
-    if cores >= TARGET_CORES:
-        yield f"{ratio:.1f} times as fast as SciPy on {cores} cores; at least 20", ratio >= 20
+    yield f"{ratio:.1f} times as fast as SciPy; at least 20", ratio >= 20
     if importlib.util.find_spec("cupy") is not None:
         import cupy
         import cupyx.scipy.ndimage

@@ -177,7 +177,7 @@ def _spatial_axes(call: Filtering, channel_axis: int | None) -> list[int]:
 
 def _unwrapped(sigma: Any) -> Any:
     """To scikit-image, a sequence of one sigma is for all axes."""
-    return sigma[0] if np.iterable(sigma) and len(sigma) == 1 else sigma
+    return sigma[0] if np.shape(sigma) == (1,) else sigma
 
 
 def _float_type(call: Filtering) -> np.dtype[Any]:

@@ -91,7 +91,7 @@ class CudaBlur {
   // Rounds a slice's start down to 16 bytes, which is safe since allocations are 256-byte aligned.
   template <class Array>
   std::pair<Buffer<std::byte>, blur::Placement> borrow(const Array& array) {
-    auto* const first = static_cast<std::byte*>(const_cast<void*>(array.data()));
+    auto* const first = const_cast<std::byte*>(static_cast<const std::byte*>(array.data()));
     const std::size_t before = reinterpret_cast<std::uintptr_t>(first) % 16;
     return {queue_.borrow(first - before, before + array.nbytes()),
             blur::Placement{before / array.itemsize()}};

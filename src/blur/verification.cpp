@@ -10,23 +10,22 @@
 namespace kernwell::blur {
 namespace {
 
+// What a pass that ends with an exact value would store.
+double stored_by(const Pass& pass, double value) {
+  if (pass.epilogue.is_integer != 0)
+    return whole_number(clipped(value, pass.epilogue), pass.epilogue);
+  if (pass.result == SampleType::float64) return value;
+  const auto narrow = static_cast<float>(value);
+  return pass.result == SampleType::float16 ? float_from_half(half_from_float(narrow)) : narrow;
+}
+
+double number_in(Half sample) { return float_from_half(sample.bits); }
+double number_in(auto sample) { return static_cast<double>(sample); }
+
 // Compares a result with the unrounded one. `last` is the pass that stored it.
 template <class T>
 void add_errors(const Pass& last, std::size_t channels, const T* result,
                 std::span<const double> exact, Verification& found) {
-  const auto stored = [&](double value) {
-    if (last.epilogue.is_integer != 0)
-      return whole_number(clipped(value, last.epilogue), last.epilogue);
-    if (std::is_same_v<T, double>) return value;
-    const auto narrow = static_cast<float>(value);
-    return double{std::is_same_v<T, Half> ? float_from_half(half_from_float(narrow)) : narrow};
-  };
-  const auto number = [](T sample) {
-    if constexpr (std::is_same_v<T, Half>)
-      return double{float_from_half(sample.bits)};
-    else
-      return static_cast<double>(sample);
-  };
   const unsigned top = image::top_level(last.result);
   for (std::size_t first = 0; first < exact.size(); first += channels) {
     bool differs = false;
@@ -34,12 +33,13 @@ void add_errors(const Pass& last, std::size_t channels, const T* result,
     for (std::size_t i = first; i < first + channels; ++i) {
       const bool is_srgb = last.encodes_srgb && (!last.has_alpha || i + 1 != first + channels);
       const double value = is_srgb ? top * image::linear_to_srgb(exact[i]) : exact[i];
-      const double expected = stored(value);
-      const double got = number(result[i]);
+      const double expected = stored_by(last, value);
+      const double got = number_in(result[i]);
       if (std::isfinite(expected)) found.largest = std::max(found.largest, std::abs(expected));
       if (got == expected || (std::isnan(got) && std::isnan(expected))) continue;
       differs = true;
-      only_on_ties &= stored(value * (1 - 0x1p-21)) != stored(value * (1 + 0x1p-21));
+      only_on_ties &=
+          stored_by(last, value * (1 - 0x1p-21)) != stored_by(last, value * (1 + 0x1p-21));
       found.worst_error = std::isnan(got - expected)
                               ? HUGE_VAL
                               : std::max(found.worst_error, std::abs(got - expected));

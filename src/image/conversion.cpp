@@ -17,6 +17,8 @@ Curve curve_between(Transfer from, Transfer to) {
   return to == Transfer::srgb ? linear_to_srgb : srgb_to_linear;
 }
 
+float unpremultiplied(float colour, float alpha) { return alpha != 0 ? colour / alpha : 0; }
+
 // Up to four colours, and then the alpha, each from 0 to 1.
 using Pixel = std::array<float, 5>;
 
@@ -71,15 +73,16 @@ Image converted(const Image& image, SampleType type, bool is_premultiplied, Tran
   // The curve applies to a colour by itself, and not to its product with alpha.
   const bool needs_alpha = is_premultiplied != was_premultiplied || curve != nullptr;
   detail::parallel_each(image.layout.width * image.layout.height, 4096, [&](std::size_t index) {
-    const Pixel pixel = as_grey_or_rgb(image, index, from_scale);
+    Pixel pixel = as_grey_or_rgb(image, index, from_scale);
     const float alpha = needs_alpha ? pixel.back() : 1;
-    for (unsigned i = 0; i < channels; ++i) {
-      float value = i < colours ? pixel.at(i) : pixel.back();
-      if (i < colours && was_premultiplied) value = alpha != 0 ? value / alpha : 0;
-      if (i < colours && curve != nullptr) value = static_cast<float>(curve(value));
-      if (i < colours && is_premultiplied) value *= alpha;
-      store_sample(value * to_scale, result.bytes.data(), type, index * channels + i);
+    for (float& value : std::span(pixel).first(colours)) {
+      if (was_premultiplied) value = unpremultiplied(value, alpha);
+      if (curve != nullptr) value = static_cast<float>(curve(value));
+      if (is_premultiplied) value *= alpha;
     }
+    pixel.at(colours) = pixel.back();
+    for (unsigned i = 0; i < channels; ++i)
+      store_sample(pixel.at(i) * to_scale, result.bytes.data(), type, index * channels + i);
   });
   const Colours model = std::exchange(result.metadata, image.metadata).colours;
   result.metadata.colours = model;

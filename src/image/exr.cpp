@@ -70,7 +70,7 @@ std::optional<std::string> layer_with_colours(const Imf::ChannelList& list) {
   for (auto channel = list.begin(); channel != list.end(); ++channel) {
     const std::string name = channel.name();
     if (name != "R" && !name.ends_with(".R")) continue;
-    const std::string layer = name.substr(0, name.size() - 1);
+    std::string layer = name.substr(0, name.size() - 1);
     if (list.findChannel(layer + "G") == nullptr || list.findChannel(layer + "B") == nullptr)
       continue;
     if (layer.empty()) return layer;

@@ -231,7 +231,8 @@ def test_a_stack_is_streamed(python):
     )
     script = f"""
 import resource, subprocess
-subprocess.run(["{PROGRAM}", *"blur a.tif -o b.tif --sigma 0,0,1 -q --device cpu".split()], check=True)
+words = "blur a.tif -o b.tif --sigma 0,0,1 -q --device cpu".split()
+subprocess.run(["{PROGRAM}", *words], check=True)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss << 10)
 """
     assert int(python(script)) < Path("a.tif").stat().st_size / 4

@@ -31,7 +31,7 @@ PerAxis parse_per_axis(const std::string& flag, const std::string& text) {
 }
 
 template <class Store>
-CLI::Option* add_per_axis(CLI::App& command, const std::string& flag, const std::string& help,
+CLI::Option* add_per_axis(CLI::App& command, const char* flag, const std::string& help,
                           const Store& store) {
   return command.add_option_function<std::string>(
       flag, [flag, store](const std::string& text) { store(parse_per_axis(flag, text)); }, help);
@@ -59,11 +59,11 @@ void add_widths(CLI::App& command, FilterFlags& flags) {
 }
 
 void add_type(CLI::App& command, std::optional<SampleType>& type) {
-  const std::string names = fmt::to_string(fmt::join(image::sample_type_names, ", "));
-  const auto parse = [&type, names](const std::string& word) {
+  const auto parse = [&type](const std::string& word) {
     const auto* found = std::ranges::find(image::sample_type_names, detail::lower_case(word));
     if (found == image::sample_type_names.end())
-      throw UsageError(fmt::format("--type takes one of {}, not '{}'", names, word));
+      throw UsageError(fmt::format("--type takes one of {}, not '{}'",
+                                   fmt::join(image::sample_type_names, ", "), word));
     type = static_cast<SampleType>(found - image::sample_type_names.begin());
   };
   command

@@ -1,5 +1,6 @@
 #include "image/tiff/writer.hpp"
 
+#include <fcntl.h>
 #include <libdeflate.h>
 #include <unistd.h>
 
@@ -231,15 +232,17 @@ void through_temporary_file(std::ostream& out, const std::function<bool(int desc
   const std::string folder =
       detail::environment("TMPDIR").empty() ? "/tmp" : detail::environment("TMPDIR");
   std::string path = folder + "/kernwell-XXXXXX";
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(fdopen(mkstemp(path.data()), "r+"),
-                                                             std::fclose);
-  if (!file) throw Error("cannot make a temporary file in " + detail::printable(folder));
+  int descriptor = mkostemp(path.data(), O_CLOEXEC);
+  if (descriptor < 0) throw Error("cannot make a temporary file in " + detail::printable(folder));
+  const std::unique_ptr<int, void (*)(const int*)> closer(&descriptor,
+                                                          [](const int* file) { close(*file); });
   unlink(path.c_str());
-  if (!fill(fileno(file.get()))) return;
+  if (!fill(descriptor)) return;
   std::vector<char> piece(std::size_t{1} << 20);
-  while (const std::size_t count = std::fread(piece.data(), 1, piece.size(), file.get()))
-    out.write(piece.data(), static_cast<std::streamsize>(count));
-  if (std::ferror(file.get()) != 0) throw Error("cannot read a temporary file again");
+  while (const ssize_t count = read(descriptor, piece.data(), piece.size())) {
+    if (count < 0) throw Error("cannot read a temporary file again");
+    out.write(piece.data(), count);
+  }
 }
 
 void write_tiff(std::ostream& out, const Image& image) {
