@@ -39,6 +39,7 @@ struct FilterCase {
 
 std::vector<GaussianAxis> all_axes(std::size_t count, double sigma, Border border) {
   std::vector<GaussianAxis> axes;
+  axes.reserve(count);
   for (std::size_t axis = 0; axis < count; ++axis) axes.push_back({axis, sigma, 0, border});
   return axes;
 }
