@@ -15,11 +15,21 @@ function(kernwell_embed_kernels target name)
     list(APPEND files "${path}")
   endforeach()
 
+  list(LENGTH files count)
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/${target}_kernels)
   file(CONFIGURE OUTPUT ${folder}/embedded/${name}.hpp CONTENT "#pragma once
 #include <kernwell/program.hpp>
 namespace ${given_NAMESPACE} {
-std::vector<::kernwell::SourceFile> ${name}();
+// NOLINTBEGIN
+extern const char* const ${name}_strings[];
+extern const unsigned long ${name}_sizes[];
+inline std::vector<::kernwell::SourceFile> ${name}() {
+  const auto at = [](int i) { return std::string_view(${name}_strings[i], ${name}_sizes[i]); };
+  std::vector<::kernwell::SourceFile> files;
+  for (int i = 0; i < ${count}; ++i) files.push_back({at(2 * i), at(2 * i + 1)});
+  return files;
+}
+// NOLINTEND
 }
 ")
   set(source ${folder}/embedded/${name}.cpp)
@@ -35,20 +45,24 @@ std::vector<::kernwell::SourceFile> ${name}();
   target_include_directories(${target} PRIVATE ${folder})
 endfunction()
 
-# The build runs this file as a script to write the source. Every byte is escaped, so that no text
-# can end its literal.
+# The build runs this file as a script to write the source. That includes no header, and so compiles
+# at once. Every byte is escaped, so that no text can end its literal.
 if(CMAKE_SCRIPT_MODE_FILE AND DEFINED FILES)
-  set(entries "")
+  set(strings "")
+  set(sizes "")
   foreach(path IN LISTS FILES)
     cmake_path(GET path FILENAME file_name)
     string(HEX "${file_name}" name_digits)
     file(READ "${path}" text_digits HEX)
-    string(REGEX REPLACE "(..)" "\\\\x\\1" name_literal "${name_digits}")
-    string(REGEX REPLACE "(..)" "\\\\x\\1" text_literal "${text_digits}")
-    string(APPEND entries "{\"${name_literal}\"sv, \"${text_literal}\"sv},\n")
+    foreach(digits name_digits text_digits)
+      string(REGEX REPLACE "(..)" "\\\\x\\1" literal "${${digits}}")
+      string(LENGTH "${${digits}}" length)
+      string(APPEND strings "\"${literal}\",\n")
+      string(APPEND sizes "${length} / 2, ")
+    endforeach()
   endforeach()
   file(WRITE "${OUTPUT}"
-       "#include \"${NAME}.hpp\"\n"
-       "std::vector<kernwell::SourceFile> ${NAMESPACE}::${NAME}() {\n"
-       "using namespace std::string_view_literals;\nreturn {\n${entries}};\n}\n")
+       "namespace ${NAMESPACE} {\n"
+       "extern const char* const ${NAME}_strings[] = {\n${strings}};\n"
+       "extern const unsigned long ${NAME}_sizes[] = {${sizes}};\n}\n")
 endif()
