@@ -4,7 +4,7 @@ project(kernwell VERSION 0.2.0 LANGUAGES CXX
 
 option(KERNWELL_DIAGNOSE "Build the device report and the doctor" ON)
 option(KERNWELL_GRAPH "Build graph analysis" ON)
-option(KERNWELL_IMAGE "Build the Gaussian blur" ON)
+option(KERNWELL_IMAGE "Build the Gaussian filters" ON)
 option(KERNWELL_RENDER "Build the path tracer; needs KERNWELL_IMAGE" ON)
 option(KERNWELL_COMMAND "Build the kernwell command" ${PROJECT_IS_TOP_LEVEL})
 option(KERNWELL_MAPPER "Build the read mapper" ON)

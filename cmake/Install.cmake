@@ -102,7 +102,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR DEB)
   set(CPACK_PACKAGE_CONTACT "The Kernwell project")
   set(CPACK_PACKAGE_DESCRIPTION "A C++ runtime for CUDA, OpenCL and CPUs, a doctor for GPUs and their
-programs, graph analysis, a Gaussian blur, a read mapper and a path tracer.")
+programs, graph analysis, Gaussian filters, a read mapper and a path tracer.")
   set(CPACK_STRIP_FILES ON)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION science)

@@ -15,6 +15,7 @@ struct Half {
   std::uint16_t bits = 0;
 };
 
+/// The type of an array's samples, by NumPy's name.
 enum class SampleType {
   uint8,
   int8,
@@ -29,10 +30,12 @@ enum class SampleType {
   float64
 };
 
+/// A C++ type that an array can hold.
 template <class T>
 concept Sample = (std::integral<T> && !std::same_as<T, bool>) || std::same_as<T, Half> ||
                  std::same_as<T, float> || std::same_as<T, double>;
 
+/// The SampleType of a C++ type.
 template <Sample T>
 constexpr SampleType sample_type_of = [] {
   if (std::is_same_v<T, Half>) return SampleType::float16;
@@ -42,6 +45,7 @@ constexpr SampleType sample_type_of = [] {
   return static_cast<SampleType>(2 * size_rank + (std::is_signed_v<T> ? 1 : 0));
 }();
 
+/// What is computed from the Gaussians along the axes.
 enum class FilterKind {
   /// A Gaussian, or one of its derivatives, along each axis in turn.
   gaussian,

@@ -10,7 +10,9 @@ import struct
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
+import tifffile
 
 import kernwell
 from kernwell._command import PROGRAM
@@ -70,6 +72,8 @@ def folder(tmp_path):
     }
     for name, content in files.items():
         (tmp_path / name).write_bytes(content)
+    for name in ("cells.tif", "cells.ome.tif"):
+        tifffile.imwrite(tmp_path / name, np.ones((5, 8, 8), np.uint16), metadata={"axes": "ZYX"})
     subprocess.run(
         [PROGRAM, "blur", "photo.jpg", "-o", "scans/a.png", "--sigma", "1"],
         cwd=tmp_path,
