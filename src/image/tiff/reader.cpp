@@ -132,7 +132,8 @@ class TiffReader::State {
   }
 
   void check_storage(const TiffPage& page) {
-    const auto& [header, storage] = page;
+    const Header& header = page.header;
+    const TiffStorage& storage = page.storage;
     const auto bits = [&](std::size_t width, std::size_t height) {
       return static_cast<double>(width * height) * storage.samples * storage.bits;
     };
