@@ -156,7 +156,7 @@ class PassMaker {
               .in_doubles = in_doubles_,
               .cval = cval_,
               .has_alpha = has_alpha_};
-    // Padded rows must stay rows.
+    // A pass along x takes its axis to be packed, which an image's padded rows are not.
     const bool may_be_padded = filter.axis == 0 && arrays_.has_padded_rows;
     pass.is_across = is_last && is_pixel(pass.inner) && !may_be_padded;
     pass.is_batch = !pass.is_across && pass.length * pass.inner < arrays_.samples();

@@ -90,15 +90,17 @@ class Stream {
 
   void run(const std::vector<Series>& arrays, const Write& write) {
     tbb::task_group background;
-    const Write in_background = [&](std::span<const unsigned char> samples, std::size_t rows) {
+    const auto wait = [&] {
       detail::Stopwatch clock;
       background.wait();
       outcome_.write_seconds += clock.lap();
+    };
+    const Write in_background = [&](std::span<const unsigned char> samples, std::size_t rows) {
+      wait();
       background.run([&write, samples, rows] { write(samples, rows); });
     };
     for (const Series& series : arrays) run_array(series, in_background);
-    in_background({}, 0);
-    background.wait();
+    wait();
   }
 
  private:
@@ -140,7 +142,7 @@ class Stream {
     }
   }
 
-  // Each slab reads its halo again, so it is about as long as that, if memory allows.
+  // Each slab filters its halo again, so a slab is at least as long as its halo, if memory allows.
   static void choose_piece(blur::Cut& cut, const Steps& steps, std::size_t unit,
                            std::size_t least) {
     const auto needed = [&] {
@@ -159,7 +161,9 @@ class Stream {
   }
 
   static void reserve(detail::HostArray<unsigned char>& memory, std::size_t bytes) {
-    if (memory.size() < bytes) memory = {}, memory = detail::HostArray<unsigned char>(bytes);
+    if (memory.size() >= bytes) return;
+    memory = {};  // So that the old and the new never take memory together.
+    memory = detail::HostArray<unsigned char>(bytes);
   }
 
   // Keeps the steps that the last box, which started at `held`, shares with this one.

@@ -16,7 +16,8 @@ struct TiffDetails {
     std::string values;
   };
 
-  [[nodiscard]] bool has_geometry() const { return is_georeferenced || has_axes; }
+  [[nodiscard]] bool has_axes() const { return !description.empty(); }
+  [[nodiscard]] bool has_geometry() const { return is_georeferenced || has_axes(); }
 
   bool is_big_tiff = false;
   bool is_big_endian = false;
@@ -28,7 +29,6 @@ struct TiffDetails {
   std::vector<std::uint16_t> lookup_table;  // ImageJ's colours for counts, in a palette's layout.
 
   std::string description;  // Only one that is for programs: ImageJ's, OME's or tifffile's.
-  bool has_axes = false;
   bool is_georeferenced = false;
   std::string no_data;  // GDAL's mark of a missing value, as text.
   std::vector<Tag> tags;

@@ -166,10 +166,8 @@ TiffPage describe_page(const TiffHandle& file, bool is_scientific,
   if (bits > 1 && bits < 8 && page.storage.palette.empty())
     notes.push_back(fmt::format("its {}-bit samples are stretched to 8 bits", bits));
   // tifffile's description gives the shape of the indices.
-  if (!page.storage.palette.empty() && !is_from_microscope(details->description)) {
+  if (!page.storage.palette.empty() && !is_from_microscope(details->description))
     details->description.clear();
-    details->has_axes = false;
-  }
   // Deep or grey integers are mostly counts.
   if (header.type == SampleType::uint8 && header.colour_channels() > 1)
     header.metadata.transfer = Transfer::srgb;

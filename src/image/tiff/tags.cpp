@@ -148,7 +148,7 @@ void read_tags(const TiffHandle& file, Metadata& metadata, TiffDetails& details,
        {text_of_tag(file, TIFFTAG_IMAGEDESCRIPTION), std::string(file.second_description())}) {
     if (!describes_axes(text))
       metadata.add(Credit::description, text);
-    else if (!std::exchange(details.has_axes, true))
+    else if (!details.has_axes())
       details.description = text;
   }
   metadata.icc_profile = bytes_of_tag(file, TIFFTAG_ICCPROFILE);
@@ -184,7 +184,7 @@ void write_tags(TiffHandle& file, const Metadata& metadata) {
   // TIFF has no tag for a comment.
   std::string description(
       detail::trimmed(credit(Credit::description) + "\n" + credit(Credit::comment)));
-  if (metadata.tiff && metadata.tiff->has_axes) {
+  if (metadata.tiff && metadata.tiff->has_axes()) {
     const std::string xmp = xmp_packet(std::exchange(description, metadata.tiff->description));
     if (!xmp.empty())
       set_tag(file, {TIFFTAG_XMLPACKET, TIFF_BYTE, static_cast<std::uint32_t>(xmp.size()), xmp});
