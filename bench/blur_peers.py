@@ -26,8 +26,12 @@ def radius_of(sigma: float) -> int:
 
 
 def median_seconds(timed: Callable[[], float]) -> float:
-    """After one run that is not counted. A slow one is not repeated as often."""
-    return statistics.median(timed() for _ in range(1 if timed() > 0.3 else 7))
+    """After one run that is not counted. The host's jitter weighs more on a quick one."""
+    timed()
+    seconds = [timed()]
+    while len(seconds) < 51 and sum(seconds) < (0.5 if len(seconds) < 7 else 0.1):
+        seconds.append(timed())
+    return statistics.median(seconds)
 
 
 def once(work: Callable[[], Any]) -> float:

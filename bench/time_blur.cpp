@@ -18,7 +18,7 @@ struct Flags {
   std::string type = "uint8";
   unsigned channels = 1;
   std::size_t side = 8192;
-  unsigned runs = 9;
+  unsigned runs = 21;
   std::vector<double> sigmas{1, 3, 10, 50};
 };
 

@@ -48,8 +48,8 @@ class HostArrays:
     def empty_like(self, array: Any, dtype: np.dtype[Any]) -> Any:
         return np.empty_like(array, dtype, order="C")
 
-    def can_fill(self, target: Any) -> bool:
-        """Whether a filter can write straight into it."""
+    def can_fill(self, target: Any, source: Any) -> bool:
+        """Whether a filter of the packed `source` can write straight into it."""
         return bool(target.flags.carray and target.dtype.isnative)
 
     def blur(self, source: Any, result: Any, filter: Filter) -> None:
@@ -96,8 +96,8 @@ class CudaArrays(HostArrays):
     def empty_like(self, array: Any, dtype: np.dtype[Any]) -> Any:
         return self.library.empty_like(array, dtype, order="C")
 
-    def can_fill(self, target: Any) -> bool:
-        return False  # It might overlap the source.
+    def can_fill(self, target: Any, source: Any) -> bool:
+        return False  # PyTorch, for one, must see every write, or its gradients go wrong.
 
     def blur(self, source: Any, result: Any, filter: Filter) -> None:
         # The extension synchronises the streams before and after; DLPack would do so only before.
@@ -120,6 +120,13 @@ class CupyArrays(CudaArrays):
 
     def is_array(self, candidate: object) -> bool:
         return isinstance(candidate, self.library.ndarray)
+
+    def can_fill(self, target: Any, source: Any) -> bool:
+        is_here = target.__dlpack_device__() == (DLPACK_CUDA, self.ordinal)
+        is_apart = abs(target.data.ptr - source.data.ptr) >= (
+            source.nbytes if source.data.ptr < target.data.ptr else target.nbytes
+        )
+        return bool(is_here and is_apart and target.flags.c_contiguous)
 
     def packed(self, array: Any, dtype: np.dtype[Any]) -> Any:
         return self.library.asarray(array, dtype, order="C")

@@ -55,7 +55,7 @@ class Filtering:
             filter = replace(filter, axes=(last,))
         given = self.arrays.dtype(source.dtype)
         source = self.arrays.packed(source, np.dtype(np.uint8) if given.kind == "b" else given)
-        can_fill = target is not None and self.arrays.can_fill(target)
+        can_fill = target is not None and self.arrays.can_fill(target, source)
         result = target if can_fill else self.arrays.empty_like(source, wanted)
         shape = tuple(source.shape) or (1,)
         if math.prod(shape) != 0:

@@ -9,9 +9,10 @@ set_source_files_properties(cpu/samples.cpp PROPERTIES
   COMPILE_OPTIONS "-fno-trapping-math;-fno-math-errno")
 target_link_libraries(kernwell_image PUBLIC kernwell_runtime)
 kernwell_embed(kernwell_image blur_base_sources
-  kernels/blur_rules.h kernels/tile_region.h kernels/real.cl kernels/sum_rules.h)
-kernwell_embed(kernwell_image blur_packs_sources kernels/samples.cl)
-kernwell_embed(kernwell_image blur_fused_sources kernels/fused_separable.cl)
+  kernels/blur_rules.h kernels/tile_region.h kernels/real.cl kernels/sum_rules.h
+  kernels/epilogue.cl)
+kernwell_embed(kernwell_image blur_packs_sources kernels/samples.cl kernels/sink.cl)
+kernwell_embed(kernwell_image blur_fused_sources kernels/margins.cl kernels/fused_separable.cl)
 kernwell_embed(kernwell_image blur_rows_sources kernels/runs.cl kernels/rows.cl)
 kernwell_embed(kernwell_image blur_columns_sources kernels/runs.cl kernels/columns.cl)
 kernwell_embed(kernwell_image blur_doubles_sources kernels/double_rules.h)

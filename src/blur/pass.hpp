@@ -45,6 +45,7 @@ struct Pass {
                           .is_integer = 0,
                           .floors = 0};
 
+  [[nodiscard]] std::size_t row_samples() const { return is_across ? length * inner : inner; }
   [[nodiscard]] bool has_headroom() const { return epilogue.headroom != 1; }
 
   template <class Sum>

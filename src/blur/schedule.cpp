@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <optional>
 #include <span>
+#include <tuple>
 
 namespace kernwell::blur {
 namespace {
@@ -38,6 +39,16 @@ void drop_unread_rows(TileRegion& region) {
   y = {end - first, y.radius, y.slope, y.before + shift, y.after + shift};
 }
 
+// Of two passes that start terms of one plan, and end none.
+bool give_same_sums(const Pass& a, const Pass& b) {
+  const auto traits = [](const Pass& pass) {
+    const Axis& axis = pass.y.axis;
+    return std::tie(pass.inner, pass.length, axis.slope, axis.before, axis.after, pass.y.is_odd,
+                    pass.epilogue.headroom, pass.y.weights);
+  };
+  return traits(a) == traits(b);
+}
+
 class Scheduler {
  public:
   Scheduler(const Plan& plan, const Window& window, Slabs slabs)
@@ -71,6 +82,8 @@ class Scheduler {
   void each_slab(const Pass& pass, Range range, const Visit& visit) const {
     constexpr std::size_t million = std::size_t{1} << 20;
     std::size_t samples = std::max(plan_.arrays.samples() / 4, million);
+    // With some rows to spare, so that the rounding below leaves no third slab.
+    if (slabs_ == Slabs::halves) samples = 2 * samples + 7 * pass.inner;
     // Each slab reads its halo again, so it should have many rows.
     if (slabs_ == Slabs::small) samples = std::min(samples, std::max(4 * million, 64 * pass.inner));
     std::size_t rows = std::max<std::size_t>(samples / pass.inner, 1);
@@ -97,10 +110,24 @@ class Scheduler {
         slabs.size() == 1 && from.array >= scratch_array ? std::optional(from.array) : std::nullopt;
     for (const Range slab : slabs) {
       need(scratch.array, slab.count);
-      add_pass(passes.front(), from, slab, scratch);
+      fill_scratch(passes.front(), from, slab, scratch);
       add_passes(passes.subspan(1), scratch, {0, slab.count}, to.after(slab.first - range.first),
                  free);
     }
+  }
+
+  // Terms often start alike: two of a volume's three derivatives only smooth along its first axis.
+  void fill_scratch(const Pass& pass, View from, Range slab, View scratch) {
+    if (from.array == source_array) {
+      if (held_ != nullptr && held_slab_.first == slab.first && held_slab_.count == slab.count &&
+          give_same_sums(*held_, pass))
+        return;
+      held_ = &pass;
+      held_slab_ = slab;
+    } else if (scratch.array == scratch_array) {
+      held_ = nullptr;
+    }
+    add_pass(pass, from, slab, scratch);
   }
 
   // A range is the end of one line along the pass's axis, whole lines, and the start of another.
@@ -175,8 +202,11 @@ class Scheduler {
   const Plan& plan_;
   const Window& window_;
   Slabs slabs_;
-  std::size_t slab_start_ =
-      0;  // The sample of a term's destination that the partial sums start at.
+  // The sample of a term's destination that the partial sums start at.
+  std::size_t slab_start_ = 0;
+  // The pass whose sums of a slab of the source are still in the first scratch array.
+  const Pass* held_ = nullptr;
+  Range held_slab_{};
   Schedule made_;
 };
 

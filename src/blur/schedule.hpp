@@ -36,9 +36,9 @@ struct Schedule {
   std::vector<std::size_t> sums;  // How many each array holds; 0 for the source and the result.
 };
 
-// Small slabs suit a CPU's caches, and large ones keep a GPU busy. None exceeds a quarter of a
-// large array, unless one step along a filtered axis does.
-enum class Slabs { small, large };
+// Small slabs suit a CPU's caches, and large ones keep a GPU busy. Neither exceeds a quarter of a
+// large array, unless one step along a filtered axis does. Halves save a GPU some launches.
+enum class Slabs { small, large, halves };
 
 Schedule schedule(const Plan& plan, const Window& window, Slabs slabs);
 

@@ -1,5 +1,8 @@
 #include <cmath>
 
+#include "blur/cpu/blur.hpp"
+#include "blur/device/fused_separable.hpp"
+#include "blur/schedule.hpp"
 #include "support/devices.hpp"
 #include "support/images.hpp"
 #include "support/sandbox.hpp"
@@ -49,6 +52,52 @@ TEST_P(DeviceBlur, GivesTheCpusBytesForSmallRadii) {
   expect_the_cpus_bytes<float>({.sigma_x = 0, .sigma_y = 1.2}, layouts(2));
 }
 
+// Rows of whole vectors, and so narrow that several share a group.
+TEST_P(DeviceBlur, GivesTheCpusBytesForAlignedRows) {
+  for (const unsigned channels : {1U, 3U}) {
+    std::vector<ImageLayout> aligned{{48, 27, channels}, {32, 21, channels}};
+    if (!simulated())
+      aligned.insert(aligned.end(),
+                     {{80, 700, channels}, {272, 90, channels}, {1024, 33, channels}});
+    for (const double sigma : {1.0, 5.0}) {
+      expect_the_cpus_bytes<uint8_t>({.sigma_x = sigma, .sigma_y = sigma}, aligned);
+      expect_the_cpus_bytes<uint16_t>({.sigma_x = sigma, .sigma_y = 2}, aligned);
+    }
+  }
+}
+
+// Only NVIDIA's GPUs choose this by themselves.
+TEST_P(DeviceBlur, GivesTheSameSumsForLevelsReadAsDenormals) {
+  const std::vector<uint16_t> samples = noise<uint16_t>(std::size_t{48} * 30);
+  const auto source = queue().upload(samples);
+  const auto result = queue().allocate<float>(samples.size());
+  for (const auto& [sigma, order] : {std::pair{1.0, 0U}, {0.11, 0U}, {0.2, 2U}}) {
+    const blur::Plan plan({.axes = {{0, sigma, order}, {1, sigma, order}}, .truncate = 9},
+                          {{30, 48}, SampleType::uint16, SampleType::float32});
+    const blur::Launch launch = blur::schedule(plan, {{0, 30}}, blur::Slabs::large).launches.at(0);
+    ASSERT_TRUE(blur::can_fuse(*launch.pass));
+    blur::FusedSeparable(*launch.pass, queue(), {.group_size = 16, .has_fast_denormals = true})
+        .launch({KernelArgument(source), KernelArgument(result), KernelArgument(result)},
+                launch.region);
+    std::vector<float> expected(samples.size());
+    blur::filter_on_cpu(plan, {{0, 30}}, samples.data(), expected.data(), {});
+    EXPECT_TRUE(same_bytes(queue().download(result), expected)) << sigma;
+  }
+}
+
+TEST_P(DeviceBlur, GivesTheCpusBytesForWeightsTooLargeToScale) {
+  const Shape shape{30, 48};
+  const std::vector<uint8_t> samples = noise<uint8_t>(shape[0] * shape[1]);
+  const FilterOptions options{
+      .axes = {{0, 1}, {.axis = 1, .sigma = 0.04, .order = 2, .radius = 1}}};
+  std::vector<float> found(samples.size());
+  std::vector<float> expected(samples.size());
+  GaussianFilter(options, queue()).apply(samples.data(), found.data(), shape);
+  GaussianFilter(options, DeviceRequest{.selector = "cpu"})
+      .apply(samples.data(), expected.data(), shape);
+  EXPECT_TRUE(same_bytes(found, expected));
+}
+
 TEST_P(DeviceBlur, GivesTheCpusBytesForLargeRadii) {
   for (const double sigma : {5.0, 33.0, 1000.0}) {
     if (simulated() && sigma != 5) continue;
@@ -80,7 +129,9 @@ TEST_P(DeviceBlur, WorksOnPartsOfBuffersAndLeavesTheRest) {
     const BlurOptions options{.sigma_x = sigma, .sigma_y = sigma};
     GaussianBlur blur(options, queue());
     for (const auto& [from, to] :
-         {std::pair<ImageLayout, ImageLayout>{{50, 30, 1, 64, 8}, {50, 30, 1, 71, 3}},
+         {std::pair<ImageLayout, ImageLayout>{{48, 30, 1, 52, 4}, {48, 30, 1, 64, 16}},
+          {{48, 30, 1, 64, 32}, {48, 30, 1, 56, 8}},
+          {{50, 30, 1, 64, 8}, {50, 30, 1, 71, 3}},
           {{50, 30, 1, 67, 1}, {50, 30, 1, 52, 4}}}) {
       std::vector<uint8_t> expected(samples.size(), 7);
       auto result = queue().upload(expected);
@@ -95,7 +146,7 @@ TEST_P(DeviceBlur, WorksOnPartsOfBuffersAndLeavesTheRest) {
 }
 
 TEST_P(DeviceBlur, GivesTheSameBytesInTiles) {
-  const ScopedVariable limit("KERNWELL_MEMORY_LIMIT", simulated() ? "30000" : "150000");
+  const ScopedVariable limit("KERNWELL_MEMORY_LIMIT", simulated() ? "14000" : "150000");
   const ImageLayout layout = simulated() ? ImageLayout{70, 61} : ImageLayout{403, 290};
   const std::vector<uint8_t> samples = noise<uint8_t>(layout);
   for (std::size_t i = 0; i < (simulated() ? 2 : 10); ++i) {

@@ -109,6 +109,19 @@ TEST_P(DeviceFilters, WorkBetweenBuffersWithLessThanAFloatCopy) {
   EXPECT_THROW(filter.apply(result, result, shape), UsageError);
 }
 
+TEST(Filters, ShareTheFirstPassOfTermsThatStartAlike) {
+  const auto reads_of_source = [](const std::vector<GaussianAxis>& axes) {
+    const blur::Plan plan({.kind = FilterKind::laplace, .axes = axes},
+                          {{40, 40, 40}, SampleType::float32, SampleType::float32});
+    return std::ranges::count(blur::schedule(plan, {{0, 40}}, blur::Slabs::large).launches,
+                              blur::source_array, &blur::Launch::from);
+  };
+  std::vector<GaussianAxis> axes = all_axes(3, 1, Border::reflect);
+  EXPECT_EQ(reads_of_source(axes), 2);
+  axes.back().border = Border::wrap;  // Each term takes its derivative's border on all axes.
+  EXPECT_EQ(reads_of_source(axes), 3);
+}
+
 TEST(Filters, GiveTheSameBytesWithEveryInstructionSetAndInAnyWindow) {
   for (const FilterCase& each : filter_cases(45)) {
     const SampleBytes whole = each.on_cpu();

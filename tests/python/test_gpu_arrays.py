@@ -87,6 +87,18 @@ def test_the_whole_family_gives_the_cpus_bytes(library, dtype):
         assert library.download(result).tobytes() == expected.tobytes(), name
 
 
+@pytest.mark.parametrize(
+    "part", [np.s_[:40], np.s_[1:41], np.s_[39:79], np.s_[40:80], np.s_[::2]], ids=str
+)
+def test_an_output_may_overlap_the_input_or_have_gaps(library, part):
+    memory = np.random.default_rng(0).uniform(0, 255, (80, 70, 66)).astype("f4")
+    on_gpu = library.upload(memory)
+    output = on_gpu[part]
+    assert kernwell.gaussian_filter(on_gpu[:40], 2, output=output) is output
+    memory[part] = kernwell.gaussian_filter(memory[:40], 2, device="cpu")
+    assert library.download(on_gpu).tobytes() == memory.tobytes()
+
+
 def test_the_blur_keeps_its_place_in_the_stream_and_does_not_wait(library):
     with library.on_stream():
         image = library.upload(np.zeros((4096, 4096), np.float32))

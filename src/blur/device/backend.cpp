@@ -1,5 +1,7 @@
 #include "blur/device/backend.hpp"
 
+#include <algorithm>
+
 #include "blur/device/fused_separable.hpp"
 #include "blur/device/one_axis.hpp"
 #include "blur/device/two_pass_separable.hpp"
@@ -16,13 +18,19 @@ unsigned group_size_on(const DeviceInfo& device) {
   return std::min(best_group_size, detail::default_group_size(device));
 }
 
+FusedTuning tuning_on(const DeviceInfo& device) {
+  return {group_size_on(device), device.cuda_architecture != 0};
+}
+
 }  // namespace
 
 bool takes_packs(const Pass& pass) {
+  if (!pass.is_plain()) return false;
+  if (!pass.x.is_identity && !pass.y.is_identity) return true;
   // For short rows, those would need many times the array's memory, and leave most work-items idle.
   constexpr std::size_t shortest_row = 64;
-  const std::size_t row = pass.is_across ? pass.length * pass.inner : pass.inner;
-  return pass.is_plain() && (row >= shortest_row || !(pass.x.is_identity || pass.y.is_identity));
+  // For y alone, the row pass would only copy.
+  return pass.row_samples() >= shortest_row && (can_fuse(pass) || !pass.x.is_identity);
 }
 
 detail::ProgramSource base_program(const Pass& pass) {
@@ -35,16 +43,22 @@ detail::ProgramSource base_program(const Pass& pass) {
                        {"DECODES_SRGB", as_define(pass.decodes_srgb)},
                        {"ENCODES_SRGB", as_define(pass.encodes_srgb)},
                        {"RESULT_TOP", std::to_string(image::top_level(pass.result))},
+                       {"COMBINATION", std::to_string(pass.epilogue.combination)},
+                       {"TAKES_ROOT", std::to_string(pass.epilogue.takes_root)},
+                       {"RESULT_IS_INTEGER", std::to_string(pass.epilogue.is_integer)},
+                       {"HAS_EPILOGUE", as_define(pass.has_epilogue)},
                        {"HAS_HEADROOM", as_define(pass.has_headroom())}}}};
 }
 
 detail::ProgramSource packs_program(const Pass& pass, unsigned group_size) {
   detail::ProgramSource source = base_program(pass);
-  source.files.push_back(embedded::blur_packs_sources().front());
+  std::ranges::copy(embedded::blur_packs_sources(), std::back_inserter(source.files));
   source.options.defines.insert({{"SOURCE_BYTES", std::to_string(image::sample_bytes(pass.source))},
                                  {"RESULT_BYTES", std::to_string(image::sample_bytes(pass.result))},
                                  {"IS_BATCH", as_define(pass.is_batch)},
-                                 {"HAS_EPILOGUE", as_define(pass.has_epilogue)},
+                                 {"AS_DENORMALS", "0"},
+                                 {"OWN", std::to_string(PACK_SAMPLES)},
+                                 {"VECTOR_PACKS", "1"},
                                  {"FLOORS", as_define(pass.epilogue.floors != 0)}});
   source.options.group_size = group_size;
   return source;
@@ -53,19 +67,20 @@ detail::ProgramSource packs_program(const Pass& pass, unsigned group_size) {
 std::vector<detail::ProgramSource> programs_for(const Pass& pass, const DeviceInfo& device) {
   if (!takes_packs(pass)) return {one_axis_program(pass)};
   const unsigned group_size = group_size_on(device);
-  if (can_fuse(pass)) return {fused_program(pass, group_size)};
+  if (can_fuse(pass)) return {fused_program(pass, tuning_on(device))};
   return {rows_program(pass, group_size), columns_program(pass, group_size)};
 }
 
 std::unique_ptr<BlurBackend> make_backend(const Pass& pass, const Queue& queue) {
   if (!takes_packs(pass)) return std::make_unique<OneAxis>(pass, queue);
-  const unsigned group_size = group_size_on(queue.device().info());
-  if (can_fuse(pass)) return std::make_unique<FusedSeparable>(pass, queue, group_size);
-  return std::make_unique<TwoPassSeparable>(pass, queue, group_size);
+  const DeviceInfo device = queue.device().info();
+  if (can_fuse(pass)) return std::make_unique<FusedSeparable>(pass, queue, tuning_on(device));
+  return std::make_unique<TwoPassSeparable>(pass, queue, group_size_on(device));
 }
 
 std::uint64_t scratch_bytes(const Pass& pass, const TileRegion& region) {
   if (!takes_packs(pass)) return 0;
+  if (can_fuse(pass)) return margins_bytes(pass, region);
   const auto wide = [](int count) { return static_cast<std::uint64_t>(count); };
   return sizeof(float) * pass.channels * (wide(region.x.length) + 64) *
          (wide(region.y.length) * wide(region.images) + 6);

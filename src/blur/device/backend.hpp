@@ -34,14 +34,15 @@ std::unique_ptr<BlurBackend> make_backend(const Pass& pass, const Queue& queue);
 // Those that make_backend() builds.
 std::vector<detail::ProgramSource> programs_for(const Pass& pass, const DeviceInfo& device);
 
-// The most scratch memory that a launch allocates: about one float for each sample that it reads.
+// The most scratch memory that a launch allocates: up to about one float for each sample that it
+// reads.
 std::uint64_t scratch_bytes(const Pass& pass, const TileRegion& region);
 
 // The rules, and the defines that all kernels share.
 detail::ProgramSource base_program(const Pass& pass);
-// Those, and what the kernels for a plain pass start with.
+// Those, and what the kernels for a plain pass start with: kernels/samples.cl and kernels/sink.cl.
 detail::ProgramSource packs_program(const Pass& pass, unsigned group_size);
 
-inline const char* as_define(bool is_set) { return is_set ? "true" : "false"; }
+inline std::string as_define(bool is_set) { return is_set ? "1" : "0"; }
 
 }  // namespace kernwell::blur

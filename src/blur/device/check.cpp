@@ -11,13 +11,15 @@
 namespace kernwell::blur {
 namespace {
 
-constexpr int sample_width = 4 * MAX_FUSED_RADIUS + 12;
+// Rows start at aligned vectors, and end within one.
+constexpr int sample_width = 5 * MAX_FUSED_RADIUS + 11;
+constexpr std::size_t sample_pitch = 96;
 constexpr int sample_height = 2 * MAX_FUSED_RADIUS + 13;
 
 // The sample has a size and sigmas of its own, so that a trivial array vouches for no other. Only
 // the fused programs depend on the radii.
 Pass sample_like(const Pass& given) {
-  const bool is_fused = can_fuse(given);
+  const bool is_fused = takes_packs(given) && can_fuse(given);
   const auto like = [&](const Filter& filter, int length, bool is_filtered) {
     const double sigma = is_fused ? filter.axis.radius / 3.0 : 9;
     return Filter({.sigma = is_filtered ? sigma : 0, .order = filter.is_odd ? 1U : 0},
@@ -46,7 +48,7 @@ std::vector<std::byte> random_samples(SampleType type, std::size_t count) {
 }
 
 bool filters_as_cpu_does(const Device& device, const Pass& pass) {
-  const std::size_t stride = std::size_t{sample_width} * pass.channels;
+  const std::size_t stride = sample_pitch * pass.channels;
   const int images = pass.is_batch ? 2 : 1;
   const TileRegion region{
       0, stride, 0, stride, 0, pass.x.axis, pass.y.axis, 0, 0, sample_width, sample_height, images};
@@ -60,7 +62,7 @@ bool filters_as_cpu_does(const Device& device, const Pass& pass) {
   Queue queue(device);
   const auto from = queue.upload(source);
   const auto before = queue.upload(partial);
-  const auto found = queue.allocate<std::byte>(expected.size());
+  const auto found = queue.upload(std::vector<std::byte>(expected.size()));
   make_backend(pass, queue)
       ->launch({KernelArgument(from), KernelArgument(before), KernelArgument(found)}, region);
   return queue.download(found) == expected;

@@ -1,8 +1,25 @@
 #include "blur/device/device_filter.hpp"
 
+#include <numeric>
+
 #include "blur/device/check.hpp"
 
 namespace kernwell::blur {
+
+DeviceSchedule::DeviceSchedule(const Plan& plan, const Window& window) {
+  for (const Slabs size : {Slabs::halves, Slabs::large}) {
+    slabs = schedule(plan, window, size);
+    buffers.clear();
+    for (const std::size_t sums : slabs.sums) buffers.push_back(sums * plan.sum_bytes());
+    std::uint64_t scratch = 0;
+    for (const Launch& launch : slabs.launches)
+      scratch = std::max(scratch, scratch_bytes(*launch.pass, launch.region));
+    // The queue's pool may hold the scratch of two passes at once.
+    const std::uint64_t total = std::reduce(buffers.begin(), buffers.end(), 2 * scratch);
+    buffers.push_back(scratch);
+    if (total < plan.arrays.samples() * sizeof(float)) return;
+  }
+}
 
 const Plan& DeviceFilter::prepare(const Arrays& arrays) {
   if (plan_ && plan_->arrays == arrays) return *plan_;
@@ -20,7 +37,7 @@ const Plan& DeviceFilter::prepare(const Arrays& arrays) {
 void DeviceFilter::launch(const KernelArgument& source, const KernelArgument& result,
                           const Arrays& arrays, const Window& window) {
   const Plan& plan = prepare(arrays);
-  const Schedule slabs = schedule(plan, window, Slabs::large);
+  const Schedule slabs = DeviceSchedule(plan, window).slabs;
   std::vector<Buffer<std::byte>> scratch;
   std::vector<KernelArgument> buffers{source, result};
   for (std::size_t i = partial_array; i < slabs.sums.size(); ++i)

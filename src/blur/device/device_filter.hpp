@@ -8,6 +8,15 @@
 
 namespace kernwell::blur {
 
+// A schedule for a device, with the bytes of each buffer that it allocates.
+struct DeviceSchedule {
+  // Takes the largest slabs that need less memory than a float copy of the array.
+  DeviceSchedule(const Plan& plan, const Window& window);
+
+  Schedule slabs;
+  std::vector<std::uint64_t> buffers;
+};
+
 // Filters between buffers, and keeps the kernels for the last shape.
 class DeviceFilter {
  public:

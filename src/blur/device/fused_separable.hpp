@@ -4,30 +4,34 @@
 
 namespace kernwell::blur {
 
-// Whether the pass's sums and a row's window fit in registers.
-bool can_fuse(const Pass& pass);
-detail::ProgramSource fused_program(const Pass& pass, unsigned group_size);
+// How the kernel suits a device. Neither changes a result.
+struct FusedTuning {
+  unsigned group_size;
+  bool has_fast_denormals;
+};
 
-// Launches kernels/fused_separable.cl.
+// Whether a plain pass's sums and a row's window fit in registers.
+bool can_fuse(const Pass& pass);
+detail::ProgramSource fused_program(const Pass& pass, FusedTuning tuning);
+
+// The size of the copy of the rows' ends that a launch makes.
+std::uint64_t margins_bytes(const Pass& pass, const TileRegion& region);
+
+// Launches kernels/margins.cl and kernels/fused_separable.cl.
 class FusedSeparable final : public BlurBackend {
  public:
-  FusedSeparable(const Pass& pass, Queue queue, unsigned group_size);
+  FusedSeparable(Pass pass, Queue queue, FusedTuning tuning);
   void launch(const Operands& operands, const TileRegion& region) override;
 
  private:
-  [[nodiscard]] Margins margins_of(const TileRegion& region) const;
-
+  Pass pass_;
   Queue queue_;
   Program program_;
   Kernel copy_margins_ = program_.kernel("copy_margins");
   Kernel fused_separable_ = program_.kernel("fused_separable");
-  int channels_;
-  std::size_t sample_bytes_;
-  int own_;
-  int halo_;
   std::size_t items_;  // How many work-items keep the device busy.
-  fp32::Epilogue epilogue_;
   FusedWeights weights_{};
+  Buffer<std::byte> zeros_;
 };
 
 }  // namespace kernwell::blur

@@ -59,15 +59,11 @@ struct Needs {
 };
 
 Needs needs_of(const Plan& plan, std::size_t result_rows) {
-  const Schedule slabs = schedule(plan, {{0, result_rows}}, Slabs::large);
   Needs needs;
   needs.add(plan.arrays.samples() * sample_bytes(plan.arrays.source));
   needs.add(result_rows * plan.arrays.samples(1) * sample_bytes(plan.arrays.result));
-  for (const std::size_t sums : slabs.sums) needs.add(sums * plan.sum_bytes());
-  std::uint64_t scratch = 0;
-  for (const Launch& launch : slabs.launches)
-    scratch = std::max(scratch, scratch_bytes(*launch.pass, launch.region));
-  needs.add(scratch);
+  const DeviceSchedule scheduled(plan, {{0, result_rows}});
+  for (const std::uint64_t bytes : scheduled.buffers) needs.add(bytes);
   return needs;
 }
 

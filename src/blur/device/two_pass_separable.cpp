@@ -1,6 +1,7 @@
 #include "blur/device/two_pass_separable.hpp"
 
 #include <algorithm>
+#include <bit>
 
 #include "base/arithmetic.hpp"
 #include "embedded/blur_columns_sources.hpp"
@@ -18,12 +19,18 @@ std::size_t size_of(int count) { return static_cast<std::size_t>(count); }
 std::size_t pixels_per_item(unsigned channels) { return channels == 1 ? 16 : 8; }
 std::size_t tile_packs(unsigned group_size) { return std::min(group_size, 32U); }
 
+// Narrow rows share a group. Its local memory grows with the number of rows.
+std::size_t row_items(const Pass& pass, unsigned group_size) {
+  const std::size_t runs =
+      divide_up(pass.row_samples() / pass.channels, pixels_per_item(pass.channels));
+  return std::min<std::size_t>(std::max<std::size_t>(std::bit_ceil(runs), 16), group_size);
+}
+
 detail::ProgramSource with_runs(detail::ProgramSource source, const std::vector<SourceFile>& files,
                                 std::size_t places, std::size_t step) {
   source.files.insert(source.files.end(), files.begin(), files.end());
-  source.options.defines.insert({{"OWN", std::to_string(PACK_SAMPLES)},
-                                 {"PLACES", std::to_string(places)},
-                                 {"STEP", std::to_string(step)}});
+  source.options.defines.insert(
+      {{"PLACES", std::to_string(places)}, {"STEP", std::to_string(step)}});
   return source;
 }
 
@@ -36,8 +43,10 @@ std::vector<float> padded(std::vector<float> weights) {
 }  // namespace
 
 detail::ProgramSource rows_program(const Pass& pass, unsigned group_size) {
-  return with_runs(packs_program(pass, group_size), embedded::blur_rows_sources(),
-                   pixels_per_item(pass.channels), pass.channels);
+  detail::ProgramSource source = packs_program(pass, group_size);
+  source.options.defines["ROW_ITEMS"] = std::to_string(row_items(pass, group_size));
+  return with_runs(std::move(source), embedded::blur_rows_sources(), pixels_per_item(pass.channels),
+                   pass.channels);
 }
 
 detail::ProgramSource columns_program(const Pass& pass, unsigned group_size) {
@@ -50,6 +59,7 @@ detail::ProgramSource columns_program(const Pass& pass, unsigned group_size) {
 TwoPassSeparable::TwoPassSeparable(const Pass& pass, Queue queue, unsigned group_size)
     : queue_(std::move(queue)),
       group_size_(group_size),
+      row_items_(row_items(pass, group_size)),
       channels_(pass.channels),
       filter_rows_(rows_program(pass, group_size).build(queue_.device()).kernel("filter_rows")),
       filter_columns_(
@@ -101,7 +111,7 @@ void TwoPassSeparable::launch_strips(const Operands& operands, const TileRegion&
     strip.width = static_cast<int>(std::min(strip_width, width - left));
     strip.result_first += left * channels_;
     strip.partial_first += left * channels_;
-    const std::size_t runs = round_up(divide_up(size_of(strip.width), run), group_size_);
+    const std::size_t runs = round_up(divide_up(size_of(strip.width), run), row_items_);
     queue_.launch(filter_rows_, runs * rows, operands.source, strip, x_weights_, linear_table_,
                   pitch, filtered);
     const std::size_t packs =

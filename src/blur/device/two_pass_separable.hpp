@@ -18,6 +18,7 @@ class TwoPassSeparable final : public BlurBackend {
 
   Queue queue_;
   unsigned group_size_;
+  std::size_t row_items_;
   unsigned channels_;
   Kernel filter_rows_;
   Kernel filter_columns_;

@@ -53,8 +53,13 @@ KW_KERNEL void filter_columns(__global const float4* filtered, uint pitch, struc
   }
   Sink sink = sink_at(image, top, (int)pack * PACK_SAMPLES, region, result, partial, linear_table,
                       epilogue);
+  Sums partials[PLACES] = {{{0}}};
 #pragma unroll
   for (int i = 0; i < PLACES; ++i) {
-    if (top + i < region.height) store_row(totals.at + 4 * i, &sink);
+    if (top + i < region.height) partials[i] = load_partial(&sink, i);
+  }
+#pragma unroll
+  for (int i = 0; i < PLACES; ++i) {
+    if (top + i < region.height) store_row(totals.at + 4 * i, partials[i], &sink);
   }
 }

@@ -1,68 +1,68 @@
 // Both passes in one kernel, for radii so small that all sums fit in registers. A work-item slides
-// down a band of rows, and computes OWN adjacent samples of each. The host defines OWN, RADIUS_X,
-// RADIUS_Y and HALO, which is the horizontal radius in samples, rounded up to whole packs.
+// down a band of rows, and computes OWN adjacent samples of each. The host defines RADIUS_X and
+// RADIUS_Y. The kernel is bound by the instructions that it issues, so its inner loop has no case
+// for the border: it takes runs of rows that lie at equal steps in memory.
 
 enum {
   TAPS_X = 2 * RADIUS_X + 1,
   TAPS_Y = 2 * RADIUS_Y + 1,
-  WINDOW = OWN + 2 * HALO,
+  WINDOW_PACKS = (OWN + 2 * HALO) / PACK_SAMPLES,
+  // The packs at either end of a window that fill no aligned vector.
+  LOOSE_PACKS = HALO / PACK_SAMPLES % VECTOR_PACKS,
+  LOADED_BYTES = VECTOR_PACKS * sizeof(Pack),
+  // Whether there are registers to load the next window before this one is summed.
+  HAS_TWO_WINDOWS = WINDOW_PACKS * sizeof(Pack) <= 32,
+  PREFETCHED_ROWS = 3,
 };
 
 typedef struct FusedWeights Weights;
 
 typedef struct {
-  Pack packs[WINDOW / PACK_SAMPLES];
+  Pack packs[WINDOW_PACKS];
 } Window;
 
-typedef struct {
-  float at[OWN];
-} Sums;
+typedef struct __attribute__((aligned(LOADED_BYTES < 16 ? LOADED_BYTES : 16))) {
+  Pack packs[VECTOR_PACKS];
+} Vector;
 
 KW_FUNCTION int apart(int a, int b) { return a > b ? a - b : b - a; }
 
-// How many samples in the middle of each row the copy of the margins leaves out.
-KW_FUNCTION int skipped_samples(struct Margins margins) {
-  return max(margins.inner_end - margins.inner_first - 2 * HALO, 0);
-}
-
-KW_KERNEL void copy_margins(__global const Sample* source, struct TileRegion region,
-                            struct Margins margins, __global Sample* copy) {
-  const ulong id = get_global_id(0);
-  const ulong row = id / (uint)margins.stride;
-  if (row >= (ulong)region.y.length * (IS_BATCH ? region.images : 1)) return;
-  const int column = (int)(id - row * margins.stride);
-  const bool is_left = column < margins.inner_first + 2 * HALO;
-  // Shifted by HALO pixels, so that it is never negative.
-  const int sample = column + (is_left ? 0 : skipped_samples(margins)) + HALO * (CHANNELS - 1);
-  const int pixel = pixel_at(region.left + sample / CHANNELS - HALO, region.x);
-  const ulong row_start = region.source_first + row * region.source_stride;
-  copy[id] = pixel < 0 ? 0 : source[row_start + pixel * CHANNELS + sample % CHANNELS];
-}
-
-// Where one work-item finds its window in each row.
-typedef struct {
-  __global const Pack* top;
-  ulong stride;
-} Column;
-
-KW_FUNCTION Column column_at(int first, __global const Sample* source, __global const Sample* copy,
-                             struct TileRegion region, struct Margins margins) {
-  const bool is_inner = first >= margins.inner_first && first < margins.inner_end;
-  __global const Sample* top =
-      is_inner ? source + region.source_first + (region.left * CHANNELS + first - HALO)
-               : copy + first - (first < margins.inner_first ? 0 : skipped_samples(margins));
-  const Column column = {(__global const Pack*)top,
-                         (is_inner ? region.source_stride : (ulong)margins.stride) / PACK_SAMPLES};
-  return column;
-}
-
-KW_FUNCTION Window fetch(Column column, int row) {
-  Window window = {0};
-  if (row < 0) return window;
-  __global const Pack* packs = column.top + (uint)row * column.stride;
+KW_FUNCTION Window fetch(__global const Sample* own) {
+  __global const Pack* packs = (__global const Pack*)(own - HALO);
+  Window window;
 #pragma unroll
-  for (int i = 0; i < WINDOW / PACK_SAMPLES; ++i) window.packs[i] = packs[i];
+  for (int i = 0; i < LOOSE_PACKS; ++i) {
+    window.packs[i] = packs[i];
+    window.packs[WINDOW_PACKS - 1 - i] = packs[WINDOW_PACKS - 1 - i];
+  }
+#pragma unroll
+  for (int first = LOOSE_PACKS; first < WINDOW_PACKS - LOOSE_PACKS; first += VECTOR_PACKS) {
+    const Vector vector = *(__global const Vector*)(packs + first);
+#pragma unroll
+    for (int i = 0; i < VECTOR_PACKS; ++i) window.packs[first + i] = vector.packs[i];
+  }
   return window;
+}
+
+// Rows that lie at equal steps.
+typedef struct {
+  __global const Sample* own;
+  long step;
+} Rows;
+
+// From a place that may lie in the border. `zeros` is a row of a constant border.
+KW_FUNCTION Rows rows_from(int place, Column column, struct Axis axis,
+                           __global const Sample* zeros) {
+  const int row = pixel_at(place, axis);
+  const int slope = (uint)place < (uint)axis.length ? 1 : axis.slope;
+  const Rows rows = {row < 0 ? zeros + LEAD : column.top + row * column.stride,
+                     row < 0 ? 0 : slope * column.stride};
+  return rows;
+}
+
+// Ends a run at `change`, if that lies ahead.
+KW_FUNCTION int end_at(int change, int place, int end) {
+  return place < change ? min(end, change) : end;
 }
 
 KW_FUNCTION float decoded(Window window, uint i) {
@@ -99,9 +99,10 @@ KW_FUNCTION void sum_down(Sums* pending, Sums row, const Weights* weights) {
 }
 
 KW_KERNEL void fused_separable(__global const Sample* source, __global const Sample* copy,
-                               struct TileRegion region, struct Margins margins, Weights given,
-                               int band_rows, struct Epilogue epilogue,
-                               __global const float* partial, __global Result* result) {
+                               __global const Sample* zeros, struct TileRegion region,
+                               struct Margins margins, Weights given, int band_rows,
+                               struct Epilogue epilogue, __global const float* partial,
+                               __global Result* result) {
   // Rusticl 22.3 misreads an argument's array at an index that is not constant. Others drop the
   // copy.
   const Weights weights = given;
@@ -113,18 +114,40 @@ KW_KERNEL void fused_separable(__global const Sample* source, __global const Sam
   const uint image = IS_BATCH ? (uint)band / bands : 0;
   const int first = (int)(get_global_id(0) - band * across) * OWN;
   const int top = (int)((uint)band - image * bands) * band_rows;
-  const int bottom = min(top + band_rows, region.height);
-  Column column = column_at(first, source, copy, region, margins);
-  column.top += (ulong)image * (uint)region.y.length * column.stride;
+  const Column column = column_at(image, first, source, copy, region, margins);
   Sink sink = sink_at(image, top, first, region, result, partial, 0, epilogue);
 
+  // Each turn loads the source's row at `place`, and sums the one before. So `last` is loaded only
+  // to end the band.
+  const int start = region.top + top - RADIUS_Y;
+  const int last = region.top + min(top + band_rows, region.height) + RADIUS_Y;
+  const int first_storing = start + TAPS_Y;
+  const int prefetching_end = min(last, region.y.length) - PREFETCHED_ROWS;
+  Window window = fetch(rows_from(start, column, region.y, zeros).own);
+#pragma unroll
+  for (int i = 1; i <= PREFETCHED_ROWS; ++i)
+    kw_prefetch(rows_from(start + i, column, region.y, zeros).own);
   Sums pending[TAPS_Y] = {{{0}}};
-  Window next = fetch(column, pixel_at(region.top + top - RADIUS_Y, region.y));
 #pragma unroll 1
-  for (int row = top - 2 * RADIUS_Y; row < bottom; ++row) {
-    const Window window = next;  // The next row loads while this one is summed.
-    next = fetch(column, pixel_at(region.top + row + RADIUS_Y + 1, region.y));
-    sum_down(pending, sum_across(window, &weights), &weights);
-    if (row >= top) store_row(pending[TAPS_Y - 1].at, &sink);
+  for (int place = start + 1; place <= last;) {
+    int end = end_at(0, place, end_at(region.y.length, place, last + 1));
+    end = end_at(region.y.length + RADIUS_Y, place, end);
+    end = end_at(first_storing, place, end_at(prefetching_end, place, end));
+    Rows rows = rows_from(place, column, region.y, zeros);
+    const int ahead = place >= 0 && place < prefetching_end ? PREFETCHED_ROWS : 0;
+    sink.room = place < first_storing ? 0 : region.width * CHANNELS - first;
+    sink.stride = place < first_storing ? 0 : region.result_stride;
+#pragma unroll 1
+    for (; place < end; ++place, rows.own += rows.step) {
+      const Sums before = load_partial(&sink, 0);
+      const Window current = window;
+      if (HAS_TWO_WINDOWS) window = fetch(rows.own);
+      kw_prefetch(rows.own + ahead * rows.step);
+      if (has_partial(&sink)) kw_prefetch(sink.partial + ahead * sink.stride);
+      const Sums row = sum_across(current, &weights);
+      if (!HAS_TWO_WINDOWS) window = fetch(rows.own);
+      sum_down(pending, row, &weights);
+      store_row(pending[TAPS_Y - 1].at, before, &sink);
+    }
   }
 }

@@ -20,13 +20,26 @@ struct TileRegion {
   int images;
 };
 
+// How the kernel for one axis orders its work-items: a tile is `runs` runs of each of `lines`
+// adjacent lines, so that its work-items find each other's values in the cache.
+struct LineTiles {
+  uint lines;
+  uint runs;
+  uint across;  // How many tiles cover an image.
+  uint down;
+};
+
 // For the fused kernel. A work-item whose first sample is in [inner_first, inner_end) reads aligned
-// packs of the source. The others read a copy of the rows' ends that includes the border.
+// vectors of the source. The others read a copy of the rows' ends that includes the border.
 struct Margins {
   int inner_first;
   int inner_end;
+  int skipped;  // How many samples in the middle of each row the copy leaves out.
   int stride;
 };
+
+// A work-item of copy_margins() copies one sample from each of so many rows.
+enum { MARGIN_ROWS = 8 };
 
 enum { MAX_FUSED_RADIUS = 16 };
 

@@ -27,7 +27,7 @@ Compiler::Compiler(const NativeDevice& device, const DeviceInfo& info)
       api_(api(device.platform)),
       label_(label(info)),
       has_fp64_(info.features.fp64),
-      takes_inline_ptx_(info.cuda_architecture >= 50),
+      ptx_architecture_(info.cuda_architecture >= 50 ? info.cuda_architecture : 0),
       is_intels_cpu_runtime_(info.type == DeviceType::cpu && info.platform.starts_with("Intel")),
       fp32_config_(device.get<cl_device_fp_config>(CL_DEVICE_SINGLE_FP_CONFIG, label_)) {}
 
@@ -46,7 +46,7 @@ std::string Compiler::preamble(Precision precision) const {
   // Some drivers without fp64 would quietly make a double a float.
   text += has_fp64_ ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#define KW_FP64\n"
                     : "#define double double_needs_fp64\n";
-  if (takes_inline_ptx_) text += "#define KW_INLINE_PTX\n";
+  if (ptx_architecture_ != 0) text += fmt::format("#define KW_INLINE_PTX {}\n", ptx_architecture_);
   if (is_intels_cpu_runtime_) text += "#define KW_INTEL_CPU\n";
   return text;
 }
@@ -119,7 +119,7 @@ BuildResult Compiler::attempt(cl_context context, const std::string& source, Pre
   const std::string objection = strict_division_error(context, source, precision, options);
   if (!objection.empty()) return {false, objection};
   // Only NVIDIA's driver is asked for a binary, since that makes some others compile much more.
-  const std::string ptx = takes_inline_ptx_ ? binary_of(program) : "";
+  const std::string ptx = ptx_architecture_ != 0 ? binary_of(program) : "";
   return {true, log_of(program, source), status, "",
           contains(ptx, ".target") ? ptx.substr(0, ptx.find('\0')) : ""};
 }

@@ -54,7 +54,7 @@ class Compiler {
   const cl_icd_dispatch& api_;
   std::string label_;
   bool has_fp64_;
-  bool takes_inline_ptx_;
+  unsigned ptx_architecture_;  // 0 if the driver takes no inline PTX.
   bool is_intels_cpu_runtime_;
   cl_device_fp_config fp32_config_;
   std::mutex mutex_;
