@@ -6,7 +6,7 @@
 // the passes into slabs, so that no widened copy of the array is needed. Integers are rounded once,
 // at the end. The rules in kernels/ fix the order of the FMAs, so every device, slab and tile gives
 // the same bytes. The CPU filters cache-sized tiles with SIMD. CUDA and OpenCL take a pass in one
-// kernel if its radii are small, and otherwise in two.
+// kernel if its radii are small or it filters columns alone, and otherwise in two.
 #include "blur/engine.hpp"
 
 #include <kernwell/error.hpp>

@@ -109,6 +109,41 @@ TEST_P(DeviceFilters, WorkBetweenBuffersWithLessThanAFloatCopy) {
   EXPECT_THROW(filter.apply(result, result, shape), UsageError);
 }
 
+TEST_P(DeviceFilters, TakeLessThanAFloatCopyOfRowsThatAreNotAligned) {
+  if (simulated()) GTEST_SKIP() << "Oclgrind is too slow for so large an array";
+  for (const Shape& shape : {Shape{9000, 65}, Shape{700, 701}, Shape{200, 151, 151}}) {
+    const std::vector<float> samples =
+        noise<float>(std::reduce(shape.begin(), shape.end(), std::size_t{1}, std::multiplies{}));
+    const auto source = queue().upload(samples);
+    auto result = queue().allocate<float>(samples.size());
+    queue().finish();
+    const FilterOptions options{.axes = all_axes(shape.size(), 3, Border::wrap)};
+    Queue own(device());
+    GaussianFilter(options, own).apply(source, result, shape);
+    own.finish();
+    std::vector<float> expected(samples.size());
+    GaussianFilter(options, DeviceRequest{.selector = "cpu"})
+        .apply(samples.data(), expected.data(), shape);
+    EXPECT_TRUE(same_bytes(queue().download(result), expected));
+    EXPECT_LT(own.peak_bytes(), samples.size() * sizeof(float)) << shape.front();
+  }
+}
+
+TEST_P(DeviceFilters, NeedNoMoreMemoryForAShorterLastTile) {
+  if (simulated()) GTEST_SKIP() << "Oclgrind is too slow for so large an array";
+  const ScopedVariable limit("KERNWELL_MEMORY_LIMIT", "64000000");
+  const Shape shape{2000, 32, 512};
+  const std::vector<std::uint8_t> samples = noise<std::uint8_t>(shape[0] * shape[1] * shape[2]);
+  const auto on = [&](const std::string& selector) {
+    std::vector<std::uint8_t> result(samples.size());
+    GaussianFilter({.kind = FilterKind::laplace, .axes = all_axes(3, 0.5, Border::reflect)},
+                   DeviceRequest{.selector = selector})
+        .apply(samples.data(), result.data(), shape);
+    return result;
+  };
+  EXPECT_TRUE(on(device().info().id) == on("cpu"));
+}
+
 TEST(Filters, ShareTheFirstPassOfTermsThatStartAlike) {
   const auto reads_of_source = [](const std::vector<GaussianAxis>& axes) {
     const blur::Plan plan({.kind = FilterKind::laplace, .axes = axes},

@@ -30,7 +30,7 @@ bool takes_packs(const Pass& pass) {
   // For short rows, those would need many times the array's memory, and leave most work-items idle.
   constexpr std::size_t shortest_row = 64;
   // For y alone, the row pass would only copy.
-  return pass.row_samples() >= shortest_row && (can_fuse(pass) || !pass.x.is_identity);
+  return pass.row_samples() >= shortest_row && (can_fuse(pass) || pass.is_across);
 }
 
 detail::ProgramSource base_program(const Pass& pass) {
@@ -76,6 +76,20 @@ std::unique_ptr<BlurBackend> make_backend(const Pass& pass, const Queue& queue) 
   const DeviceInfo device = queue.device().info();
   if (can_fuse(pass)) return std::make_unique<FusedSeparable>(pass, queue, tuning_on(device));
   return std::make_unique<TwoPassSeparable>(pass, queue, group_size_on(device));
+}
+
+std::vector<TileRegion> vertical_strips(const TileRegion& region, std::size_t strip_width,
+                                        unsigned channels) {
+  std::vector<TileRegion> strips;
+  const auto width = static_cast<std::size_t>(region.width);
+  for (std::size_t left = 0; left < width; left += strip_width) {
+    TileRegion& strip = strips.emplace_back(region);
+    strip.left += static_cast<int>(left);
+    strip.width = static_cast<int>(std::min(strip_width, width - left));
+    strip.result_first += left * channels;
+    strip.partial_first += left * channels;
+  }
+  return strips;
 }
 
 std::uint64_t scratch_bytes(const Pass& pass, const TileRegion& region) {

@@ -34,6 +34,10 @@ std::unique_ptr<BlurBackend> make_backend(const Pass& pass, const Queue& queue);
 // Those that make_backend() builds.
 std::vector<detail::ProgramSource> programs_for(const Pass& pass, const DeviceInfo& device);
 
+// Cuts a region into strips of `strip_width` pixels, which need less scratch memory.
+std::vector<TileRegion> vertical_strips(const TileRegion& region, std::size_t strip_width,
+                                        unsigned channels);
+
 // The most scratch memory that a launch allocates: up to about one float for each sample that it
 // reads.
 std::uint64_t scratch_bytes(const Pass& pass, const TileRegion& region);

@@ -6,19 +6,20 @@
 
 namespace kernwell::blur {
 
-DeviceSchedule::DeviceSchedule(const Plan& plan, const Window& window) {
-  for (const Slabs size : {Slabs::halves, Slabs::large}) {
-    slabs = schedule(plan, window, size);
-    buffers.clear();
-    for (const std::size_t sums : slabs.sums) buffers.push_back(sums * plan.sum_bytes());
-    std::uint64_t scratch = 0;
-    for (const Launch& launch : slabs.launches)
-      scratch = std::max(scratch, scratch_bytes(*launch.pass, launch.region));
-    // The queue's pool may hold the scratch of two passes at once.
-    const std::uint64_t total = std::reduce(buffers.begin(), buffers.end(), 2 * scratch);
-    buffers.push_back(scratch);
-    if (total < plan.arrays.samples() * sizeof(float)) return;
-  }
+Slabs slabs_for(const Plan& plan) {
+  const Window whole{{0, plan.arrays.shape.front()}};
+  const std::vector<std::uint64_t> buffers = buffers_of(plan, schedule(plan, whole, Slabs::halves));
+  // The queue's pool may hold the scratch of two passes at once.
+  const std::uint64_t total = std::reduce(buffers.begin(), buffers.end(), buffers.back());
+  return total < plan.arrays.samples() * sizeof(float) ? Slabs::halves : Slabs::large;
+}
+
+std::vector<std::uint64_t> buffers_of(const Plan& plan, const Schedule& slabs) {
+  std::vector<std::uint64_t> buffers(slabs.sums.size() + 1);
+  for (std::size_t i = 0; i < slabs.sums.size(); ++i) buffers[i] = slabs.sums[i] * plan.sum_bytes();
+  for (const Launch& launch : slabs.launches)
+    buffers.back() = std::max(buffers.back(), scratch_bytes(*launch.pass, launch.region));
+  return buffers;
 }
 
 const Plan& DeviceFilter::prepare(const Arrays& arrays) {
@@ -30,6 +31,7 @@ const Plan& DeviceFilter::prepare(const Arrays& arrays) {
   for (const std::vector<Pass>& passes : plan->terms) {
     for (const Pass& pass : passes) backends_[&pass] = make_backend(pass, queue_);
   }
+  slabs_ = slabs_for(*plan);
   plan_ = std::move(plan);
   return *plan_;
 }
@@ -37,7 +39,7 @@ const Plan& DeviceFilter::prepare(const Arrays& arrays) {
 void DeviceFilter::launch(const KernelArgument& source, const KernelArgument& result,
                           const Arrays& arrays, const Window& window) {
   const Plan& plan = prepare(arrays);
-  const Schedule slabs = DeviceSchedule(plan, window).slabs;
+  const Schedule slabs = schedule(plan, window, slabs_);
   std::vector<Buffer<std::byte>> scratch;
   std::vector<KernelArgument> buffers{source, result};
   for (std::size_t i = partial_array; i < slabs.sums.size(); ++i)

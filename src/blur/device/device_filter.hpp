@@ -8,14 +8,11 @@
 
 namespace kernwell::blur {
 
-// A schedule for a device, with the bytes of each buffer that it allocates.
-struct DeviceSchedule {
-  // Takes the largest slabs that need less memory than a float copy of the array.
-  DeviceSchedule(const Plan& plan, const Window& window);
+// The largest slabs with which the whole array needs less memory than a float copy of it.
+Slabs slabs_for(const Plan& plan);
 
-  Schedule slabs;
-  std::vector<std::uint64_t> buffers;
-};
+// The bytes of each buffer that a device allocates for a schedule. The last is the launches' own.
+std::vector<std::uint64_t> buffers_of(const Plan& plan, const Schedule& slabs);
 
 // Filters between buffers, and keeps the kernels for the last shape.
 class DeviceFilter {
@@ -36,6 +33,7 @@ class DeviceFilter {
   const FilterOptions& options_;
   Queue queue_;
   std::unique_ptr<Plan> plan_;
+  Slabs slabs_ = Slabs::large;
   std::map<const Pass*, std::unique_ptr<BlurBackend>> backends_;
 };
 

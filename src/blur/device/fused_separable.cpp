@@ -109,6 +109,23 @@ std::size_t source_rows(const TileRegion& region) {
   return static_cast<std::size_t>(region.y.length) * static_cast<std::size_t>(region.images);
 }
 
+std::size_t copy_bytes(const Pass& pass, const TileRegion& region) {
+  return static_cast<std::size_t>(margins_of(pass, region).stride) * source_rows(region) *
+         image::sample_bytes(pass.source);
+}
+
+// Rows that are not aligned are copied whole. Strips keep that copy well below one in floats.
+std::vector<TileRegion> strips_of(const Pass& pass, const TileRegion& region) {
+  if (margins_of(pass, region).skipped != 0) return {region};
+  const auto width = static_cast<std::size_t>(region.width);
+  const std::size_t floats = width * pass.channels * static_cast<std::size_t>(region.height) *
+                             static_cast<std::size_t>(region.images);
+  const std::size_t wanted = divide_up(5 * copy_bytes(pass, region), 3 * sizeof(float) * floats);
+  const std::size_t strips = std::clamp<std::size_t>(wanted, 1, 8);
+  return vertical_strips(region, detail::round_up(divide_up(width, strips), PACK_SAMPLES),
+                         pass.channels);
+}
+
 }  // namespace
 
 bool can_fuse(const Pass& pass) {
@@ -133,8 +150,10 @@ detail::ProgramSource fused_program(const Pass& pass, FusedTuning tuning) {
 }
 
 std::uint64_t margins_bytes(const Pass& pass, const TileRegion& region) {
-  return static_cast<std::size_t>(margins_of(pass, region).stride) * source_rows(region) *
-         image::sample_bytes(pass.source);
+  std::size_t most = 0;
+  for (const TileRegion& strip : strips_of(pass, region))
+    most = std::max(most, copy_bytes(pass, strip));
+  return most;
 }
 
 FusedSeparable::FusedSeparable(Pass pass, Queue queue, FusedTuning tuning)
@@ -154,8 +173,13 @@ FusedSeparable::FusedSeparable(Pass pass, Queue queue, FusedTuning tuning)
 }
 
 void FusedSeparable::launch(const Operands& operands, const TileRegion& region) {
-  const Margins margins = margins_of(pass_, region);
   const auto copy = queue_.allocate<std::byte>(margins_bytes(pass_, region));
+  for (const TileRegion& strip : strips_of(pass_, region)) launch_strip(operands, strip, copy);
+}
+
+void FusedSeparable::launch_strip(const Operands& operands, const TileRegion& region,
+                                  const Buffer<std::byte>& copy) {
+  const Margins margins = margins_of(pass_, region);
   queue_.launch(
       copy_margins_,
       static_cast<std::size_t>(margins.stride) * divide_up(source_rows(region), MARGIN_ROWS),

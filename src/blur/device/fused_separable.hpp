@@ -24,6 +24,9 @@ class FusedSeparable final : public BlurBackend {
   void launch(const Operands& operands, const TileRegion& region) override;
 
  private:
+  void launch_strip(const Operands& operands, const TileRegion& region,
+                    const Buffer<std::byte>& copy);
+
   Pass pass_;
   Queue queue_;
   Program program_;

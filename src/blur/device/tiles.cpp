@@ -62,8 +62,8 @@ Needs needs_of(const Plan& plan, std::size_t result_rows) {
   Needs needs;
   needs.add(plan.arrays.samples() * sample_bytes(plan.arrays.source));
   needs.add(result_rows * plan.arrays.samples(1) * sample_bytes(plan.arrays.result));
-  const DeviceSchedule scheduled(plan, {{0, result_rows}});
-  for (const std::uint64_t bytes : scheduled.buffers) needs.add(bytes);
+  const Schedule slabs = schedule(plan, {{0, result_rows}}, slabs_for(plan));
+  for (const std::uint64_t bytes : buffers_of(plan, slabs)) needs.add(bytes);
   return needs;
 }
 

@@ -105,12 +105,7 @@ void TwoPassSeparable::launch_strips(const Operands& operands, const TileRegion&
   const std::size_t items_down =
       round_up(divide_up(size_of(region.height), rows_per_item), group_size_ / across) *
       size_of(region.images);
-  for (std::size_t left = 0; left < width; left += strip_width) {
-    TileRegion strip = region;
-    strip.left += static_cast<int>(left);
-    strip.width = static_cast<int>(std::min(strip_width, width - left));
-    strip.result_first += left * channels_;
-    strip.partial_first += left * channels_;
+  for (const TileRegion& strip : vertical_strips(region, strip_width, channels_)) {
     const std::size_t runs = round_up(divide_up(size_of(strip.width), run), row_items_);
     queue_.launch(filter_rows_, runs * rows, operands.source, strip, x_weights_, linear_table_,
                   pitch, filtered);

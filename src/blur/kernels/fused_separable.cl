@@ -10,8 +10,6 @@ enum {
   // The packs at either end of a window that fill no aligned vector.
   LOOSE_PACKS = HALO / PACK_SAMPLES % VECTOR_PACKS,
   LOADED_BYTES = VECTOR_PACKS * sizeof(Pack),
-  // Whether there are registers to load the next window before this one is summed.
-  HAS_TWO_WINDOWS = WINDOW_PACKS * sizeof(Pack) <= 32,
   PREFETCHED_ROWS = 3,
 };
 
@@ -140,12 +138,10 @@ KW_KERNEL void fused_separable(__global const Sample* source, __global const Sam
 #pragma unroll 1
     for (; place < end; ++place, rows.own += rows.step) {
       const Sums before = load_partial(&sink, 0);
-      const Window current = window;
-      if (HAS_TWO_WINDOWS) window = fetch(rows.own);
       kw_prefetch(rows.own + ahead * rows.step);
       if (has_partial(&sink)) kw_prefetch(sink.partial + ahead * sink.stride);
-      const Sums row = sum_across(current, &weights);
-      if (!HAS_TWO_WINDOWS) window = fetch(rows.own);
+      const Sums row = sum_across(window, &weights);
+      window = fetch(rows.own);  // It arrives while the columns are summed.
       sum_down(pending, row, &weights);
       store_row(pending[TAPS_Y - 1].at, before, &sink);
     }
