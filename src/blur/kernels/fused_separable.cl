@@ -119,31 +119,35 @@ KW_KERNEL void fused_separable(__global const Sample* source, __global const Sam
   // to end the band.
   const int start = region.top + top - RADIUS_Y;
   const int last = region.top + min(top + band_rows, region.height) + RADIUS_Y;
-  const int first_storing = start + TAPS_Y;
   const int prefetching_end = min(last, region.y.length) - PREFETCHED_ROWS;
   Window window = fetch(rows_from(start, column, region.y, zeros).own);
 #pragma unroll
   for (int i = 1; i <= PREFETCHED_ROWS; ++i)
     kw_prefetch(rows_from(start + i, column, region.y, zeros).own);
   Sums pending[TAPS_Y] = {{{0}}};
+  int place = start + 1;
+  // A warp may hold two bands, of which one has an extra run in the top border. They meet again
+  // after the turns that store nothing, or their long runs would run one after the other.
 #pragma unroll 1
-  for (int place = start + 1; place <= last;) {
-    int end = end_at(0, place, end_at(region.y.length, place, last + 1));
-    end = end_at(region.y.length + RADIUS_Y, place, end);
-    end = end_at(first_storing, place, end_at(prefetching_end, place, end));
-    Rows rows = rows_from(place, column, region.y, zeros);
-    const int ahead = place >= 0 && place < prefetching_end ? PREFETCHED_ROWS : 0;
-    sink.room = place < first_storing ? 0 : region.width * CHANNELS - first;
-    sink.stride = place < first_storing ? 0 : region.result_stride;
+  for (int stores = 0; stores < 2; ++stores) {
+    const int phase_end = stores ? last + 1 : start + TAPS_Y;
+    sink.room = stores ? region.width * CHANNELS - first : 0;
+    sink.stride = stores ? region.result_stride : 0;
+    while (place < phase_end) {
+      int end = end_at(0, place, end_at(prefetching_end, place, phase_end));
+      end = end_at(region.y.length, place, end_at(region.y.length + RADIUS_Y, place, end));
+      Rows rows = rows_from(place, column, region.y, zeros);
+      const int ahead = place >= 0 && place < prefetching_end ? PREFETCHED_ROWS : 0;
 #pragma unroll 1
-    for (; place < end; ++place, rows.own += rows.step) {
-      const Sums before = load_partial(&sink, 0);
-      kw_prefetch(rows.own + ahead * rows.step);
-      if (has_partial(&sink)) kw_prefetch(sink.partial + ahead * sink.stride);
-      const Sums row = sum_across(window, &weights);
-      window = fetch(rows.own);  // It arrives while the columns are summed.
-      sum_down(pending, row, &weights);
-      store_row(pending[TAPS_Y - 1].at, before, &sink);
+      for (; place < end; ++place, rows.own += rows.step) {
+        const Sums before = load_partial(&sink, 0);
+        kw_prefetch(rows.own + ahead * rows.step);
+        if (has_partial(&sink)) kw_prefetch(sink.partial + ahead * sink.stride);
+        const Sums row = sum_across(window, &weights);
+        window = fetch(rows.own);  // It arrives while the columns are summed.
+        sum_down(pending, row, &weights);
+        store_row(pending[TAPS_Y - 1].at, before, &sink);
+      }
     }
   }
 }
