@@ -44,6 +44,18 @@ class DeviceBlur : public DeviceTest {
 };
 KERNWELL_TEST_ON_DEVICES(DeviceBlur);
 
+TEST(Blur, RefusesARadiusWhoseLoopsTheDriverWouldCutShort) {
+  const auto require = [](double sigma, const std::string& name) {
+    const blur::Plan plan({.axes = {{0, sigma}}}, {{5000}, SampleType::uint8, SampleType::uint8});
+    DeviceInfo device;
+    device.name = name;
+    blur::require_radii_fit(plan.terms.front().front(), device);
+  };
+  EXPECT_NO_THROW(require(100, "llvmpipe (LLVM 15.0.6, 256 bits)"));
+  EXPECT_THROW(require(101, "llvmpipe (LLVM 15.0.6, 256 bits)"), DeviceError);
+  EXPECT_NO_THROW(require(101, "NVIDIA H200"));
+}
+
 TEST_P(DeviceBlur, GivesTheCpusBytesForSmallRadii) {
   expect_the_cpus_bytes<uint8_t>({.sigma_x = 1, .sigma_y = 1}, layouts(1));
   expect_the_cpus_bytes<uint8_t>({.sigma_x = 3, .sigma_y = 2.2, .rounding = Rounding::floor},
@@ -76,7 +88,8 @@ TEST_P(DeviceBlur, GivesTheSameSumsForLevelsReadAsDenormals) {
                           {{30, 48}, SampleType::uint16, SampleType::float32});
     const blur::Launch launch = blur::schedule(plan, {{0, 30}}, blur::Slabs::large).launches.at(0);
     ASSERT_TRUE(blur::can_fuse(*launch.pass));
-    blur::FusedSeparable(*launch.pass, queue(), {.group_size = 16, .has_fast_denormals = true})
+    blur::FusedSeparable(*launch.pass, queue(),
+                         {.group_size = 16, .has_fast_denormals = true, .most_band_rows = 5})
         .launch({KernelArgument(source), KernelArgument(result), KernelArgument(result)},
                 launch.region);
     std::vector<float> expected(samples.size());

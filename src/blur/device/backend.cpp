@@ -1,12 +1,16 @@
 #include "blur/device/backend.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <kernwell/error.hpp>
 
 #include "blur/device/fused_separable.hpp"
 #include "blur/device/one_axis.hpp"
 #include "blur/device/two_pass_separable.hpp"
 #include "embedded/blur_base_sources.hpp"
 #include "embedded/blur_packs_sources.hpp"
+#include "runtime/device_state.hpp"
 #include "runtime/program/program_state.hpp"
 
 namespace kernwell::blur {
@@ -18,8 +22,13 @@ unsigned group_size_on(const DeviceInfo& device) {
   return std::min(best_group_size, detail::default_group_size(device));
 }
 
+// Mesa's llvmpipe silently ends a work-item's loops after 65,535 rounds in all, and unrolls few.
+bool limits_loops(const DeviceInfo& device) { return device.name.starts_with("llvmpipe"); }
+
 FusedTuning tuning_on(const DeviceInfo& device) {
-  return {group_size_on(device), device.cuda_architecture != 0};
+  FusedTuning tuning{group_size_on(device), device.cuda_architecture != 0};
+  if (limits_loops(device)) tuning.most_band_rows = 32;
+  return tuning;
 }
 
 }  // namespace
@@ -69,6 +78,16 @@ std::vector<detail::ProgramSource> programs_for(const Pass& pass, const DeviceIn
   const unsigned group_size = group_size_on(device);
   if (can_fuse(pass)) return {fused_program(pass, tuning_on(device))};
   return {rows_program(pass, group_size), columns_program(pass, group_size)};
+}
+
+void require_radii_fit(const Pass& pass, const DeviceInfo& device) {
+  constexpr int widest = 400;
+  const int radius = std::max(pass.x.axis.radius, pass.y.axis.radius);
+  if (!limits_loops(device) || radius <= widest) return;
+  throw DeviceError(
+      fmt::format("{} cuts long loops short, so it takes a filter's radius up to {}, and not {}; "
+                  "choose another device",
+                  detail::label(device), widest, radius));
 }
 
 std::unique_ptr<BlurBackend> make_backend(const Pass& pass, const Queue& queue) {

@@ -1,11 +1,15 @@
 #pragma once
 
 #include <memory>
+#include <type_traits>
 
 #include "blur/pass.hpp"
 #include "runtime/program/program_source.hpp"
 
 namespace kernwell::blur {
+
+static_assert(std::has_unique_object_representations_v<TileRegion>,
+              "drivers disagree on the size of an argument with padding");
 
 // Buffers of the types that a pass names. `partial` may be `result`, or empty.
 struct Operands {
@@ -27,6 +31,9 @@ class BlurBackend {
 
 // Whether it takes the kernels that load packs of samples, and not kernels/one_axis.cl.
 bool takes_packs(const Pass& pass);
+
+// Throws if the driver would give wrong sums for so wide a filter.
+void require_radii_fit(const Pass& pass, const DeviceInfo& device);
 
 // Returns the fastest back end that supports the pass.
 std::unique_ptr<BlurBackend> make_backend(const Pass& pass, const Queue& queue);

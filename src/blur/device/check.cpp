@@ -51,7 +51,8 @@ bool filters_as_cpu_does(const Device& device, const Pass& pass) {
   const std::size_t stride = sample_pitch * pass.channels;
   const int images = pass.is_batch ? 2 : 1;
   const TileRegion region{
-      0, stride, 0, stride, 0, pass.x.axis, pass.y.axis, 0, 0, sample_width, sample_height, images};
+      0,      stride, 0, stride, 0, pass.x.axis, pass.y.axis, 0, 0, sample_width, sample_height,
+      images, 0};
   const std::size_t count = stride * sample_height * static_cast<std::size_t>(images);
   const auto source = random_samples(pass.source, count);
   const auto partial =

@@ -29,7 +29,10 @@ const Plan& DeviceFilter::prepare(const Arrays& arrays) {
   auto plan = std::make_unique<Plan>(options_, arrays);
   check_device(queue_.device(), *plan, options_.monitor);
   for (const std::vector<Pass>& passes : plan->terms) {
-    for (const Pass& pass : passes) backends_[&pass] = make_backend(pass, queue_);
+    for (const Pass& pass : passes) {
+      require_radii_fit(pass, queue_.device().info());
+      backends_[&pass] = make_backend(pass, queue_);
+    }
   }
   slabs_ = slabs_for(*plan);
   plan_ = std::move(plan);

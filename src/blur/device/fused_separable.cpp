@@ -161,6 +161,7 @@ FusedSeparable::FusedSeparable(Pass pass, Queue queue, FusedTuning tuning)
       queue_(std::move(queue)),
       program_(fused_program(pass_, tuning).build(queue_.device())),
       items_(items_per_unit(pass_) * queue_.device().info().compute_units),
+      most_band_rows_(tuning.most_band_rows),
       zeros_(queue_.upload(std::vector<std::byte>(2 * sizeof(uint) * max_window_words))) {
   const auto copy_half = [&](const Filter& filter, int exponent, float* to) {
     const std::vector<float> weights = weights_in<float>(filter);
@@ -189,7 +190,7 @@ void FusedSeparable::launch_strip(const Operands& operands, const TileRegion& re
                                        static_cast<std::size_t>(own_samples(pass_)));
   const auto height = static_cast<std::size_t>(region.height);
   const std::size_t rows =
-      band_rows(height, 2 * static_cast<std::size_t>(region.y.radius), across * images, items_);
+      std::min(band_rows(height, pass_.y.span() - 1, across * images, items_), most_band_rows_);
   queue_.launch(fused_separable_, across * divide_up(height, rows) * images, operands.source, copy,
                 zeros_, region, margins, weights_, static_cast<int>(rows),
                 pass_.epilogue_in<float>(), operands.partial, operands.result);

@@ -4,10 +4,11 @@
 
 namespace kernwell::blur {
 
-// How the kernel suits a device. Neither changes a result.
+// How the kernel suits a device. None of it changes a result.
 struct FusedTuning {
   unsigned group_size;
   bool has_fast_denormals;
+  std::size_t most_band_rows = SIZE_MAX;
 };
 
 // Whether a plain pass's sums and a row's window fit in registers.
@@ -33,6 +34,7 @@ class FusedSeparable final : public BlurBackend {
   Kernel copy_margins_ = program_.kernel("copy_margins");
   Kernel fused_separable_ = program_.kernel("fused_separable");
   std::size_t items_;  // How many work-items keep the device busy.
+  std::size_t most_band_rows_;
   FusedWeights weights_{};
   Buffer<std::byte> zeros_;
 };

@@ -58,6 +58,16 @@ typedef struct __attribute__((aligned(STORED_BYTES < 16 ? STORED_BYTES : 16))) {
   ResultPack packs[VECTOR_PACKS];
 } ResultVector;
 
+// NVIDIA's compilers make one instruction of the whole copy, on which Rusticl 22.3 crashes.
+KW_FUNCTION void store_vector(ResultVector vector, __global ResultVector* to) {
+#ifdef KW_PTX
+  *to = vector;
+#else
+#pragma unroll
+  for (int i = 0; i < VECTOR_PACKS; ++i) to->packs[i] = vector.packs[i];
+#endif
+}
+
 typedef struct {
   float at[OWN];
 } Sums;
@@ -126,7 +136,7 @@ KW_FUNCTION void store_row(const float* sums, Sums partial, Sink* sink) {
 #pragma unroll
     for (int i = 0; i < VECTOR_PACKS; ++i)
       vector.packs[i] = encoded_pack(values + first + i * PACK_SAMPLES, sink->linear_table);
-    if (is_whole) *(__global ResultVector*)(sink->result + first) = vector;
+    if (is_whole) store_vector(vector, (__global ResultVector*)(sink->result + first));
   }
   if (!is_whole && sink->room > 0) {
 #pragma unroll

@@ -18,6 +18,7 @@ struct TileRegion {
   int width;
   int height;
   int images;
+  int unused;  // Rusticl 22.3 would leave padding here out of an argument's size.
 };
 
 // How the kernel for one axis orders its work-items: a tile is `runs` runs of each of `lines`
