@@ -44,7 +44,8 @@ def run(table: Table, volume: Any, name: str, sigma: float) -> Checks:
         yield "the same bytes on CUDA", bool((target.get() == result).all())
         ratio = seconds["CuPy"] / seconds["CUDA"]
         yield f"{ratio:.1f} times as fast as CuPy; at least 15", ratio >= 15
-    for column, time in seconds.items():
+    for column in filter(seconds.__contains__, ("CUDA", "CuPy", "CPU", "SciPy")):
+        time = seconds[column]
         table.put(title, column, f"{1000 * time:.3g}" if time < 0.1 else f"{1000 * time:,.0f}")
 
 
