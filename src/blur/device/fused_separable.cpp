@@ -160,7 +160,7 @@ FusedSeparable::FusedSeparable(Pass pass, Queue queue, FusedTuning tuning)
     : pass_(std::move(pass)),
       queue_(std::move(queue)),
       program_(fused_program(pass_, tuning).build(queue_.device())),
-      items_(items_per_unit(pass_) * queue_.device().info().compute_units),
+      items_(items_per_unit(pass_) * std::max(queue_.device().info().compute_units, 1U)),
       most_band_rows_(tuning.most_band_rows),
       zeros_(queue_.upload(std::vector<std::byte>(2 * sizeof(uint) * max_window_words))) {
   const auto copy_half = [&](const Filter& filter, int exponent, float* to) {
