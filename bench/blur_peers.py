@@ -26,7 +26,7 @@ def radius_of(sigma: float) -> int:
 
 
 def median_seconds(timed: Callable[[], float]) -> float:
-    """After one run that is not counted. The host's jitter weighs more on a quick one."""
+    """After one uncounted run. Quick work is repeated more, since its times vary more."""
     timed()
     seconds = [timed()]
     while len(seconds) < 51 and sum(seconds) < (0.5 if len(seconds) < 7 else 0.1):

@@ -39,7 +39,7 @@ void drop_unread_rows(TileRegion& region) {
   y = {end - first, y.radius, y.slope, y.before + shift, y.after + shift};
 }
 
-// Of two passes that start terms of one plan, and end none.
+// Compares the first passes of two terms of one plan. Each must be followed by another pass.
 bool give_same_sums(const Pass& a, const Pass& b) {
   const auto traits = [](const Pass& pass) {
     const Axis& axis = pass.y.axis;

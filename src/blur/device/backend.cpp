@@ -36,15 +36,15 @@ FusedTuning tuning_on(const DeviceInfo& device) {
 bool takes_packs(const Pass& pass) {
   if (!pass.is_plain()) return false;
   if (!pass.x.is_identity && !pass.y.is_identity) return true;
-  // For short rows, those would need many times the array's memory, and leave most work-items idle.
+  // Padding short rows would take many times the array's memory, and leave most work-items idle.
   constexpr std::size_t shortest_row = 64;
-  // For y alone, the row pass would only copy.
+  // For a wide filter along y alone, rows.cl would only copy.
   return pass.row_samples() >= shortest_row && (can_fuse(pass) || pass.is_across);
 }
 
 detail::ProgramSource base_program(const Pass& pass) {
   return {embedded::blur_base_sources(),
-          {.defines = {{"IN_DOUBLES", pass.in_doubles ? "1" : "0"},
+          {.defines = {{"IN_DOUBLES", as_define(pass.in_doubles)},
                        {"CHANNELS", std::to_string(pass.channels)},
                        {"HAS_ALPHA", as_define(pass.has_alpha)},
                        {"PREMULTIPLIES", as_define(pass.premultiplies)},

@@ -13,7 +13,7 @@ namespace {
 
 // Rows start at aligned vectors, and end within one.
 constexpr int sample_width = 5 * MAX_FUSED_RADIUS + 11;
-constexpr std::size_t sample_pitch = 96;
+constexpr std::size_t sample_pitch = 6 * std::size_t{MAX_FUSED_RADIUS};
 constexpr int sample_height = 2 * MAX_FUSED_RADIUS + 13;
 
 // The sample has a size and sigmas of its own, so that a trivial array vouches for no other. Only

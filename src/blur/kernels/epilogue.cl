@@ -1,4 +1,4 @@
-// The same epilogue, with the choices that the compiler can then make once for all samples.
+// Replaces the epilogue's switches by the host's defines, so that no sample branches on them.
 KW_FUNCTION struct Epilogue specialised(struct Epilogue epilogue) {
   epilogue.combination = COMBINATION;
   epilogue.takes_root = TAKES_ROOT;

@@ -126,8 +126,9 @@ KW_KERNEL void fused_separable(__global const Sample* source, __global const Sam
     kw_prefetch(rows_from(start + i, column, region.y, zeros).own);
   Sums pending[TAPS_Y] = {{{0}}};
   int place = start + 1;
-  // A warp may hold two bands, of which one has an extra run in the top border. They meet again
-  // after the turns that store nothing, or their long runs would run one after the other.
+  // The first phase fills `pending`, and the second stores. A warp may span two bands, of which
+  // only one has a run in the top border. It reconverges between the phases; otherwise it would
+  // execute the two bands' long runs one after the other.
 #pragma unroll 1
   for (int stores = 0; stores < 2; ++stores) {
     const int phase_end = stores ? last + 1 : start + TAPS_Y;

@@ -1,7 +1,7 @@
 // The rows' ends, for the fused kernel. HALO is the horizontal radius in samples, rounded up to
 // whole packs.
 
-// Each row of the copy starts so far before the region, which keeps the region's vectors aligned.
+// Each row of the copy starts LEAD samples before the region, so that its vectors are aligned.
 enum {
   VECTOR_SAMPLES = VECTOR_PACKS * PACK_SAMPLES,
   LEAD = (HALO + VECTOR_SAMPLES - 1) / VECTOR_SAMPLES * VECTOR_SAMPLES,

@@ -58,7 +58,7 @@ typedef struct __attribute__((aligned(STORED_BYTES < 16 ? STORED_BYTES : 16))) {
   ResultPack packs[VECTOR_PACKS];
 } ResultVector;
 
-// NVIDIA's compilers make one instruction of the whole copy, on which Rusticl 22.3 crashes.
+// Assigning the whole struct is one instruction on NVIDIA's GPUs, but crashes Rusticl 22.3.
 KW_FUNCTION void store_vector(ResultVector vector, __global ResultVector* to) {
 #ifdef KW_PTX
   *to = vector;
